@@ -120,7 +120,8 @@ class ExplanationView(MemberView):
                 "after": step.after,
                 "if_liked": step.if_liked,
                 "if_disliked": step.if_disliked,
-                **present_evidence(request, step),
+                **present_evidence(request, step.evidence),
+                "text": step.text,
             }
             for step in explanation.steps
         ]

@@ -9,9 +9,8 @@ from catalog.api.cards import MovieBrief, MovieCard, movie_briefs, movie_cards
 from recommender.engine.data import FeatureKind
 from recommender.engine.reasons import ReasonKind
 from recommender.serving import picks as serving
-from recommender.serving.explanations import Step
+from recommender.serving.evidence import Evidence as FoundEvidence
 from recommender.serving.names import NamedFeature
-from recommender.serving.taste import Leaning
 
 
 class Feature(TypedDict):
@@ -80,7 +79,7 @@ def present_picks(request: Request, picks: Sequence[serving.Pick]) -> list[Pick]
     ]
 
 
-def present_evidence(request: Request, evidence: Step | Leaning) -> Evidence:
+def present_evidence(request: Request, evidence: FoundEvidence) -> Evidence:
     return {
         "likes": evidence.likes,
         "dislikes": evidence.dislikes,

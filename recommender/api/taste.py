@@ -11,6 +11,7 @@ from catalog.models import Movie, Rating
 from recommender.api.picks import Evidence, Feature, present_evidence, present_feature
 from recommender.engine.data import FeatureKind
 from recommender.models import TasteRule
+from recommender.serving import corrections
 from recommender.serving import taste as serving
 from recommender.serving.onboarding import Answer, answer_question, next_questions
 from recommender.serving.viewer import Viewer
@@ -56,7 +57,7 @@ class Taste(TypedDict):
     corrections: Annotated[list[Correction], "All of them, latest first."]
 
 
-def _present_correction(correction: serving.Correction) -> Correction:
+def _present_correction(correction: corrections.Correction) -> Correction:
     return {
         "id": correction.rule.pk,
         "effect": TasteRule.Effect(correction.rule.effect),
@@ -91,14 +92,14 @@ class TasteView(MemberView):
         """See what the site has learned, for and against, and the member's corrections."""
 
         def present(leaning: serving.Leaning) -> Leaning:
-            feature = present_feature(leaning.feature)
-            return {"feature": feature, "strength": leaning.strength, **present_evidence(request, leaning)}
+            feature, evidence = present_feature(leaning.feature), present_evidence(request, leaning.evidence)
+            return {"feature": feature, "strength": leaning.strength, **evidence}
 
         taste = serving.member_taste(Viewer(self.member), count=query["limit"])
         return {
             "favoured": [present(leaning) for leaning in taste.favoured],
             "disfavoured": [present(leaning) for leaning in taste.disfavoured],
-            "corrections": [_present_correction(one) for one in serving.member_corrections(self.member)],
+            "corrections": [_present_correction(one) for one in corrections.member_corrections(self.member)],
         }
 
 
@@ -106,7 +107,7 @@ class CorrectionsView(MemberView):
     @endpoint(body=TasteRuleSerializer)
     def post(self, request: Request, body: dict[str, Any]) -> Correction:
         """Mute or ban a feature, in place of any earlier correction of it."""
-        return _present_correction(serving.correct_taste(user=self.member, **body))
+        return _present_correction(corrections.correct_taste(user=self.member, **body))
 
 
 class CorrectionView(MemberView):
@@ -114,4 +115,4 @@ class CorrectionView(MemberView):
     def delete(self, request: Request, correction_id: int) -> None:
         """Undo a correction."""
         self.refuse_strangers(TasteRule.objects, correction_id)
-        serving.undo_correction(user=self.member, rule_id=correction_id)
+        corrections.undo_correction(user=self.member, rule_id=correction_id)

@@ -39,6 +39,9 @@ class FeatureKind(StrEnum):
     RUNTIME = "runtime"
 
 
+PEOPLE = (FeatureKind.ACTOR, FeatureKind.DIRECTOR)  # The kinds whose key is a person's id
+
+
 class Feature(NamedTuple):
     """Something a film has, named so that it means the same in every model version.
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from .billing import LEADING
 from .data import Feature
+from .evidence import Evidence, gather_evidence
 from .features import WORD
-from .learned import Evidence, gather_evidence
 from .naive_bayes import log, posterior
 from .taste import DISLIKE, LIKE, Taste
 
@@ -41,19 +41,8 @@ class Step:
     after: float
     if_liked: float  # P(feature | like), as smoothed and used.
     if_disliked: float
-    likes: int  # All the member's likes.
-    dislikes: int
+    evidence: Evidence
     feature: Feature | None = None
-    liked_movie_indices: tuple[int, ...] = ()  # Their likes with the feature, best first.
-    disliked_movie_indices: tuple[int, ...] = ()  # Their dislikes with it, worst first.
-
-    @property
-    def likes_with(self) -> int:
-        return len(self.liked_movie_indices)
-
-    @property
-    def dislikes_with(self) -> int:
-        return len(self.disliked_movie_indices)
 
 
 def explain(member: Member, movie_index: int) -> list[Step]:
@@ -67,8 +56,7 @@ def bayes_steps(taste: Taste, movie_index: int) -> list[Step]:
     """Give the prior, then the film's weightiest features from the broadest to the narrowest."""
     steps = [_bridge(StepKind.PRIOR, taste, 0.5, float(taste.prior[LIKE]))]
     for entry in _weightiest_entries(taste, movie_index):
-        evidence = gather_evidence(taste, taste.content.columns[entry])
-        steps.append(_update(steps[-1].after, _likelihoods(taste, entry), evidence))
+        steps.append(_update(taste, entry, steps[-1].after))
     return steps
 
 
@@ -101,22 +89,19 @@ def _likelihoods(taste: Taste, entry: int) -> np.ndarray:
     return likelihoods / max(likelihoods.max(), 1)
 
 
-def _update(before: float, likelihoods: np.ndarray, evidence: Evidence) -> Step:
+def _update(taste: Taste, entry: int, before: float) -> Step:
+    likelihoods, column = _likelihoods(taste, entry), taste.content.columns[entry]
     return Step(
         kind=StepKind.FEATURE,
         before=before,
         after=float(posterior(np.array([before, 1 - before]), log(likelihoods))[LIKE]),
         if_liked=float(likelihoods[LIKE]),
         if_disliked=float(likelihoods[DISLIKE]),
-        likes=evidence.likes,
-        dislikes=evidence.dislikes,
-        feature=evidence.feature,
-        liked_movie_indices=evidence.liked_movie_indices,
-        disliked_movie_indices=evidence.disliked_movie_indices,
+        evidence=gather_evidence(taste, column),
+        feature=taste.content.feature(column),
     )
 
 
 def _bridge(kind: StepKind, taste: Taste, before: float, after: float) -> Step:
     if_liked, if_disliked = posterior(np.array([after, 1 - after]), -log(np.array([before, 1 - before])))
-    likes, dislikes = map(int, taste.class_counts)
-    return Step(kind, before, after, float(if_liked), float(if_disliked), likes, dislikes)
+    return Step(kind, before, after, float(if_liked), float(if_disliked), gather_evidence(taste))

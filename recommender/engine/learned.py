@@ -8,6 +8,7 @@ import numpy as np
 
 from .billing import LEADING
 from .data import Feature
+from .evidence import Evidence, gather_evidence
 from .features import ACTOR, DIRECTOR, KINDS, WORD
 from .taste import DISLIKE, LIKE, Taste
 
@@ -22,46 +23,21 @@ _MOST_OF_A_KIND = {ACTOR: 0.4, DIRECTOR: 0.4, WORD: 0.15}  # Shares of a list.
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Leaning:
     feature: Feature
-    likes: int  # All the member's likes.
-    dislikes: int
-    liked_movie_indices: tuple[int, ...]  # Their likes with the feature, best first.
-    disliked_movie_indices: tuple[int, ...]  # Their dislikes with it, worst first.
     strength: float  # Above 0 for the feature, below 0 against it.
-
-    @property
-    def likes_with(self) -> int:
-        return len(self.liked_movie_indices)
-
-    @property
-    def dislikes_with(self) -> int:
-        return len(self.disliked_movie_indices)
+    evidence: Evidence
 
 
 @dataclass(frozen=True)
 class Learned:
-    favoured: list[Evidence]  # Strongest first.
-    disfavoured: list[Evidence]
+    favoured: list[Leaning]  # Strongest first.
+    disfavoured: list[Leaning]
 
 
 def learned_taste(taste: Taste, count: int = 12) -> Learned:
     """Give up to `count` features that draw the member to a film, and as many that put them off."""
     return Learned(_strongest(taste, LIKE, count), _strongest(taste, DISLIKE, count))
-
-
-def gather_evidence(taste: Taste, column: int, strength: float = 0) -> Evidence:
-    positions = taste.rated_with(column)[0]
-    likes, dislikes = map(int, taste.class_counts)
-    films, liked = taste.movie_indices[positions], taste.liked[positions]
-    return Evidence(
-        taste.content.feature(column),
-        likes,
-        dislikes,
-        tuple(films[liked].tolist()),
-        tuple(films[~liked][::-1].tolist()),
-        strength,
-    )
 
 
 def slot_strengths(taste: Taste, side: int) -> tuple[np.ndarray, np.ndarray]:
@@ -101,7 +77,7 @@ def independent_share(taste: Taste, positions: np.ndarray, billing: np.ndarray, 
     return distinct / counted * min(1.0, float(billing.sum()) / len(billing) / 0.7)
 
 
-def _strongest(taste: Taste, side: int, count: int) -> list[Evidence]:
+def _strongest(taste: Taste, side: int, count: int) -> list[Leaning]:
     strengths, least = np.multiply(*slot_strengths(taste, side)), least_films(taste, side)
     options = []
     for kind in range(len(KINDS)):
@@ -114,13 +90,14 @@ def _strongest(taste: Taste, side: int, count: int) -> list[Evidence]:
                 # Among thousands of people and words, some are in two of the films by chance.
                 worth *= kept.sum() / (kept.sum() + 1.5) if kind in _MOST_OF_A_KIND else 1
                 options.append((strengths[slot] * worth, slot, kind, frozenset(positions[kept].tolist())))
-    chosen: list[tuple[int, frozenset[int], Evidence]] = []
+    chosen: list[tuple[int, frozenset[int], Leaning]] = []
     for strength, slot, kind, films in sorted(options, key=lambda option: -option[0]):
         fellows = [others for other_kind, others, _ in chosen if other_kind == kind]
         # A film's or franchise's whole cast would otherwise fill the page with one fact.
         echoes = sum(films <= others for others in fellows) if kind in (ACTOR, WORD) else 0
         room = len(chosen) < count and len(fellows) < count * _MOST_OF_A_KIND.get(kind, 1)
         if room and echoes < 2:
-            signed = float(strength if side == LIKE else -strength)
-            chosen.append((kind, films, gather_evidence(taste, taste.columns[slot], signed)))
-    return [evidence for *_, evidence in chosen]
+            column, signed = taste.columns[slot], float(strength if side == LIKE else -strength)
+            leaning = Leaning(taste.content.feature(column), signed, gather_evidence(taste, column))
+            chosen.append((kind, films, leaning))
+    return [leaning for *_, leaning in chosen]

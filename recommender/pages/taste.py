@@ -9,8 +9,9 @@ from django.views.decorators.http import require_POST, require_safe
 from catalog.filters import filter_choices
 from recommender.pages.cards import pick_cards
 from recommender.pages.requests import MemberRequest, confirm, members_only, refuse
+from recommender.serving.corrections import correct_taste, member_corrections, undo_correction
 from recommender.serving.recommendations import top_picks
-from recommender.serving.taste import correct_taste, member_corrections, member_taste, undo_correction
+from recommender.serving.taste import member_taste
 from recommender.serving.viewer import Viewer
 
 PICKS_BESIDE = 6

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import chain
 
 from catalog.models import Movie
 from recommender.engine import explanation as engine
 from recommender.engine.explanation import StepKind
-from recommender.serving.names import Films, NamedFeature, name_features
+from recommender.serving.evidence import Evidence, name_evidence
+from recommender.serving.names import NamedFeature, name_features
 from recommender.serving.picks import Pick, picks_for
 from recommender.serving.viewer import EVEN_CHANCE, Viewer, known_indices
-from recommender.serving.wording import word_count
 
 MOST_EXAMPLES = 12  # Films named behind each count
 
@@ -25,13 +24,8 @@ class Step:
     after: float
     if_liked: float  # P(feature | like), as smoothed and used
     if_disliked: float
-    likes: int  # All the member's likes
-    dislikes: int
-    feature: NamedFeature | None
-    likes_with: int
-    dislikes_with: int
-    liked_movies: list[Movie]  # The first MOST_EXAMPLES of `likes_with`
-    disliked_movies: list[Movie]
+    evidence: Evidence
+    feature: NamedFeature | None = None
 
     @property
     def label(self) -> str:
@@ -42,12 +36,11 @@ class Step:
     @property
     def text(self) -> str:
         if self.feature:
-            likes = word_count(self.likes_with, self.likes, "like")
-            return f"{likes}, {word_count(self.dislikes_with, self.dislikes, 'dislike')}"
+            return self.evidence.text
         if self.kind == StepKind.EVERYTHING_ELSE:
             return "the film’s other features, and other members’ ratings"
-        if rated := self.likes + self.dislikes:
-            return f"you liked {self.likes} of the {rated} film{'s' * (rated > 1)} you rated"
+        if rated := self.evidence.likes + self.evidence.dislikes:
+            return f"you liked {self.evidence.likes} of the {rated} film{'s' * (rated > 1)} you rated"
         return "with nothing known, it is as likely as not"
 
 
@@ -65,31 +58,20 @@ def explain_movie(viewer: Viewer, movie: Movie) -> Explanation:
         or viewer.is_withheld(index)[0]
     ):
         even = EVEN_CHANCE
-        return Explanation(pick, [Step(StepKind.PRIOR, even, even, even, even, 0, 0, None, 0, 0, [], [])])
+        return Explanation(pick, [Step(StepKind.PRIOR, even, even, even, even, Evidence())])
     steps = engine.explain(viewer.member, int(index[0]))
-    examples = [
-        (step.liked_movie_indices[:MOST_EXAMPLES], step.disliked_movie_indices[:MOST_EXAMPLES])
-        for step in steps
-    ]
-    films = Films(viewer.model, chain.from_iterable(liked + disliked for liked, disliked in examples))
+    evidence = name_evidence(viewer.model, [step.evidence for step in steps], MOST_EXAMPLES)
     names = name_features(step.feature for step in steps if step.feature)
-    return Explanation(
-        pick,
-        [
-            Step(
-                kind=step.kind,
-                before=step.before,
-                after=step.after,
-                if_liked=step.if_liked,
-                if_disliked=step.if_disliked,
-                likes=step.likes,
-                dislikes=step.dislikes,
-                feature=names[step.feature] if step.feature else None,
-                likes_with=step.likes_with,
-                dislikes_with=step.dislikes_with,
-                liked_movies=films(liked),
-                disliked_movies=films(disliked),
-            )
-            for step, (liked, disliked) in zip(steps, examples, strict=True)
-        ],
-    )
+    named = [
+        Step(
+            step.kind,
+            step.before,
+            step.after,
+            step.if_liked,
+            step.if_disliked,
+            behind,
+            names[step.feature] if step.feature else None,
+        )
+        for step, behind in zip(steps, evidence, strict=True)
+    ]
+    return Explanation(pick, named)

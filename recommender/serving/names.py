@@ -1,21 +1,13 @@
-"""Turning the engine's indices and keys back into films and names, a whole page at a time."""
+"""Naming the engine's features, a whole page at a time."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 
-import numpy as np
-from django.db import connection
-
-from catalog.models import Movie
-from recommender.engine.data import Feature, FeatureKind
-from recommender.engine.model import Model
+from recommender.engine.data import PEOPLE, Feature, FeatureKind
 from recommender.models import NEVER_KINDS
-
-PEOPLE = (FeatureKind.ACTOR, FeatureKind.DIRECTOR)
-MOST_REMEMBERED = 10_000  # Films, in one process
+from recommender.serving.columns import read_column
 
 
 @dataclass(frozen=True)
@@ -59,7 +51,7 @@ _FILMS = {
 def name_features(features: Iterable[Feature]) -> dict[Feature, NamedFeature]:
     distinct = set(features)
     person_ids = [int(feature.key) for feature in distinct if feature.kind in PEOPLE]
-    people = _read_column("catalog_person", "name", person_ids)
+    people = read_column("catalog_person", "name", person_ids)
 
     def name(feature: Feature) -> str:
         if feature.kind in PEOPLE:
@@ -67,45 +59,3 @@ def name_features(features: Iterable[Feature]) -> dict[Feature, NamedFeature]:
         return f"{feature.key}s" if feature.kind == FeatureKind.DECADE else feature.key or feature.kind.value
 
     return {feature: NamedFeature(*feature, name(feature)) for feature in distinct}
-
-
-class Films:
-    """The films at some movie indices. A film deleted since training is left out."""
-
-    def __init__(self, model: Model, movie_indices: Iterable[int], known: Iterable[Movie] = ()) -> None:
-        indices = list(set(movie_indices))
-        ids = model.movie_ids[np.array(indices, np.intp)].tolist()
-        found = {movie.pk: movie for movie in known}
-        found |= _read_movies(model, [pk for pk in ids if pk not in found])
-        self.at = {index: found[pk] for index, pk in zip(indices, ids, strict=True) if pk in found}
-
-    def __call__(self, movie_indices: Iterable[int]) -> list[Movie]:
-        return [self.at[index] for index in movie_indices if index in self.at]
-
-
-def _read_movies(model: Model, ids: list[int]) -> dict[int, Movie]:
-    """Read only the spreads, which move with every rating. The rest of a row lasts as long as the model."""
-    spreads, remembered = _read_column("catalog_movie", "spread", ids), _remembered_movies(model)
-    if len(remembered) > MOST_REMEMBERED:
-        remembered.clear()
-    found = {
-        pk: entry[1] for pk, spread in spreads.items() if (entry := remembered.get(pk)) and entry[0] == spread
-    }
-    if stale := [pk for pk in spreads if pk not in found]:
-        for pk, movie in Movie.objects.in_bulk(stale).items():
-            found[pk], remembered[pk] = movie, (spreads[pk], movie)
-    return found
-
-
-@lru_cache(maxsize=1)
-def _remembered_movies(model: Model) -> dict[int, tuple[str, Movie]]:
-    return {}  # The live model is a new object once any film changes.
-
-
-def _read_column(table: str, column: str, ids: list[int]) -> dict[int, str]:
-    """A plain query: building it through the ORM would take longer than running it."""
-    if not ids:
-        return {}
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT id, {column} FROM {table} WHERE id IN ({', '.join(map(str, map(int, ids)))})")
-        return dict(cursor.fetchall())

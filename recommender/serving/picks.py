@@ -11,7 +11,8 @@ import numpy as np
 from catalog.models import Movie
 from recommender.engine.reasons import ReasonKind, find_reasons
 from recommender.engine.settings import Algorithm
-from recommender.serving.names import Films, NamedFeature, name_features
+from recommender.serving.films import Films
+from recommender.serving.names import NamedFeature, name_features
 from recommender.serving.viewer import EVEN_CHANCE, MIDDLING_STARS, Viewer, known_indices
 from recommender.serving.wording import word_reason
 

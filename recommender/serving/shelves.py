@@ -12,15 +12,17 @@ import numpy as np
 from catalog.browse import movies_in_order
 from catalog.models import Movie
 from recommender.engine.data import FeatureKind
+from recommender.engine.reasons import MOST_CITED
 from recommender.engine.settings import Algorithm
 from recommender.engine.shelves import find_shelves
-from recommender.serving.names import Films, NamedFeature, name_features
+from recommender.serving.films import Films
+from recommender.serving.names import NamedFeature, name_features
 from recommender.serving.picks import Pick, picks_at
 from recommender.serving.recommendations import NONE_SKIPPED, Options, note_shown, pick_source
 from recommender.serving.viewer import Viewer
 from recommender.serving.wording import word_taste
 
-MOST_SHELVES, SHELF_LENGTH, MOST_CITED = 6, 12, 5
+MOST_SHELVES, SHELF_LENGTH = 6, 12
 _POPULAR_SHELVES = 3
 
 

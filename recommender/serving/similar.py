@@ -8,7 +8,8 @@ from catalog.filters import MovieFilter
 from catalog.models import Movie
 from recommender.engine.data import FeatureKind
 from recommender.engine.similar import similar_movies
-from recommender.serving.names import Films, NamedFeature, name_features
+from recommender.serving.films import Films
+from recommender.serving.names import NamedFeature, name_features
 from recommender.serving.viewer import Viewer, known_indices
 
 

@@ -1,41 +1,22 @@
-"""What the site has learned about a member, and their corrections of it."""
+"""What the site has learned about a member."""
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
-from itertools import chain
 
-from django.core.exceptions import ValidationError
-
-from catalog.models import Genre, Movie, Person
-from recommender.engine.data import Feature, FeatureKind
-from recommender.engine.learned import Evidence, learned_taste
-from recommender.models import NEVER_KINDS, TasteRule
-from recommender.serving.names import PEOPLE, Films, NamedFeature, name_features
+from recommender.engine.learned import learned_taste
+from recommender.serving.evidence import Evidence, name_evidence
+from recommender.serving.names import NamedFeature, name_features
 from recommender.serving.viewer import Viewer
-from recommender.serving.wording import word_count
-from recsite.accounts.models import User
 
-MOST_EXAMPLES = 6
-MOST_RULES = 200
+MOST_EXAMPLES = 6  # Films named behind each count
 
 
 @dataclass(frozen=True)
 class Leaning:
     feature: NamedFeature
     strength: float  # Above 0 for the feature, below 0 against it
-    likes: int  # All the member's likes
-    dislikes: int
-    likes_with: int
-    dislikes_with: int
-    liked_movies: list[Movie]  # The first MOST_EXAMPLES of `likes_with`
-    disliked_movies: list[Movie]
-
-    @property
-    def text(self) -> str:
-        likes = word_count(self.likes_with, self.likes, "like")
-        return f"{likes}, {word_count(self.dislikes_with, self.dislikes, 'dislike')}"
+    evidence: Evidence
 
 
 @dataclass(frozen=True)
@@ -44,95 +25,14 @@ class MemberTaste:
     disfavoured: list[Leaning]
 
 
-@dataclass(frozen=True)
-class Correction:
-    rule: TasteRule
-    feature: NamedFeature
-
-    @property
-    def text(self) -> str:
-        if self.rule.effect == TasteRule.Effect.NEVER:
-            return f"Never {self.feature.films}"
-        return f"Not because of {self.feature.films}"
-
-
 def member_taste(viewer: Viewer, *, count: int = 12) -> MemberTaste:
     if not viewer.is_personal:
         return MemberTaste([], [])
     learned = learned_taste(viewer.member.taste, count)
     both = learned.favoured + learned.disfavoured
-    examples = (
-        one.liked_movie_indices[:MOST_EXAMPLES] + one.disliked_movie_indices[:MOST_EXAMPLES] for one in both
-    )
-    films = Films(viewer.model, chain.from_iterable(examples))
+    evidence = name_evidence(viewer.model, [one.evidence for one in both], MOST_EXAMPLES)
     names = name_features(one.feature for one in both)
-
-    def leaning(evidence: Evidence) -> Leaning:
-        return Leaning(
-            feature=names[evidence.feature],
-            strength=float(evidence.strength),
-            likes=evidence.likes,
-            dislikes=evidence.dislikes,
-            likes_with=evidence.likes_with,
-            dislikes_with=evidence.dislikes_with,
-            liked_movies=films(evidence.liked_movie_indices[:MOST_EXAMPLES]),
-            disliked_movies=films(evidence.disliked_movie_indices[:MOST_EXAMPLES]),
-        )
-
-    return MemberTaste(list(map(leaning, learned.favoured)), list(map(leaning, learned.disfavoured)))
-
-
-def member_corrections(user: User) -> list[Correction]:
-    rules = list(user.taste_rules.order_by("-created_at", "-id"))
-    names = name_features(rule.feature for rule in rules)
-    return [Correction(rule, names[rule.feature]) for rule in rules]
-
-
-def correct_taste(*, user: User, kind: str, key: str, effect: str) -> Correction:
-    """Mute or ban a feature, in place of any earlier correction of it."""
-    if effect not in TasteRule.Effect.values:
-        raise ValidationError({"effect": "Choose mute or never."})
-    feature = _known_feature(kind, key)
-    if effect == TasteRule.Effect.NEVER and kind not in NEVER_KINDS:
-        raise ValidationError({"kind": f"“Never” applies to: {', '.join(NEVER_KINDS)}."})
-    if user.taste_rules.exclude(kind=kind, key=feature.key).count() >= MOST_RULES:
-        raise ValidationError({"key": f"You can have {MOST_RULES} corrections. Undo one first."})
-    rule, _ = TasteRule.objects.update_or_create(
-        user=user, kind=kind, key=feature.key, defaults={"effect": effect}
-    )
-    return Correction(rule, name_features([feature])[feature])
-
-
-def undo_correction(*, user: User, rule_id: int) -> None:
-    user.taste_rules.filter(pk=rule_id).delete()
-
-
-def _known_feature(kind: str, key: str) -> Feature:
-    """Spell a feature as the engine does, or say that there is no such thing."""
-    if kind not in list(FeatureKind):
-        raise ValidationError({"kind": f"Choose one of: {', '.join(FeatureKind)}."})
-    spelled = _spelling(FeatureKind(kind), key.strip())
-    if spelled is None:
-        raise ValidationError({"key": f"The catalogue has no such {kind}."})
-    return Feature(FeatureKind(kind), spelled)
-
-
-def _spelling(kind: FeatureKind, key: str) -> str | None:
-    if not key.isprintable():
-        return None
-    if kind in PEOPLE:
-        listed = re.fullmatch(r"[1-9][0-9]{0,17}", key) and Person.objects.filter(pk=key).exists()
-        return key if listed else None
-    match kind:
-        case FeatureKind.GENRE:
-            return Genre.objects.filter(name__iexact=key).values_list("name", flat=True).first()
-        case FeatureKind.LANGUAGE:
-            return (
-                Movie.objects.filter(language__iexact=key).values_list("language", flat=True).first() or None
-            )
-        case FeatureKind.DECADE:
-            return key if re.fullmatch(r"[12][0-9]{2}0", key) else None
-        case FeatureKind.WORD:
-            return key.casefold() if 0 < len(key) <= 32 else None
-        case _:
-            return ""
+    leanings = [
+        Leaning(names[one.feature], one.strength, behind) for one, behind in zip(both, evidence, strict=True)
+    ]
+    return MemberTaste(leanings[: len(learned.favoured)], leanings[len(learned.favoured) :])

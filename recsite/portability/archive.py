@@ -13,11 +13,10 @@ from django.utils import timezone
 
 from catalog.batches import batches
 from catalog.models import ImportRow, Movie, OutsideId, Person, Rating
-from recommender.engine.data import FeatureKind
+from recommender.engine.data import PEOPLE
 from recsite.accounts.models import User
 
 FORMAT, VERSION = "recsite", 1
-PEOPLE = (FeatureKind.ACTOR, FeatureKind.DIRECTOR)
 # Ids that mean the same film on every site, the most trusted first.
 SOURCES = (OutsideId.IMDB, OutsideId.TMDB, OutsideId.WIKIDATA, OutsideId.MOVIELENS)
 _SAID_ELSEWHERE = (ImportRow.Outcome.UNCHANGED, ImportRow.Outcome.REPEAT)

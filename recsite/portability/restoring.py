@@ -25,9 +25,11 @@ from catalog.models import (
     Person,
     Rating,
 )
+from recommender.engine.data import PEOPLE
 from recommender.models import UnseenMovie
+from recommender.serving.corrections import correct_taste
 from recsite.accounts.models import User
-from recsite.portability.archive import FORMAT, PEOPLE, SOURCES, VERSION, Record, describe_films
+from recsite.portability.archive import FORMAT, SOURCES, VERSION, Record, describe_films
 
 Mark, Outcome = ImportRow.Mark, ImportRow.Outcome
 
@@ -151,9 +153,6 @@ def _restore_not_seen(user: User, rows: Sequence[ImportRow]) -> None:
 
 
 def _restore_rule(user: User, row: ImportRow) -> None:
-    # Serving loads the models' libraries, which no other import needs.
-    from recommender.serving.taste import correct_taste
-
     [[kind, key]] = row.ids
     try:
         if kind in PEOPLE:

@@ -3,8 +3,8 @@ from django.urls import reverse
 from catalog.lists import add_to_watchlist, hide_movie
 from catalog.models import Person
 from catalog.ratings import rate_roughly
+from recommender.serving.corrections import correct_taste
 from recommender.serving.movie_nights import start_night
-from recommender.serving.taste import correct_taste
 from tests.browser.checks import assert_accessible
 
 

@@ -53,10 +53,10 @@ def test_action_and_then_ryan_reynolds():
 
     assert [step.after for step in steps] == pytest.approx([0.5, 0.75, 0.923], abs=5e-4)
     assert [step.feature for step in steps] == [None, ACTION, WITH_REYNOLDS]
-    last = steps[-1]
-    assert (last.likes_with, last.likes, last.dislikes_with, last.dislikes) == (4, 5, 1, 5)
+    last, found = steps[-1], steps[-1].evidence
+    assert (found.likes_with, found.likes, found.dislikes_with, found.dislikes) == (4, 5, 1, 5)
     assert (last.if_liked, last.if_disliked) == pytest.approx((0.8, 0.2))
-    assert (last.liked_movie_indices, last.disliked_movie_indices) == ((0, 1, 2, 3), (6,))
+    assert (found.liked_movie_indices, found.disliked_movie_indices) == ((0, 1, 2, 3), (6,))
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,8 @@ def test_steps_always_obey_bayes_rule(case):
     taste = content_of(films).taste(ratings)
     for movie_index in range(len(films)):
         steps = bayes_steps(taste, movie_index)
+        evidence = [step.evidence for step in steps]
 
         assert_obeys_bayes(steps)
         assert len(steps) <= 5
-        assert all(step.likes_with <= step.likes and step.dislikes_with <= step.dislikes for step in steps)
+        assert all(one.likes_with <= one.likes and one.dislikes_with <= one.dislikes for one in evidence)

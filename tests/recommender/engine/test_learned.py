@@ -19,14 +19,11 @@ def test_it_lists_what_draws_and_repels_with_the_films_behind_each():
     learned = learned_taste(content_of(video_shop()).taste(history([0, 1, 2, 3, 13], [5, *HORRORS])))
 
     best, horror = {one.feature: one for one in learned.favoured[:2]}, learned.disfavoured[0]
-    him = best[WITH_REYNOLDS]
+    him = best[WITH_REYNOLDS].evidence
     assert ACTION in best
     assert (him.liked_movie_indices, him.disliked_movie_indices) == ((0, 1, 2, 3), (5,))
-    assert (horror.feature, horror.dislikes_with, horror.dislikes) == (
-        Feature(FeatureKind.GENRE, "Horror"),
-        5,
-        5,
-    )
+    assert horror.feature == Feature(FeatureKind.GENRE, "Horror")
+    assert (horror.evidence.dislikes_with, horror.evidence.dislikes) == (5, 5)
 
 
 def test_nothing_is_learned_from_no_ratings_or_of_a_muted_feature():
@@ -35,7 +32,7 @@ def test_nothing_is_learned_from_no_ratings_or_of_a_muted_feature():
 
     assert learned_taste(content.taste(history())) == Learned([], [])
     assert muted.favoured[0].feature == ACTION
-    assert WITH_REYNOLDS not in [evidence.feature for evidence in muted.favoured]
+    assert WITH_REYNOLDS not in [leaning.feature for leaning in muted.favoured]
 
 
 def test_one_cast_is_not_told_actor_by_actor():
@@ -49,7 +46,7 @@ def test_each_side_is_in_order_and_borne_out_by_its_counts(case):
     films, ratings = case
     learned = learned_taste(content_of(films).taste(ratings))
     for sign, side in ((1, learned.favoured), (-1, learned.disfavoured)):
-        strengths = [sign * evidence.strength for evidence in side]
+        strengths = [sign * leaning.strength for leaning in side]
 
         assert strengths == sorted(strengths, reverse=True)
-        assert all(sign * (evidence.likes_with - evidence.dislikes_with) >= 0 for evidence in side)
+        assert all(sign * (one.evidence.likes_with - one.evidence.dislikes_with) >= 0 for one in side)

@@ -9,8 +9,8 @@ from catalog.lists import add_to_watchlist, hide_movie
 from catalog.models import Credit, Movie, Person
 from recommender.pages import catalogue, film, library, nights, picks
 from recommender.pages.urls import urlpatterns
+from recommender.serving.corrections import correct_taste
 from recommender.serving.movie_nights import start_night
-from recommender.serving.taste import correct_taste
 from tests.factories import make_movie, rate
 
 PUBLIC = {"home", "browse", "suggest", "person", "genre", "cover", "movie"}

@@ -7,6 +7,7 @@ from django.utils import timezone
 from recommender.engine.group import rank_for_group
 from recommender.models import MovieNight
 from recommender.serving import group_picks
+from recommender.serving.corrections import correct_taste
 from recommender.serving.group_picks import night_picks
 from recommender.serving.movie_nights import (
     MOST_GUESTS,
@@ -16,7 +17,6 @@ from recommender.serving.movie_nights import (
     renew_invitation,
     start_night,
 )
-from recommender.serving.taste import correct_taste
 from tests.factories import make_user, rate
 
 

@@ -9,6 +9,7 @@ from catalog.ratings import rate_movie
 from recommender.engine.data import FeatureKind
 from recommender.engine.reasons import ReasonKind
 from recommender.engine.settings import Algorithm
+from recommender.serving.corrections import correct_taste
 from recommender.serving.explanations import explain_movie
 from recommender.serving.names import NamedFeature
 from recommender.serving.onboarding import answer_question, next_questions
@@ -16,7 +17,6 @@ from recommender.serving.picks import picks_for
 from recommender.serving.recommendations import Options, recommend_movies, top_picks
 from recommender.serving.shelves import member_shelves
 from recommender.serving.similar import find_similar
-from recommender.serving.taste import correct_taste
 from recommender.serving.viewer import Viewer
 from recommender.serving.watchlist import watchlist_picks
 from recommender.serving.wording import word_reason

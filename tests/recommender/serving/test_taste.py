@@ -2,10 +2,11 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from catalog.models import Person
+from recommender.serving.corrections import correct_taste, member_corrections, undo_correction
 from recommender.serving.explanations import explain_movie
 from recommender.serving.recommendations import top_picks
 from recommender.serving.shelves import member_shelves
-from recommender.serving.taste import correct_taste, member_corrections, member_taste, undo_correction
+from recommender.serving.taste import member_taste
 from recommender.serving.viewer import Viewer
 
 
@@ -13,8 +14,8 @@ def test_the_taste_page_gives_both_sides_with_evidence(trained, fan):
     taste = member_taste(Viewer(fan))
     favoured = {leaning.feature.name: leaning for leaning in taste.favoured}
 
-    assert favoured["Ryan Reynolds"].text == "3 of your 3 likes, none of your 2 dislikes"
-    assert set(favoured["Ryan Reynolds"].liked_movies) == set(trained.reynolds[:3])
+    assert favoured["Ryan Reynolds"].evidence.text == "3 of your 3 likes, none of your 2 dislikes"
+    assert set(favoured["Ryan Reynolds"].evidence.liked_movies) == set(trained.reynolds[:3])
     assert "Romance" in [leaning.feature.name for leaning in taste.disfavoured]
 
 

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 from catalog.lists import add_to_watchlist, hide_movie
 from catalog.models import Import, ImportRow
 from recommender.models import Evaluation, TrainingRun
+from recommender.serving.corrections import correct_taste
 from recommender.serving.movie_nights import start_night
 from recommender.serving.onboarding import answer_question
-from recommender.serving.taste import correct_taste
 from recsite.accounts.passwords import reset_path
 from recsite.accounts.tokens import create_token
 from tests.factories import PASSWORD, rate

@@ -12,7 +12,7 @@ from catalog.importers.waiting import apply_waiting_rows
 from catalog.lists import add_to_watchlist, hide_movie
 from catalog.models import Genre, Movie, Person, Rating
 from catalog.ratings import rate_movie, rate_roughly
-from recommender.serving.taste import correct_taste
+from recommender.serving.corrections import correct_taste
 from recsite.accounts.models import User
 from recsite.portability.exports import EXPORTS
 from recsite.portability.jobs import undo_import

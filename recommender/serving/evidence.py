@@ -1,0 +1,38 @@
+"""The counts and films behind a step of "Why?" or a leaning of "Your taste"."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+
+from catalog.models import Movie
+from recommender.engine import evidence as engine
+from recommender.engine.model import Model
+from recommender.serving.films import Films
+from recommender.serving.wording import word_count
+
+
+@dataclass(frozen=True)
+class Evidence:
+    likes: int = 0  # All the member's likes
+    dislikes: int = 0
+    likes_with: int = 0  # Those that have the feature
+    dislikes_with: int = 0
+    liked_movies: list[Movie] = field(default_factory=list)  # The first few of `likes_with`
+    disliked_movies: list[Movie] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        likes = word_count(self.likes_with, self.likes, "like")
+        return f"{likes}, {word_count(self.dislikes_with, self.dislikes, 'dislike')}"
+
+
+def name_evidence(model: Model, found: Sequence[engine.Evidence], examples: int) -> list[Evidence]:
+    """Name the first few films behind each count."""
+    shown = [(one.liked_movie_indices[:examples], one.disliked_movie_indices[:examples]) for one in found]
+    films = Films(model, chain.from_iterable(liked + disliked for liked, disliked in shown))
+    return [
+        Evidence(one.likes, one.dislikes, one.likes_with, one.dislikes_with, films(liked), films(disliked))
+        for one, (liked, disliked) in zip(found, shown, strict=True)
+    ]
