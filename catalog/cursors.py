@@ -33,7 +33,7 @@ def turn_page(
             )
         # An expired snapshot is ranked again, and read from the same place.
         order, start = np.frombuffer(cache.get(f"order:{owner}:{parts[1]}", b""), np.int64), int(parts[2])
-    if np.count_nonzero(check(order[start:])) <= limit:
+    if not cursor or np.count_nonzero(check(order[start:])) <= limit:
         missing = max(start - len(order), 0) + limit + 1
         order = np.concatenate([order, rank(order, max(missing, SNAPSHOT_DEPTH))])
     places = start + np.flatnonzero(check(order[start:]))

@@ -1,5 +1,6 @@
 """A film as every list shows it."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from typing import Annotated, Literal, TypedDict
@@ -61,10 +62,11 @@ def movie_briefs(request: Request, movies: Iterable[Movie]) -> list[MovieBrief]:
     ]
 
 
-def movie_cards(request: Request, movies: Iterable[Movie]) -> list[MovieCard]:
+def movie_cards(request: Request, movies: Iterable[Movie], *, unmarked: bool = False) -> list[MovieCard]:
+    """`unmarked` says that the member has not rated, saved or hidden any of them, which saves a query."""
     movies = list(movies)
     signed_in = request.user.is_authenticated
-    marks = read_marks(request.user, [movie.pk for movie in movies])
+    marks = defaultdict(Marks) if unmarked else read_marks(request.user, [movie.pk for movie in movies])
     return [
         {
             **brief,

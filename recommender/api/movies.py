@@ -126,4 +126,4 @@ class ExplanationView(MemberView):
             for step in explanation.steps
         ]
         [pick] = present_picks(request, [explanation.pick])
-        return {**pick, "score": explanation.pick.score, "steps": steps}
+        return {**pick, "score": explanation.score, "steps": steps}

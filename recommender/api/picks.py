@@ -70,8 +70,8 @@ def present_reasons(request: Request, reasons: Sequence[serving.Reason]) -> list
     ]
 
 
-def present_picks(request: Request, picks: Sequence[serving.Pick]) -> list[Pick]:
-    cards = movie_cards(request, (pick.movie for pick in picks))
+def present_picks(request: Request, picks: Sequence[serving.Pick], *, unmarked: bool = False) -> list[Pick]:
+    cards = movie_cards(request, (pick.movie for pick in picks), unmarked=unmarked)
     reasons = present_reasons(request, [pick.reason for pick in picks])
     return [
         {"movie": card, "like_probability": pick.like_probability, "stars": pick.stars, "reason": reason}

@@ -63,7 +63,7 @@ class RecommendationsView(MemberView):
         """
         viewer = Viewer(self.member)
         found = recommend_movies(viewer, _read_options(query), limit=query["limit"], cursor=query["cursor"])
-        page = make_page(request, present_picks(request, found.picks), found.next_cursor)
+        page = make_page(request, present_picks(request, found.picks, unmarked=True), found.next_cursor)
         return {**page, "personal": viewer.is_personal}
 
 
@@ -79,7 +79,7 @@ class ShelvesView(MemberView):
         picks = [pick for shelf in shelves for pick in shelf.picks]
         viewer.present = True
         note_shown(viewer, picks)
-        presented = iter(present_picks(request, picks))
+        presented = iter(present_picks(request, picks, unmarked=True))
         results: list[Shelf] = [
             {
                 "title": shelf.title,

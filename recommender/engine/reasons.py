@@ -154,7 +154,7 @@ def _find_people(
             if (
                 kind not in (DIRECTOR, ACTOR)
                 or table.billing[entry] < LEADING
-                or not rated.counts[LIKE, slot]
+                or rated.counts[LIKE, slot] < (2 if kind == ACTOR else 1)  # Spares most of a cast the search.
             ):
                 continue
             likes, dislikes = _rated_with(table, rated, person, lifts[row])

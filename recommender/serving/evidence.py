@@ -31,7 +31,7 @@ class Evidence:
 def name_evidence(model: Model, found: Sequence[engine.Evidence], examples: int) -> list[Evidence]:
     """Name the first few films behind each count."""
     shown = [(one.liked_movie_indices[:examples], one.disliked_movie_indices[:examples]) for one in found]
-    films = Films(model, chain.from_iterable(liked + disliked for liked, disliked in shown))
+    films = Films(model, cited=chain.from_iterable(liked + disliked for liked, disliked in shown))
     return [
         Evidence(one.likes, one.dislikes, one.likes_with, one.dislikes_with, films(liked), films(disliked))
         for one, (liked, disliked) in zip(found, shown, strict=True)

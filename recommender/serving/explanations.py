@@ -9,7 +9,7 @@ from recommender.engine import explanation as engine
 from recommender.engine.explanation import StepKind
 from recommender.serving.evidence import Evidence, name_evidence
 from recommender.serving.names import NamedFeature, name_features
-from recommender.serving.picks import Pick, picks_for
+from recommender.serving.picks import Pick, picks_at, unjudged_pick
 from recommender.serving.viewer import EVEN_CHANCE, Viewer, known_indices
 
 MOST_EXAMPLES = 12  # Films named behind each count
@@ -44,21 +44,22 @@ class Step:
         return "with nothing known, it is as likely as not"
 
 
+_NOTHING_KNOWN = Step(StepKind.PRIOR, EVEN_CHANCE, EVEN_CHANCE, EVEN_CHANCE, EVEN_CHANCE, Evidence())
+
+
 @dataclass(frozen=True)
 class Explanation:
     pick: Pick
+    score: float  # What the ranking sorts by
     steps: list[Step]  # The last ends at pick.like_probability.
 
 
 def explain_movie(viewer: Viewer, movie: Movie) -> Explanation:
-    [pick] = picks_for(viewer, [movie])
-    if (
-        not viewer.live
-        or not len(index := known_indices(viewer.model, [movie.pk]))
-        or viewer.is_withheld(index)[0]
-    ):
-        even = EVEN_CHANCE
-        return Explanation(pick, [Step(StepKind.PRIOR, even, even, even, even, Evidence())])
+    if not viewer.live or not len(index := known_indices(viewer.model, [movie.pk])):
+        return Explanation(unjudged_pick(movie), movie.popularity, [_NOTHING_KNOWN])
+    score, [pick] = viewer.score(int(index[0])), picks_at(viewer, index, known=[movie])
+    if viewer.is_withheld(index)[0]:
+        return Explanation(pick, score, [_NOTHING_KNOWN])
     steps = engine.explain(viewer.member, int(index[0]))
     evidence = name_evidence(viewer.model, [step.evidence for step in steps], MOST_EXAMPLES)
     names = name_features(step.feature for step in steps if step.feature)
@@ -74,4 +75,4 @@ def explain_movie(viewer: Viewer, movie: Movie) -> Explanation:
         )
         for step, behind in zip(steps, evidence, strict=True)
     ]
-    return Explanation(pick, named)
+    return Explanation(pick, score, named)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from catalog.models import Person
+from catalog.plain_reads import read_column
 from recommender.engine.data import PEOPLE, Feature, FeatureKind
 from recommender.models import NEVER_KINDS
-from recommender.serving.columns import read_column
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ _FILMS = {
 def name_features(features: Iterable[Feature]) -> dict[Feature, NamedFeature]:
     distinct = set(features)
     person_ids = [int(feature.key) for feature in distinct if feature.kind in PEOPLE]
-    people = read_column("catalog_person", "name", person_ids)
+    people = read_column(Person, "name", person_ids)
 
     def name(feature: Feature) -> str:
         if feature.kind in PEOPLE:

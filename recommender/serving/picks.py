@@ -10,7 +10,6 @@ import numpy as np
 
 from catalog.models import Movie
 from recommender.engine.reasons import ReasonKind, find_reasons
-from recommender.engine.settings import Algorithm
 from recommender.serving.films import Films
 from recommender.serving.names import NamedFeature, name_features
 from recommender.serving.viewer import EVEN_CHANCE, MIDDLING_STARS, Viewer, known_indices
@@ -33,7 +32,6 @@ class Pick:
     movie: Movie
     like_probability: float
     stars: float  # Predicted
-    score: float  # What the ranking sorts by
     reason: Reason
 
 
@@ -46,32 +44,31 @@ def picks_for(viewer: Viewer, movies: Sequence[Movie]) -> list[Pick]:
     return [judged.get(movie.pk) or unjudged_pick(movie) for movie in movies]
 
 
-def picks_at(
-    viewer: Viewer, indices: np.ndarray, algorithm: Algorithm = Algorithm.BLEND, known: Sequence[Movie] = ()
-) -> list[Pick]:
-    """Judge the films at some movie indices. The algorithm sets the score; the chance is the same for all."""
+def picks_at(viewer: Viewer, indices: np.ndarray, known: Sequence[Movie] = ()) -> list[Pick]:
+    """Judge the films at some movie indices."""
     if not len(indices):
         return []
-    scores, predicted = viewer.score(indices, algorithm), viewer.predict(indices)
-    reasons = find_reasons(viewer.member, indices)
-    films = Films(viewer.model, chain(indices.tolist(), *(reason.movie_indices for reason in reasons)), known)
+    predicted, reasons, shown = (
+        viewer.predict(indices),
+        find_reasons(viewer.member, indices),
+        indices.tolist(),
+    )
+    cited = chain.from_iterable(reason.movie_indices for reason in reasons)
+    films = Films(viewer.model, shown=shown, cited=cited, known=known)
     names = name_features(feature for reason in reasons for feature in reason.features)
-    columns = indices.tolist(), predicted.chance.tolist(), predicted.stars.tolist(), scores.tolist(), reasons
+    columns = shown, predicted.chance.tolist(), predicted.stars.tolist(), reasons
     return [
         Pick(
             films.at[index],
             chance,
             stars,
-            score,
             Reason(reason.kind, [names[feature] for feature in reason.features], films(reason.movie_indices)),
         )
-        for index, chance, stars, score, reason in zip(*columns, strict=True)
+        for index, chance, stars, reason in zip(*columns, strict=True)
         if index in films.at
     ]
 
 
 def unjudged_pick(movie: Movie) -> Pick:
     kind = ReasonKind.POPULAR if movie.popularity > 0 else ReasonKind.DISCOVERY
-    return Pick(
-        movie, EVEN_CHANCE, movie.average_stars or MIDDLING_STARS, movie.popularity, Reason(kind, [], [])
-    )
+    return Pick(movie, EVEN_CHANCE, movie.average_stars or MIDDLING_STARS, Reason(kind, [], []))

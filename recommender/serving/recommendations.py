@@ -15,7 +15,7 @@ from catalog.models import Movie
 from recommender.engine.settings import Algorithm
 from recommender.impressions import record_shown
 from recommender.serving.picks import Pick, picks_at, picks_for
-from recommender.serving.viewer import Viewer, known_indices
+from recommender.serving.viewer import Viewer
 from recsite.accounts.models import User
 
 NONE_SKIPPED = np.zeros(0, np.int64)
@@ -49,16 +49,14 @@ class ModelSource:
         return viewer.model.movie_ids[ranking.movie_indices]
 
     def remaining(self, skipped_ids: np.ndarray) -> np.ndarray:
-        allowed = self.offered.copy()
-        allowed[known_indices(self.viewer.model, skipped_ids)] = False
-        return allowed
+        return self.viewer.without(self.offered.copy(), skipped_ids.tolist())
 
     def check(self, movie_ids: np.ndarray) -> np.ndarray:
         indices = self.viewer.model.indices_of(movie_ids)
         return (indices >= 0) & self.offered[indices]
 
     def picks(self, movie_ids: np.ndarray) -> list[Pick]:
-        return picks_at(self.viewer, self.viewer.model.indices_of(movie_ids), self.options.algorithm)
+        return picks_at(self.viewer, self.viewer.model.indices_of(movie_ids))
 
 
 class PopularSource:

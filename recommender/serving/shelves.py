@@ -65,10 +65,10 @@ def _taste_shelves(viewer: Viewer, options: Options, count: int, length: int, sh
     if not rows:
         return []
     indices = viewer.model.indices_of(np.unique(np.concatenate(rows)))
-    picks = {pick.movie.pk: pick for pick in picks_at(viewer, indices, options.algorithm)}
+    picks = {pick.movie.pk: pick for pick in picks_at(viewer, indices)}
     names = name_features(chain.from_iterable(shelf.features for shelf in found))
     liked = Films(
-        viewer.model, chain.from_iterable(shelf.liked_movie_indices[:MOST_CITED] for shelf in found)
+        viewer.model, cited=chain.from_iterable(shelf.liked_movie_indices[:MOST_CITED] for shelf in found)
     )
     shelves = []
     for shelf, row in zip(found, rows, strict=True):

@@ -84,12 +84,12 @@ class Viewer:
         (stars, chance), withheld = self.member.predict(indices), self.is_withheld(indices)
         return Prediction(np.where(withheld, MIDDLING_STARS, stars), np.where(withheld, EVEN_CHANCE, chance))
 
-    def score(self, indices: np.ndarray, chosen: Algorithm) -> np.ndarray:
-        scores, content = self.member.score(indices, self.algorithm(chosen)), self.model.content
-        if self.algorithm(chosen) != Algorithm.POPULAR and len(self.member.history):
-            return scores
-        # A popular film's score counts its likes, and a count is shown only from five raters up.
-        return np.where(content.raters[indices] < MIN_RATERS, content.fame[indices], scores)
+    def score(self, index: int) -> float:
+        """Give what the default ranking sorts a film by."""
+        # With no ratings it counts the film's likes, and a count is shown only from five raters up.
+        if self.is_withheld(np.array([index]))[0]:
+            return float(self.model.content.fame[index])
+        return float(self.member.score(np.array([index]), self.algorithm())[0])
 
     def chances(self, movie_ids: Iterable[int]) -> dict[int, float]:
         """Give the chance of liking each of these films that the model knows, where no reason is needed."""
@@ -104,7 +104,7 @@ class Viewer:
         mask = passing(filters or MovieFilter()).copy()
         for feature in self.never:
             mask &= ~passing(having(feature))
-        return self._without(mask, self.hidden_ids)
+        return self.without(mask, self.hidden_ids)
 
     def unseen(self, filters: MovieFilter | None = None) -> np.ndarray:
         mask = self.permitted(filters)
@@ -113,7 +113,7 @@ class Viewer:
 
     def offered(self, filters: MovieFilter | None = None) -> np.ndarray:
         """Mark the films that may be picks: unseen, and not already on the watchlist."""
-        return self._without(self.unseen(filters), self.saved_ids)
+        return self.without(self.unseen(filters), self.saved_ids)
 
     def unseen_movies(self, filters: MovieFilter | None = None) -> QuerySet[Movie]:
         """Give what `unseen` marks as a query, most popular first, for when there is no model."""
@@ -124,7 +124,7 @@ class Viewer:
             movies = movies.exclude(ratings__user=self.user_id).exclude(hidings__user=self.user_id)
         return movies
 
-    def _without(self, mask: np.ndarray, movie_ids: list[int]) -> np.ndarray:
+    def without(self, mask: np.ndarray, movie_ids: list[int]) -> np.ndarray:
         if movie_ids:
             mask[known_indices(self.model, movie_ids)] = False
         return mask

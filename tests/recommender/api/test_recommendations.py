@@ -28,6 +28,18 @@ def test_picks_are_the_sites_own_with_structured_reasons(api, fan, site):
     assert set() < {movie["id"] for movie in reason["movies"]} <= {movie.pk for movie in site.reynolds[:3]}
 
 
+def test_a_pick_is_the_same_card_as_in_the_catalogue_and_follows_others_ratings(api, stranger):
+    def first_card():
+        card = recommended(api)[0]["movie"]
+        assert card.items() <= api.read(f"movies/{card['id']}/").items()
+        return card
+
+    before = first_card()
+    ApiClient(stranger).put(f"ratings/{before['id']}/", {"stars": 0.5})
+
+    assert first_card()["rating_count"] == before["rating_count"] + 1
+
+
 def test_without_a_model_picks_are_popular_films_and_say_so(fan, site):
     api = ApiClient(fan)
 

@@ -192,7 +192,7 @@ def test_popular_shelves_do_not_merely_repeat_the_picks(any_site, member):
     assert member_shelves(Viewer(member), horror, shown=[movie.pk for movie in any_site.horror]) == []
 
 
-def test_a_few_ratings_cannot_be_read_from_a_chance_or_a_score(site, fan, stranger):
+def test_a_few_ratings_cannot_be_read_from_a_chance_or_a_score(site, stranger):
     loved, hated = make_movie(), make_movie()
     for _ in range(4):
         rate(make_rater(), {loved: 5, hated: 0.5})
@@ -201,13 +201,8 @@ def test_a_few_ratings_cannot_be_read_from_a_chance_or_a_score(site, fan, strang
     for movie in (loved, hated):
         explanation = explain_movie(Viewer(stranger), movie)
         pick = explanation.pick
-        assert (pick.like_probability, explanation.steps[-1].after, pick.stars, pick.score) == (
-            0.5,
-            0.5,
-            3,
-            0,
-        )
-    assert {pick.movie: pick.score for pick in picks(fan, algorithm=Algorithm.POPULAR)}[loved] == 0
+        assert (pick.like_probability, explanation.steps[-1].after) == (0.5, 0.5)
+        assert (pick.stars, explanation.score) == (3, 0)
 
 
 def test_one_liked_film_of_a_director_is_named_and_not_called_films():

@@ -1,6 +1,7 @@
 import pytest
 from django.core.exceptions import ValidationError
 
+from catalog.browse import movies_in_order
 from catalog.models import Person
 from recommender.serving.corrections import correct_taste, member_corrections, undo_correction
 from recommender.serving.explanations import explain_movie
@@ -68,8 +69,17 @@ def test_the_steps_lead_by_bayes_rule_to_the_chance_in_the_list(trained, fan):
             assert step.after == pytest.approx(chance, abs=1e-4)
 
         assert chance == pytest.approx(pick.like_probability, abs=1e-4)
-        assert explanation.pick.score == pytest.approx(pick.score, abs=1e-4)
         assert explanation.pick.reason == pick.reason
+
+
+def test_an_explanations_score_is_the_rankings(trained, fan):
+    viewer = Viewer(fan)
+    ranking = viewer.member.rank(None, 5)
+    movies = movies_in_order(viewer.model.movie_ids[ranking.movie_indices].tolist())
+
+    scores = [explain_movie(Viewer(fan), movie).score for movie in movies]
+
+    assert scores == pytest.approx(ranking.scores, abs=1e-4)
 
 
 def test_without_a_model_the_chance_is_even(site, fan):
