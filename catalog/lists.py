@@ -14,11 +14,11 @@ from recsite.accounts.models import User
 
 # One plain query on whole numbers, because every list of films runs it.
 _SELECT_MARKS = """
-    SELECT 'rated', movie_id, stars, rated_at, rough FROM catalog_rating
+    SELECT 'rated', movie_id, stars, rated_at, source, rough FROM catalog_rating
         WHERE user_id = {user} AND movie_id IN ({movies})
-    UNION ALL SELECT 'saved', movie_id, NULL, NULL, NULL FROM catalog_watchlistentry
+    UNION ALL SELECT 'saved', movie_id, NULL, NULL, NULL, NULL FROM catalog_watchlistentry
         WHERE user_id = {user} AND movie_id IN ({movies})
-    UNION ALL SELECT reason, movie_id, NULL, NULL, NULL FROM catalog_hiddenmovie
+    UNION ALL SELECT reason, movie_id, NULL, NULL, NULL, NULL FROM catalog_hiddenmovie
         WHERE user_id = {user} AND movie_id IN ({movies})
 """
 
@@ -38,11 +38,16 @@ def read_marks(user: User | AnonymousUser, movie_ids: Iterable[int]) -> dict[int
         return marks
     with connection.cursor() as cursor:
         cursor.execute(_SELECT_MARKS.format(user=int(user.pk), movies=", ".join(map(str, map(int, marks)))))
-        for mark, movie_id, stars, microseconds, rough in cursor.fetchall():
+        for mark, movie_id, stars, microseconds, source, rough in cursor.fetchall():
             if mark == "rated":
                 rated_at = None if microseconds is None else EPOCH + microseconds * MICROSECOND
                 rating = Rating(
-                    user_id=user.pk, movie_id=movie_id, stars=stars, rated_at=rated_at, rough=bool(rough)
+                    user_id=user.pk,
+                    movie_id=movie_id,
+                    stars=stars,
+                    rated_at=rated_at,
+                    source=source,
+                    rough=bool(rough),
                 )
                 marks[movie_id].rating = rating
             elif mark == "saved":

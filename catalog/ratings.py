@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -43,6 +43,20 @@ class RatingValue:
         return old.rated_at is None or (self.rated_at is not None and self.rated_at > old.rated_at)
 
 
+def pack_rating(value: Rating | RatingValue | None) -> list[Any] | None:
+    """Write a rating as JSON, to be given back by `unpack_rating` when a change is undone."""
+    if value is None:
+        return None
+    return [value.stars, value.rated_at and value.rated_at.isoformat(), int(value.source), value.rough]
+
+
+def unpack_rating(packed: list[Any] | None) -> RatingValue | None:
+    if packed is None:
+        return None
+    stars, rated_at, source, rough = packed
+    return RatingValue(stars, rated_at and datetime.fromisoformat(rated_at), source, rough)
+
+
 class RatingChange(NamedTuple):
     movie_id: int
     before: RatingValue | None
@@ -78,7 +92,7 @@ def apply_offline_ratings(*, user: User, ratings: Sequence[tuple[int, RatingValu
 
     Unlike a file that the member chooses to import, they also give way to a later removal.
     """
-    _lock_member(user)
+    lock_member(user)
     removals = user.rating_removals.filter(movie_id__in=[movie_id for movie_id, _ in ratings])
     removed_at = dict(removals.values_list("movie_id", "removed_at"))
     standing = [
@@ -137,7 +151,7 @@ def revert_ratings(*, user: User, changes: Iterable[RatingChange]) -> list[Ratin
 
 def lock_ratings(user: User, movie_ids: Iterable[int]) -> Mapping[int, RatingValue]:
     """Read the member's ratings of these films, and make their other writes wait for this transaction."""
-    _lock_member(user)
+    lock_member(user)
     return {
         movie_id: RatingValue(*value)
         for batch in batches(movie_ids)
@@ -145,7 +159,8 @@ def lock_ratings(user: User, movie_ids: Iterable[int]) -> Mapping[int, RatingVal
     }
 
 
-def _lock_member(user: User) -> None:
+def lock_member(user: User) -> None:
+    """Make the member's other ratings, imports and reviews wait for this transaction."""
     # Read again under the lock: a suspension since the request began decides whether spreads change.
     user.refresh_from_db(fields=["is_active"], from_queryset=User.objects.select_for_update(no_key=True))
 

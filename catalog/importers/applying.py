@@ -8,7 +8,6 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 from operator import attrgetter
 from typing import Any
 
@@ -19,7 +18,15 @@ from django.utils import timezone
 from catalog.batches import batches
 from catalog.bulk import create_rows, update_rows
 from catalog.models import HiddenMovie, Import, ImportRow, WatchlistEntry
-from catalog.ratings import RatingChange, RatingValue, apply_ratings, lock_ratings, revert_ratings
+from catalog.ratings import (
+    RatingChange,
+    RatingValue,
+    apply_ratings,
+    lock_ratings,
+    pack_rating,
+    revert_ratings,
+    unpack_rating,
+)
 from recsite.accounts.models import User
 
 Mark, Outcome = ImportRow.Mark, ImportRow.Outcome
@@ -35,11 +42,6 @@ _PLAIN_COLUMNS = (
     *("part", "line", "title", "original_title", "year", "unsure_type"),
     *("mark", "stars", "rough", "source", "outcome", "note", "movie_id", "year_off"),
 )
-
-
-def lock_member(user: User) -> None:
-    """Make the member's other imports, reviews and ratings wait for this transaction."""
-    lock_ratings(user, [])
 
 
 def apply_rows(user: User, rows: Iterable[ImportRow]) -> None:
@@ -90,20 +92,7 @@ def _rate(user: User, rows: Sequence[ImportRow]) -> None:
     for change in apply_ratings(user=user, ratings=[(pk, value) for pk, (_, value) in winners.items()]):
         row = winners[change.movie_id][0]
         row.outcome = Outcome.RATED
-        row.record_change(before=_to_json(change.before), after=_to_json(change.after))
-
-
-def _to_json(value: RatingValue | None) -> list[Any] | None:
-    if value is None:
-        return None
-    return [value.stars, value.rated_at and value.rated_at.isoformat(), int(value.source), value.rough]
-
-
-def _from_json(value: list[Any] | None) -> RatingValue | None:
-    if value is None:
-        return None
-    stars, rated_at, source, rough = value
-    return RatingValue(stars, rated_at and datetime.fromisoformat(rated_at), source, rough)
+        row.record_change(before=pack_rating(change.before), after=pack_rating(change.after))
 
 
 def _add_to_watchlist(user: User, rows: Sequence[ImportRow]) -> None:
@@ -156,7 +145,8 @@ def _revert_ratings(job: Import, rows: list[ImportRow]) -> None:
     while stacks := {movie_id: stack for movie_id, stack in stacks.items() if stack}:
         tops = {movie_id: stack.pop() for movie_id, stack in stacks.items()}
         changes = [
-            RatingChange(pk, _from_json(top["before"]), _from_json(top["after"])) for pk, top in tops.items()
+            RatingChange(pk, unpack_rating(top["before"]), unpack_rating(top["after"]))
+            for pk, top in tops.items()
         ]
         revert_ratings(user=job.user, changes=changes)
 

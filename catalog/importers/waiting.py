@@ -9,10 +9,11 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from catalog.batches import batches
-from catalog.importers.applying import ROWS_A_TRANSACTION, apply_rows, lock_member
+from catalog.importers.applying import ROWS_A_TRANSACTION, apply_rows
 from catalog.importers.matching import FilmQuery, match_films
 from catalog.importers.planning import accept_matches, film_query
 from catalog.models import Import, ImportRow, Movie
+from catalog.ratings import lock_member
 
 Outcome = ImportRow.Outcome
 

@@ -1,7 +1,6 @@
 """Rating, saving and hiding a film from wherever it is shown, and taking that back."""
 
 from collections.abc import Callable
-from datetime import datetime
 from functools import partial
 
 from django.core import signing
@@ -11,7 +10,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from catalog import lists, ratings
-from catalog.models import STAR_VALUES, HiddenMovie, Movie, Rating
+from catalog.models import STAR_VALUES, HiddenMovie, Movie
 from recommender.pages.cards import Card, stars_in_words
 from recommender.pages.requests import MemberRequest, confirm, members_only, refuse
 from recommender.serving.onboarding import Answer, answer_question, ask_again
@@ -64,7 +63,7 @@ def undo(request: MemberRequest, pk: int) -> HttpResponse:
     if isinstance(opposite, str):
         ACTIONS[opposite][0](user=request.user, movie=movie)
     else:
-        change = ratings.RatingChange(movie.pk, *map(_unpack, opposite))
+        change = ratings.RatingChange(movie.pk, *map(ratings.unpack_rating, opposite))
         ratings.revert_ratings(user=request.user, changes=[change])
     return _confirm(request, Card(movie, _read(request.user, movie)), "Undone.")
 
@@ -78,27 +77,14 @@ def _salt(user: User, movie: Movie) -> str:
 
 
 def _opposite(action: str, before: lists.Marks, after: lists.Marks) -> Opposite:
-    """Name the action that restores `before`. A rating is kept whole, so that it gets its date back."""
+    """Name the action that restores `before`. A rating is kept whole, so its date and source return."""
     if action in (Answer.NOT_SEEN, "ask_again"):
         return "ask_again" if action == Answer.NOT_SEEN else Answer.NOT_SEEN.value
     if action in ("save", "unsave"):
         return "save" if before.on_watchlist else "unsave"
     if action in ("unhide", *HiddenMovie.Reason.values):
         return before.hidden or "unhide"
-    return [_pack(before.rating), _pack(after.rating)]
-
-
-def _pack(rating: Rating | None) -> list | None:
-    if rating is None:
-        return None
-    return [rating.stars, rating.rated_at and rating.rated_at.isoformat(), rating.source, rating.rough]
-
-
-def _unpack(packed: list | None) -> ratings.RatingValue | None:
-    if packed is None:
-        return None
-    stars, rated_at, source, rough = packed
-    return ratings.RatingValue(stars, rated_at and datetime.fromisoformat(rated_at), source, rough)
+    return [ratings.pack_rating(before.rating), ratings.pack_rating(after.rating)]
 
 
 def _confirm(

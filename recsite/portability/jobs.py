@@ -19,7 +19,7 @@ from django.utils import timezone
 
 from catalog.batches import batches
 from catalog.bulk import Turns
-from catalog.importers.applying import ROWS_A_TRANSACTION, apply_rows, lock_member, revert_rows, store_rows
+from catalog.importers.applying import ROWS_A_TRANSACTION, apply_rows, revert_rows, store_rows
 from catalog.importers.files import MAX_BYTES, Contents, open_file
 from catalog.importers.planning import plan_rows
 from catalog.importers.questions import Answers, UnclearError
@@ -28,6 +28,7 @@ from catalog.importers.tables import check_size, clean_text
 from catalog.importers.uploads import delete_upload, store_upload
 from catalog.models import Import, Movie
 from catalog.progress import Progress, silent
+from catalog.ratings import lock_member
 from recsite.accounts.models import User
 from recsite.portability.restoring import check_archive, read_archive, restore_taste, revert_taste
 

@@ -1,7 +1,8 @@
 import pytest
 
 from catalog.lists import read_marks
-from catalog.ratings import rate_roughly
+from catalog.models import Rating
+from catalog.ratings import rate_movie, rate_roughly
 from tests.factories import make_movie, rate
 from tests.recommender.pages.reading import press, press_undo
 
@@ -33,6 +34,13 @@ def test_undo_restores_everything_and_a_ratings_date(member_client, member, movi
     assert state(member, movie) != before
     press_undo(member_client, response)
     assert state(member, movie) == before
+
+
+@pytest.mark.parametrize("action", ["5", "unrate"])
+def test_undo_keeps_where_a_rating_came_from(member_client, member, movie, action):
+    rate_movie(user=member, movie=movie, stars=2, source=Rating.Source.IMPORT)
+    press_undo(member_client, press(member_client, movie, action))
+    assert member.ratings.values_list("stars", "source").get() == (2, Rating.Source.IMPORT)
 
 
 def test_undo_brings_back_a_quick_answer(member_client, member, movie):
