@@ -13,6 +13,7 @@ from recommender.pages.forms import PickFilterForm
 from recommender.pages.requests import MemberRequest, members_only
 from recommender.serving import movie_nights
 from recommender.serving.group_picks import night_picks
+from recsite.accounts.links import absolute_url
 
 PAGE_LENGTH = 12
 
@@ -53,7 +54,7 @@ def night(request: MemberRequest, pk: int) -> HttpResponse:
     context = {
         "night": found,
         "guests": found.guests.filter(is_active=True).order_by("username"),
-        "link": request.build_absolute_uri(reverse("join_night", args=[found.invitation])),
+        "link": absolute_url(request, reverse("join_night", args=[found.invitation])),
         "form": form,
         "page": page,
     }

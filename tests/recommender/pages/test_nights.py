@@ -20,6 +20,12 @@ def test_expired_link_admits_nobody_until_it_is_renewed(client, member, stranger
     assert night.guests.count() == 2
 
 
+def test_the_link_starts_with_the_sites_public_address(member_client, settings):
+    settings.SITE_URL = "https://films.example.org"
+    link = member_client.post("/nights/", follow=True).context["link"]
+    assert link.startswith("https://films.example.org/nights/join/")
+
+
 def test_full_night_says_so(member_client, stranger, monkeypatch):
     night = movie_nights.start_night(user=stranger)
     monkeypatch.setattr(movie_nights, "MOST_GUESTS", 1)
