@@ -46,6 +46,11 @@ def test_recommend_all_covers_every_account_and_keeps_titles_as_text(numbered, f
     ]
 
 
+def test_a_members_name_may_be_typed_in_any_case(numbered, fan):
+    assert run("recommend", "MAYA", "--csv") == run("recommend", "maya", "--csv")
+    assert run("export_ratings", "Maya") == run("export_ratings", "maya")
+
+
 def test_recommend_names_an_unknown_account(db):
     with pytest.raises(CommandError, match="no account named 'nobody'"):
         run("recommend", "nobody")

@@ -13,7 +13,7 @@ from catalog.importers.tables import Row, check_size, decode, read_table
 from catalog.spreadsheets import as_text
 from recommender.live import live_model
 from recommender.serving.viewer import Viewer
-from recsite.accounts.models import User
+from recsite.accounts.lookup import find_account
 
 MAX_BYTES, MAX_ROWS = 256 * 2**20, 10_000_000
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,18})(?:[.,]0+)?")
@@ -45,8 +45,7 @@ class Command(BaseCommand):
 
     def predict(self, username: str, rows: list[Row]) -> dict[int, list[str]]:
         """Answer one member's rows, by line, and name those that have no answer."""
-        named = User.objects.filter(username=username).first()
-        user = named or User.objects.filter(username__iexact=username).first()
+        user = find_account(username)
         if user is None:
             self.stderr.write(f"Line {rows[0].line}: there is no account named {username!r}.")
             return {}

@@ -11,6 +11,7 @@ from catalog.spreadsheets import as_text
 from recommender.serving.picks import Pick
 from recommender.serving.recommendations import top_picks
 from recommender.serving.viewer import Viewer
+from recsite.accounts.lookup import require_account
 from recsite.accounts.models import User
 
 COLUMNS = ["username", "rank", "movielens_id", "title", "like_probability"]
@@ -31,13 +32,8 @@ class Command(BaseCommand):
     def handle(self, *args: Any, username: str | None, limit: int, **options: Any) -> None:
         if limit < 1:
             raise CommandError("--limit must be 1 or more.")
-        users = list(
-            User.objects.filter(**{"is_active": True} if options["all"] else {"username": username}).order_by(
-                "id"
-            )
-        )
-        if not users and not options["all"]:
-            raise CommandError(f"There is no account named {username!r}.")
+        everyone = User.objects.filter(is_active=True).order_by("id")
+        users = list(everyone) if username is None else [require_account(username)]
         lists = self.lists(users, limit)
         if options["csv"]:
             self.print_csv(lists, options["reasons"])

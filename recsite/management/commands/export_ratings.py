@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
+from recsite.accounts.lookup import require_account
 from recsite.portability.exports import EXPORTS
-from recsite.portability.members import find_member
 
 
 class Command(BaseCommand):
@@ -16,4 +16,4 @@ class Command(BaseCommand):
         parser.add_argument("--format", choices=list(EXPORTS), default="csv")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        self.stdout.write(EXPORTS[options["format"]].write(find_member(options["username"])))
+        self.stdout.write(EXPORTS[options["format"]].write(require_account(options["username"])))

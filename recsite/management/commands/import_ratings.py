@@ -13,8 +13,8 @@ from django.utils import timezone
 from catalog.importers.questions import QUESTIONS, UnclearError, check_answers
 from catalog.importers.report import GROUPS, TO_CHECK, count_outcomes, not_imported, rows_in
 from catalog.models import Import, ImportRow
+from recsite.accounts.lookup import require_account
 from recsite.portability.jobs import import_ratings
-from recsite.portability.members import find_member
 
 Mark, Outcome = ImportRow.Mark, ImportRow.Outcome
 
@@ -39,7 +39,7 @@ class Command(BaseCommand):
             parser.add_argument(_option(name), choices=list(question.choices), help=question.text)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        user, answers = find_member(options["username"]), check_answers(options)
+        user, answers = require_account(options["username"]), check_answers(options)
         try:
             with options["file"].open("rb") as file:
                 job = import_ratings(user=user, file=File(file), answers=answers, progress=self.progress)
