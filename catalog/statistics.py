@@ -9,11 +9,11 @@ from collections.abc import Iterable
 from operator import mul
 
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count
 
 from catalog.batches import batches
 from catalog.bulk import Turns, update_rows
-from catalog.models import MIN_RATERS, STAR_VALUES, Movie, Rating
+from catalog.models import MIN_RATERS, STAR_VALUES, Movie, Rating, RatingQuerySet
 
 # Acclaim is the mean after adding this many middling ratings, so five fans don't outrank a classic.
 PRIOR_RATINGS, PRIOR_STARS = 20, 3.2
@@ -36,12 +36,12 @@ def adjust_spreads(changes: Iterable[tuple[int, float, int]]) -> None:
             update_rows(Movie, ["spread"], rows)
 
 
-def count_ratings(ratings: QuerySet[Rating]) -> None:
+def count_ratings(ratings: RatingQuerySet) -> None:
     """Add stored ratings to the spreads, as when an account is reinstated."""
     adjust_spreads(_tally(ratings))
 
 
-def discount_ratings(ratings: QuerySet[Rating]) -> None:
+def discount_ratings(ratings: RatingQuerySet) -> None:
     """Take ratings out of the spreads, before they are deleted or their account is suspended."""
     adjust_spreads((movie_id, stars, -count) for movie_id, stars, count in _tally(ratings))
 
@@ -57,8 +57,8 @@ def recount_spreads(movie_ids: Iterable[int] | None = None) -> None:
             count_ratings(Rating.objects.filter(movie_id__in=batch))
 
 
-def _tally(ratings: QuerySet[Rating]) -> Iterable[tuple[int, float, int]]:
-    counted = ratings.filter(rough=False, user__is_active=True)
+def _tally(ratings: RatingQuerySet) -> Iterable[tuple[int, float, int]]:
+    counted = ratings.trusted().filter(rough=False)
     return counted.order_by().values_list("movie_id", "stars").annotate(count=Count("*"))
 
 

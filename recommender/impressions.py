@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta
 
-from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
 from django.utils import timezone
 
@@ -27,10 +26,8 @@ _lock = threading.Lock()
 _waiting: dict[tuple[int, int], Row] = {}
 
 
-def record_shown(user: User | AnonymousUser, picks: Iterable[tuple[int, str]]) -> None:
+def record_shown(user: User, picks: Iterable[tuple[int, str]]) -> None:
     """Note (movie id, kind of reason) pairs. It touches neither the database nor the broker."""
-    if not isinstance(user, User):
-        return
     now = time.time()
     with _lock:
         was_empty = not _waiting

@@ -5,7 +5,7 @@ urlpatterns = [
     path("admin/", include("recommender.dashboard.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/", include("recsite.api_urls")),
-    path("", include("recsite.site_urls")),
+    path("", include("recsite.account_urls")),
     path("", include("recsite.portability.urls")),
     path("", include("recommender.pages.urls")),
 ]

@@ -1,14 +1,14 @@
 """The imported data sets, to look at. Commands import them and remove their raters."""
 
 from django.contrib import admin
-from django.http import HttpRequest
 
+from catalog.admin.read_only import ReadOnlyAdmin
 from catalog.models import DataSet
 from recsite.accounts.models import User
 
 
 @admin.register(DataSet)
-class DataSetAdmin(admin.ModelAdmin):
+class DataSetAdmin(ReadOnlyAdmin):
     list_display = ["name", "raters", "is_release", "imported_at", "state"]
     readonly_fields = ["raters", "state"]
     exclude = ["unfinished"]
@@ -24,12 +24,3 @@ class DataSetAdmin(admin.ModelAdmin):
         if not User.objects.filter(dataset=dataset.name).exists():
             return "Only its films are here."
         return f"To remove its raters, run: recsite remove_raters {dataset.name}"
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: DataSet | None = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: DataSet | None = None) -> bool:
-        return False

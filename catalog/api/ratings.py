@@ -11,8 +11,8 @@ from rest_framework.request import Request
 from catalog.api.cards import MovieCard, movie_cards
 from catalog.api.movies import SearchQuery
 from catalog.api.paging import PageQuery
-from catalog.browse import RatingSort, ratings_page
 from catalog.models import STAR_VALUES, Movie, Rating
+from catalog.own_ratings import RatingSort, ratings_page
 from catalog.ratings import rate_movie, unrate_movie
 from recsite.api.fields import Choice, Instant, Number
 from recsite.api.paging import Page, make_page

@@ -10,7 +10,7 @@ from functools import partial
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from catalog.batches import batches
@@ -20,7 +20,7 @@ from catalog.films.records import POSTER_PATH, FilmRecord
 from catalog.films.storing import store_records, worth_adding
 from catalog.importers.matching import FilmQuery
 from catalog.importers.waiting import wanted_films
-from catalog.models import Credit, Movie, OnlineUpdate, OutsideId
+from catalog.models import Credit, Movie, MovieQuerySet, OnlineUpdate, OutsideId
 from catalog.movies import refresh_movies
 from catalog.online import wikidata
 from catalog.online.service import Service
@@ -135,16 +135,16 @@ class Stages:
 
 
 def _film_steps(
-    what: str, movies: QuerySet[Movie], asked: set[str], run: Callable[[list[int]], timedelta]
+    what: str, movies: MovieQuerySet, asked: set[str], run: Callable[[list[int]], timedelta]
 ) -> Iterator[Step]:
-    best_known = movies.order_by("-popularity", "id").values_list("id", flat=True)
+    best_known = movies.best_known_first().values_list("id", flat=True)
     movie_ids = [pk for pk in best_known if f"{what}:{pk}" not in asked]
     for number, batch in enumerate(batches(movie_ids, QUESTIONS_A_STEP)):
         label = f"Looking for {what}: {len(movie_ids) - number * QUESTIONS_A_STEP:,} films to go"
         yield Step(label, [f"{what}:{pk}" for pk in batch], partial(run, batch))
 
 
-def _open_to_posters() -> QuerySet[Movie]:
+def _open_to_posters() -> MovieQuerySet:
     return Movie.objects.exclude(edited_fields__icontains="poster_path")
 
 

@@ -9,9 +9,10 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
 
-from catalog.browse import MovieSort, RatingSort
+from catalog.browse import MovieSort
 from catalog.filters import MovieFilter, filter_choices
 from catalog.models import FIRST_YEAR, LAST_YEAR, Credit
+from catalog.own_ratings import RatingSort
 from catalog.search import MAX_QUERY_LENGTH
 from recommender.engine.settings import Algorithm
 from recommender.serving.recommendations import Options

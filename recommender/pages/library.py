@@ -7,9 +7,9 @@ from django.utils.formats import date_format
 from django.utils.timezone import localtime
 from django.views.decorators.http import require_safe
 
-from catalog.browse import ratings_page
 from catalog.lists import read_marks
 from catalog.models import Rating
+from catalog.own_ratings import ratings_page
 from recommender.pages.cards import Card, pick_cards
 from recommender.pages.forms import RatingsForm, WatchlistForm
 from recommender.pages.requests import MemberRequest, members_only

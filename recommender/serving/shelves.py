@@ -95,10 +95,8 @@ def _popular_shelves(
         ids = source.rank(NONE_SKIPPED, length + len(shown))
         if shown.issuperset(ids.tolist()):
             continue
-        title, picks = (
-            f"Popular {feature.films if feature else 'films'}",
-            source.picks(_stock(ids, length, shown)),
-        )
+        title = f"Popular {feature.films if feature else 'films'}"
+        picks = source.picks(_stock(ids, length, shown))
         shelves.append(Shelf(title, [feature] if feature else [], [], picks))
     return shelves
 

@@ -14,7 +14,7 @@ from catalog.importers.uploads import delete_uploads
 from catalog.models import Rating
 from catalog.statistics import count_ratings, discount_ratings
 from recommender.training.audit import log_action
-from recommender.training.runs import request_run
+from recommender.training.runs import Trigger, request_run
 from recsite.accounts.models import User
 
 ACCOUNTS_AT_ONCE = 200  # Each batch is one transaction, which on SQLite makes other writers wait.
@@ -39,7 +39,7 @@ def delete_accounts(users: QuerySet[User]) -> None:
                     delete_uploads(member)
             _forget_names(ids)
             User.objects.filter(pk__in=ids).delete()
-    request_run(trigger="removal")
+    request_run(trigger=Trigger.REMOVAL)
 
 
 def set_suspended(users: QuerySet[User], *, suspended: bool, by: User) -> int:
@@ -59,7 +59,7 @@ def set_suspended(users: QuerySet[User], *, suspended: bool, by: User) -> int:
             for user in batch:
                 log_action(by, user, "Suspended." if suspended else "Reinstated.")
     if changed:
-        request_run(trigger="removal")
+        request_run(trigger=Trigger.REMOVAL)
     return changed
 
 

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from catalog.browse import browse_movies, browse_ratings
+from catalog.browse import browse_movies
 from catalog.filters import MovieFilter, filter_choices
 from catalog.models import Movie, Person
+from catalog.own_ratings import browse_ratings
 from catalog.search import search_people
 from tests.factories import make_movie, rate
 

@@ -5,8 +5,8 @@ from django.core.exceptions import ValidationError
 from hypothesis import given
 from hypothesis import strategies as st
 
-from catalog.browse import ratings_page
 from catalog.cursors import turn_page
+from catalog.own_ratings import ratings_page
 from catalog.ratings import rate_movie
 from tests.factories import make_movie, rate
 

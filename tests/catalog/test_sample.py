@@ -3,7 +3,7 @@ import pytest
 from catalog.models import Credit, DataSet, Movie, Rating
 from catalog.movielens.removing import remove_raters
 from catalog.progress import silent
-from catalog.sample import load_sample
+from catalog.sample.loading import load_sample
 from recsite.accounts.models import User
 from tests.catalog.checks import names
 from tests.factories import make_movie
@@ -20,7 +20,7 @@ def test_the_sample_survives_an_interruption_and_is_loaded_once(db, django_asser
     DataSet.objects.create(name="sample")  # The owner’s, which must not be mixed with it.
     with pytest.raises(KeyboardInterrupt):
         load_sample(interrupt)
-    assert load_sample(silent).loaded
+    assert load_sample(silent)
 
     assert (Movie.objects.count(), Rating.objects.filter(user__dataset="sample2").count()) == (9066, 100_004)
     deadpool = Movie.objects.get(title="Deadpool")
@@ -37,11 +37,11 @@ def test_the_sample_survives_an_interruption_and_is_loaded_once(db, django_asser
 
     remove_raters(name="sample2")
     with django_assert_num_queries(1):
-        assert not load_sample(silent).loaded
+        assert not load_sample(silent)
     assert User.objects.get() == member
 
 
 def test_a_site_that_was_started_without_outside_raters_gets_none(db):
     make_movie()
-    assert not load_sample(silent).loaded
+    assert not load_sample(silent)
     assert not User.objects.exists()
