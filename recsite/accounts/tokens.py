@@ -1,4 +1,4 @@
-"""Device tokens for the API."""
+"""Device tokens for the API. django-rest-knox would write to the database on reads, to keep one alive."""
 
 import secrets
 from datetime import timedelta
