@@ -12,7 +12,7 @@ def main() -> None:
 
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
-    from django.db import OperationalError, ProgrammingError
+    from django.db import DatabaseError
     from environs import EnvError
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "recsite.settings")
@@ -20,7 +20,7 @@ def main() -> None:
         execute_from_command_line()
     except (EnvError, ImproperlyConfigured) as error:
         sys.exit(str(error))
-    except (OperationalError, ProgrammingError):
+    except DatabaseError:
         from recsite.running.schema import explain_database_error
 
         if explanation := explain_database_error():

@@ -1,5 +1,6 @@
 """A backup is one zip file: the database as a SQLite file, whatever it came from, and the stored files."""
 
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -14,14 +15,16 @@ from django.core.cache import cache
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.management import CommandError
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.utils import timezone
 
 from catalog.models import Movie
 from recsite.accounts.models import User
 from recsite.backups import postgres
 from recsite.environment import make_private_folder
+from recsite.running.locks import SCHEMA, SERVING
 from recsite.running.schema import has_tables, migrate_file, needs_migrating, refuse_unknown_migrations
+from recsite.sqlite_files import database_files, is_damage
 
 DATABASE, FILES = "recsite.sqlite3", "files/"
 
@@ -49,16 +52,20 @@ def write_backup(path: Path) -> None:
                     archive.open(FILES + name, "w", force_zip64=True) as entry,
                 ):
                     shutil.copyfileobj(stored, entry, 2**20)
+        with draft.open("r+b") as file:
+            os.fsync(file)  # A power cut must not leave an empty file under the backup's name.
         draft.rename(path)
 
 
 def restore_backup(path: Path, *, replace: bool) -> None:
     """Load a backup into this installation. The database changes whole or not at all."""
-    if not replace and _holds_a_site():
-        raise CommandError(
-            "This installation has members or films already. Pass --replace to overwrite them."
-        )
-    with _scratch(settings.DATA_DIR) as scratch:
+    with SCHEMA.held(), _scratch(settings.DATA_DIR) as scratch:
+        if SERVING.is_held():
+            raise CommandError("The site is running on this database. Stop it first, on every host.")
+        if not replace and _holds_a_site():
+            raise CommandError(
+                "This installation has members or films already. Pass --replace to overwrite them."
+            )
         _unpack(path, scratch)
         migrate_file(scratch / DATABASE)
         for file in filter(Path.is_file, (scratch / FILES).rglob("*")):
@@ -68,11 +75,29 @@ def restore_backup(path: Path, *, replace: bool) -> None:
                 default_storage.save(name, File(content))
         with closing(sqlite3.connect(scratch / DATABASE)) as source:
             if connection.vendor == "sqlite":
-                connection.ensure_connection()
-                source.backup(connection.connection)
+                _load_sqlite(source)
             else:
                 postgres.load(source)
     cache.clear()
+
+
+def _load_sqlite(source: sqlite3.Connection) -> None:
+    def copy() -> None:
+        connection.ensure_connection()
+        with connection.wrap_database_errors:
+            source.backup(connection.connection)
+
+    try:
+        copy()
+    except DatabaseError as error:
+        if not is_damage(error.__cause__):
+            raise
+        # SQLite won't write over a file that it cannot read. It is kept, as rows may yet be rescued from it.
+        connection.close()
+        for file in database_files(connection.settings_dict["NAME"]):
+            with suppress(FileNotFoundError):
+                file.replace(file.with_name(f"damaged-{file.name}"))
+        copy()
 
 
 def _snapshot(path: Path) -> None:

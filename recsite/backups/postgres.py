@@ -9,6 +9,7 @@ from django.apps import apps
 from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection, transaction
+from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
 CHUNK_ROWS = 20_000
@@ -48,8 +49,7 @@ def dump(target: sqlite3.Connection) -> None:
 def load(source: sqlite3.Connection) -> None:
     with transaction.atomic(), connection.cursor() as cursor:
         # The tables are made anew, as those here may be of an earlier or a later version.
-        ours = {model._meta.db_table for model in _models()} | {"django_migrations"}
-        for table in ours.intersection(connection.introspection.table_names()):
+        for table in _tables_here():
             cursor.execute(f'DROP TABLE "{table}" CASCADE')
         call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
         cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
@@ -63,6 +63,15 @@ def load(source: sqlite3.Connection) -> None:
         for statement in connection.ops.sequence_reset_sql(no_style(), _models()):
             cursor.execute(statement)
         cursor.execute(f"ANALYZE {', '.join(tables)}")
+
+
+def _tables_here() -> list[str]:
+    """Those that only a later version has count too, or they would be in the way of the next upgrade."""
+    known = {model._meta.db_table for model in _models()} | {"django_migrations"}
+    prefixes = tuple(f"{app}_" for app, _ in MigrationRecorder(connection).applied_migrations())
+    return [
+        name for name in connection.introspection.table_names() if name in known or name.startswith(prefixes)
+    ]
 
 
 @contextmanager

@@ -9,6 +9,8 @@ import threading
 import time
 from pathlib import Path
 
+from recsite.sqlite_files import database_files, is_damage
+
 SCHEMA = """
 PRAGMA journal_mode=WAL;
 PRAGMA synchronous=OFF;
@@ -86,9 +88,9 @@ class LocalStore:
                 _connections.by_path[self.path] = connection
             return _connections.by_path[self.path].execute(sql, values).fetchall()
         except sqlite3.DatabaseError as error:
-            if error.sqlite_errorname in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+            if is_damage(error):
                 # The file is never synced, so a power cut can damage it.
                 _connections.close()
-                for suffix in ("", "-wal", "-shm"):
-                    Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+                for file in database_files(self.path):
+                    file.unlink(missing_ok=True)
             raise

@@ -15,6 +15,7 @@ from django.db import connections
 from recsite.accounts.models import User
 from recsite.management.commands.run_part import PARTS
 from recsite.running.addresses import EVERY_INTERFACE, host_names, listen
+from recsite.running.locks import SERVING
 from recsite.running.supervisor import Child, Supervisor
 from recsite.running.upgrades import upgrade_database
 
@@ -35,7 +36,7 @@ class Command(BaseCommand):
         host = host.strip("[]")
         if "web" in only:
             listen(host, port).close()  # A busy port is reported before anything slow.
-        with Supervisor() as supervisor:
+        with SERVING.held(shared=True), Supervisor() as supervisor:
             upgrade_database(self.progress)
             self.prepare(supervisor)
             connections.close_all()

@@ -3,6 +3,7 @@ import zipfile
 from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from tests.processes import POSTGRES_URL, Site
@@ -52,6 +53,37 @@ with connection.cursor() as cursor:
 
         assert "left as it was" in moved.run("restore", broken, "--replace", check=False).stderr
         assert moved.python(CONTENTS) == original.python(CONTENTS)
+
+
+@pytest.mark.skipif(not POSTGRES_URL, reason="Needs DATABASE_URL.")
+def test_going_back_drops_a_later_versions_tables_and_no_others(original, tmp_path):
+    with (
+        Site(tmp_path) as site,
+        psycopg.connect(site.environment["DATABASE_URL"], autocommit=True) as database,
+    ):
+        site.run("migrate", "--skip-checks")
+        database.execute("CREATE TABLE catalog_later (); CREATE TABLE owners_notes ()")
+
+        site.run("restore", original.backup)
+
+        tables = database.execute("SELECT to_regclass('catalog_later'), to_regclass('owners_notes')")
+        assert tables.fetchone() == (None, "owners_notes")
+
+
+def test_a_restore_is_refused_while_the_site_runs(original, tmp_path):
+    with Site(tmp_path) as site:
+        server = site.start("serve", "--only", "schedule")
+        server.wait_until(lambda: "Data folder" in server.output)
+
+        assert "Stop it first" in site.run("restore", original.backup, "--replace", check=False).stderr
+
+
+def test_a_restore_replaces_a_damaged_database_and_keeps_it(original, copy):
+    (copy.data / "recsite.sqlite3").write_bytes(garbage := b"garbage" * 1000)
+    assert copy.run("serve", "--only", "worker", check=False).stderr.startswith("Cannot open the database")
+
+    assert "Members: 1." in copy.run("restore", original.backup, "--replace").stdout
+    assert (copy.data / "damaged-recsite.sqlite3").read_bytes() == garbage
 
 
 def edited(backup, folder, statement):

@@ -1,0 +1,72 @@
+"""Locks among all the processes that use one database, on any host.
+
+A lock needs no attention: the operating system or the database server lets it go when its process or its
+host dies. A restart of PostgreSQL lets it go too.
+"""
+
+import fcntl
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from django.db import Error, connection, connections
+
+# A host that vanishes closes no connection. With these the server notices in 8 + 3 x 4 seconds, not hours.
+# The probes are answered by the host's kernel, so a busy process passes them.
+_SESSION = {"tcp_keepalives_idle": 8, "tcp_keepalives_count": 3, "tcp_keepalives_interval": 4}
+# A server's own limits must not end the wait for a lock, or the idle session that holds one.
+_SESSION |= dict.fromkeys(["statement_timeout", "lock_timeout", "idle_session_timeout"], 0)
+
+
+class Lock:
+    """On SQLite it is a file beside the database, and on PostgreSQL an advisory lock."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.key = zlib.crc32(f"recsite.{name}".encode())
+
+    @contextmanager
+    def held(self, *, shared: bool = False, waiting: Callable[[], object] = lambda: None) -> Iterator[None]:
+        """Wait for the lock, after calling `waiting` if someone has it. Many can share it at once."""
+        if self.is_held():
+            waiting()
+        if connection.vendor == "sqlite":
+            with self._file() as file:
+                fcntl.flock(file, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
+                yield
+            return
+        # A connection of its own, so that the holder may close the usual one or fail a transaction on it.
+        with closing(connections.create_connection(connection.alias)) as own, own.cursor() as cursor:
+            for name, value in _SESSION.items():
+                cursor.execute("SELECT set_config(%s, %s, false)", [name, str(value)])
+            cursor.execute(f"SELECT pg_advisory_lock{'_shared' if shared else ''}(%s)", [self.key])
+            try:
+                yield
+            finally:
+                with suppress(Error):  # Closing lets it go too, but a moment later.
+                    cursor.execute("SELECT pg_advisory_unlock_all()")
+
+    def is_held(self) -> bool:
+        if connection.vendor == "sqlite":
+            with self._file() as file:
+                try:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    return True
+            return False
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT 1 FROM pg_locks JOIN pg_database ON pg_database.oid = database"
+                " WHERE datname = current_database() AND locktype = 'advisory' AND objid::bigint = %s",
+                [self.key],
+            )
+            return cursor.fetchone() is not None
+
+    def _file(self) -> IO[str]:
+        return Path(connection.settings_dict["NAME"]).resolve().with_name(f"{self.name}.lock").open("a")
+
+
+SCHEMA = Lock("schema")  # Held to migrate or to restore.
+SERVING = Lock("serving")  # Shared by every `serve`.
