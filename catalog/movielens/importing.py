@@ -17,6 +17,7 @@ from catalog.films.storing import settle_catalogue, store_records
 from catalog.models import DataSet, OutsideId, Tag
 from catalog.movielens.identity import is_release, refuse_other_films, refuse_other_raters
 from catalog.movielens.locating import open_files
+from catalog.movielens.locking import one_at_a_time
 from catalog.movielens.rating_rows import store_ratings
 from catalog.movielens.ratings import UNDATED
 from catalog.movielens.reading import Contents, read_contents
@@ -38,12 +39,18 @@ def import_movielens(source: str, *, name: str | None = None, progress: Progress
     name = name or re.sub(r"[^\w.]+", "-", files.name.lower()).strip("-")[:MAX_NAME] or "movielens"
     if DataSet.objects.filter(name=name).exclude(sample_loaded=None).exists():
         raise ValidationError({"name": f"“{name}” names the site’s own sample. Choose a name with --name."})
-    if not chosen:  # Choosing a name that is in use says that the raters are the same.
-        refuse_other_raters(name, contents)
-    return import_contents(contents, name=name, progress=progress)
+    # Choosing a name that is in use says that the raters are the same.
+    return import_contents(contents, name=name, progress=progress, same_raters=chosen)
 
 
-def import_contents(contents: Contents, *, name: str, progress: Progress) -> Report:
+def import_contents(contents: Contents, *, name: str, progress: Progress, same_raters: bool = True) -> Report:
+    with one_at_a_time(progress):
+        if not same_raters:
+            refuse_other_raters(name, contents)
+        return _store_contents(contents, name, progress)
+
+
+def _store_contents(contents: Contents, name: str, progress: Progress) -> Report:
     report = Report(skipped=Counter(contents.skipped), notes=[f"Raters are named {name}-<id>."])
     dataset = DataSet.objects.filter(name=name).first() or DataSet(name=name)
     refuse_other_films(dataset, contents.films)

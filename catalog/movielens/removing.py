@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from catalog.bulk import Turns
 from catalog.models import DataSet, Rating
+from catalog.movielens.locking import one_at_a_time
 from catalog.progress import Progress, Report, silent
 from catalog.statistics import discount_ratings, recount_spreads, update_sort_keys
 from recsite.accounts.models import User
@@ -15,6 +16,11 @@ RATINGS_A_TRANSACTION, RATERS_A_TRANSACTION = 30_000, 500
 
 def remove_raters(*, name: str, progress: Progress = silent) -> Report:
     """Delete the raters with their ratings and tags. If it is cut short, running it again finishes it."""
+    with one_at_a_time(progress):
+        return _remove(name, progress)
+
+
+def _remove(name: str, progress: Progress) -> Report:
     dataset = DataSet.objects.filter(name=name).first()
     if dataset is None:
         names = ", ".join(DataSet.objects.values_list("name", flat=True)) or "none"

@@ -1,6 +1,8 @@
 import io
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from django.core.exceptions import ValidationError
@@ -203,6 +205,28 @@ def test_an_interrupted_import_is_put_right_by_the_next_command(folder, monkeypa
     afterwards(folder())
     assert Rating.objects.count() == (4 if afterwards is import_movielens else 0)
     assert not DataSet.objects.get().unfinished
+    assert_spreads_are_right()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_second_import_waits_for_the_first_and_finds_its_films(folder):
+    other, waiting = folder("other"), threading.Event()
+
+    def import_the_other():
+        with closing(connection):
+            return import_movielens(other, progress=lambda text: text.startswith("Waiting") and waiting.set())
+
+    def start_the_other(text):
+        if text.startswith("Films"):
+            started.append(pool.submit(import_the_other))
+            assert waiting.wait(60)
+
+    with ThreadPoolExecutor(1) as pool:
+        started = []
+        import_movielens(folder(), progress=start_the_other)
+
+    assert started[0].result().done["films added"] == 0
+    assert (Movie.objects.count(), Rating.objects.count()) == (5, 8)
     assert_spreads_are_right()
 
 
