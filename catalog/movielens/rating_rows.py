@@ -21,7 +21,20 @@ from recsite.accounts.models import User
 
 ROWS_A_TRANSACTION, ROWS_A_WRITE = 100_000, 5000
 CACHE_KILOBYTES = 256 * 1024
-_INTO = "catalog_rating (user_id, movie_id, stars, rated_at, source, rough)"
+_BINARY_TYPES = {
+    "user_id": ">i8",
+    "movie_id": ">i8",
+    "stars": ">f8",
+    "source": ">i2",
+    "rough": "?",
+    "rated_at": ">i8",
+}
+_BINARY_ROW = np.dtype(
+    [("count", ">i2")]
+    + [part for name, kind in _BINARY_TYPES.items() for part in ((f"{name} size", ">i4"), (name, kind))]
+)
+_BINARY_START, _BINARY_END = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff"
+_INTO = f"catalog_rating ({', '.join(_BINARY_TYPES)})"
 
 
 def store_ratings(
@@ -120,11 +133,10 @@ def _insert(rows: np.ndarray) -> None:
     source = Rating.Source.DATASET.value
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
-            lines = (f"%d\t%d\t%s\t%d\t{source}\tf\n" % (u, m, h / 2, t) for u, m, h, t in rows.tolist())
-            with cursor.copy(f"COPY {_INTO} FROM STDIN (NULL '{UNDATED}')") as copy:
-                copy.write("".join(lines))
+            with cursor.copy(f"COPY {_INTO} FROM STDIN (FORMAT binary)") as copy:
+                copy.write(_as_binary(rows, source))
             return
-        marks = f"(?, ?, ? / 2.0, NULLIF(?, {UNDATED}), {source}, 0)"
+        marks = f"(?, ?, ? / 2.0, {source}, 0, NULLIF(?, {UNDATED}))"
         for start in range(0, len(rows), ROWS_A_STATEMENT):
             batch = rows[start : start + ROWS_A_STATEMENT]
             # Straight to sqlite3: Django would rewrite the long statement's marks every time.
@@ -132,6 +144,20 @@ def _insert(rows: np.ndarray) -> None:
                 f"INSERT OR FAIL INTO {_INTO} VALUES {', '.join([marks] * len(batch))}",
                 batch.ravel().tolist(),
             )
+
+
+def _as_binary(rows: np.ndarray, source: int) -> bytes:
+    """Lay rows out as PostgreSQL's binary COPY reads them, which spares printing and parsing each number."""
+    users, movies, halves, times = rows.T
+    table = np.zeros(len(rows), _BINARY_ROW)
+    table["count"] = len(_BINARY_TYPES)
+    for name, values in zip(_BINARY_TYPES, (users, movies, halves / 2, source, False, times), strict=True):
+        table[f"{name} size"], table[name] = table[name].itemsize, values
+    # A null has the size -1 and no value.
+    undated, kept = times == UNDATED, np.ones((len(rows), table.itemsize), bool)
+    table["rated_at size"][undated] = -1
+    kept[undated, -table["rated_at"].itemsize :] = False
+    return _BINARY_START + table.view(np.uint8)[kept.ravel()].tobytes() + _BINARY_END
 
 
 def _replace(rows: np.ndarray, turns: Turns) -> int:
