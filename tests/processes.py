@@ -155,6 +155,15 @@ def postgres_database(server_url):
             connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
+def cut_connections(url, **options):
+    """Do to a database's connections what a restart of its server does."""
+    with psycopg.connect(url, **options) as connection:
+        connection.execute(
+            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
+            "WHERE datname = current_database() AND pid <> pg_backend_pid()"
+        )
+
+
 def start_redis(folder, port):
     """Start a Redis that keeps nothing on disk. Use the result as a context manager."""
     command = ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", folder]

@@ -43,10 +43,22 @@ def pulsing(beat: Callable[[], object]) -> Iterator[None]:
     thread = threading.Thread(target=keep_beating, name="heartbeat", daemon=True)
     thread.start()
     try:
-        yield
+        with connection.execute_wrapper(_check_before_the_next_query):
+            yield
     finally:
         done.set()
         thread.join()
+
+
+def _check_before_the_next_query(execute: Callable[..., object], *query: object) -> object:
+    """Minutes pass between a run's queries, and the database may restart meanwhile.
+
+    Django would test the connection, and replace a dead one, only at the start of a request or task.
+    """
+    result = execute(*query)
+    if not connection.in_atomic_block:
+        connection.health_check_done = False
+    return result
 
 
 class Monitor:
