@@ -3,6 +3,7 @@
 import logging
 import os
 from datetime import UTC, datetime
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -19,13 +20,14 @@ from recsite.environment import (
     check_time_zone,
     make_private_folder,
     oidc_providers,
+    open_data_folder,
     read_or_create_secret,
     url_of,
 )
 
 env = Env()
 PACKAGE_DIR = Path(__file__).resolve().parent
-DATA_DIR = make_private_folder(env.path("RECSITE_DATA_DIR", user_data_path("recsite")).expanduser().resolve())
+DATA_DIR = open_data_folder(Path(env.str("RECSITE_DATA_DIR", "") or user_data_path("recsite")))
 
 DEBUG = env.bool("RECSITE_DEBUG", False)
 SECRET_KEY = env.str("RECSITE_SECRET_KEY", "") or read_or_create_secret(DATA_DIR / "secret_key")
@@ -37,7 +39,7 @@ SITE_URL = env.str(
     "",
     validate=validate.Regexp(r"(https?://[^/\s]+/?)?$", error="Give https://HOST, with no path."),
 ).removesuffix("/")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("RECSITE_HOSTS", [])]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("RECSITE_HOSTS", [], subcast=str.strip)]
 if SITE_URL:
     ALLOWED_HOSTS.append(split_domain_port(urlsplit(SITE_URL).netloc)[0])
     CSRF_TRUSTED_ORIGINS = [SITE_URL]
@@ -82,6 +84,7 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "corsheaders.middleware.CorsMiddleware",
     "recsite.api.middleware.api_responses",
+    "recsite.health.DatabaseOutageMiddleware",
     "recsite.body_limit.refuse_huge_bodies",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -140,25 +143,18 @@ LOGGING = {
 # Storage
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-DATABASES: dict[str, Any]
+DATABASES: dict[str, Any] = {
+    "default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "recsite.sqlite3"}
+}
 if database_url := env.str("DATABASE_URL", "", validate=url_of("postgres", "postgresql", "sqlite")):
-    DATABASES = {"default": dj_database_url.parse(database_url, conn_max_age=600, conn_health_checks=True)}
-    if "postgres" in DATABASES["default"]["ENGINE"]:
-        DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+    DATABASES["default"] = dj_database_url.parse(database_url)
+_database, _options = DATABASES["default"], DATABASES["default"].get("OPTIONS", {})
+if "sqlite" in _database["ENGINE"]:
+    # A deferred transaction that later writes fails at once if another writer got in first.
+    _usual = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"}
+    _database.update(CONN_MAX_AGE=None, OPTIONS=_usual | _options)
 else:
-    DATABASES = {
-        "default": {
-            "ENGINE": "django.db.backends.sqlite3",
-            "NAME": DATA_DIR / "recsite.sqlite3",
-            "CONN_MAX_AGE": None,
-            "OPTIONS": {
-                # A deferred transaction that later writes fails at once if another writer got in first.
-                "transaction_mode": "IMMEDIATE",
-                "timeout": 30,
-                "init_command": "PRAGMA journal_mode=WAL",
-            },
-        }
-    }
+    _database.update(CONN_MAX_AGE=600, CONN_HEALTH_CHECKS=True, OPTIONS={"connect_timeout": 5} | _options)
 
 REDIS_URL = env.str("REDIS_URL", "", validate=url_of("redis", "rediss"))
 CACHES = {
@@ -176,6 +172,8 @@ STORAGES: dict[str, dict[str, Any]] = {
     "staticfiles": {"BACKEND": "recsite.static_files.FingerprintedStorage"},
 }
 if bucket := env.str("RECSITE_S3_BUCKET", ""):
+    if not find_spec("boto3"):
+        raise EnvError('RECSITE_S3_BUCKET needs the s3 extra: pip install "django-storages[s3]"')
     # Credentials, region and endpoint come from the usual AWS_ variables.
     STORAGES["default"] = {
         "BACKEND": "storages.backends.s3.S3Storage",
@@ -297,7 +295,7 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": [NONE],
     }
 }
-CORS_ALLOWED_ORIGINS: list[str] = env.list("RECSITE_CORS_ORIGINS", [])
+CORS_ALLOWED_ORIGINS: list[str] = env.list("RECSITE_CORS_ORIGINS", [], subcast=str.strip)
 CORS_URLS_REGEX = r"^/api/"
 CORS_ALLOW_HEADERS = [*default_headers, "if-none-match"]
 CORS_EXPOSE_HEADERS = ["Content-Disposition", "ETag", "Retry-After"]

@@ -32,6 +32,9 @@ def test_behind_https(copy):
         ("RECSITE_SIGN_UP", "invite"),
         ("RECSITE_URL", "films.example.org"),
         ("DATABASE_URL", "db:hunter2@host"),
+        ("DATABASE_URL", "postgres://site:hunter2#x@localhost/site"),
+        ("REDIS_URL", "redis://:hunter2/x@localhost/0"),
+        ("RECSITE_DATA_DIR", f"{__file__}/data"),
     ],
 )
 def test_a_malformed_setting_stops_start_up_and_is_named(tmp_path, name, value):
@@ -43,6 +46,15 @@ def test_a_malformed_setting_stops_start_up_and_is_named(tmp_path, name, value):
     assert "hunter2" not in result.stderr
 
 
+def test_sqlite_named_by_url_is_set_up_for_many_writers_too(on_sqlite, tmp_path):
+    site = Site(tmp_path, DATABASE_URL=f"sqlite:///{tmp_path}/elsewhere.sqlite3")
+    ask = (
+        "print(connection.cursor().execute('PRAGMA journal_mode').fetchone()[0], connection.transaction_mode)"
+    )
+
+    assert site.python(f"from django.db import connection; {ask}") == "wal IMMEDIATE"
+
+
 def test_a_command_says_when_the_database_is_missing_or_out_of_reach(on_sqlite, tmp_path):
     unreachable = Site(tmp_path, DATABASE_URL=f"postgres://recsite@127.0.0.1:{free_port()}/recsite")
 
@@ -52,13 +64,29 @@ def test_a_command_says_when_the_database_is_missing_or_out_of_reach(on_sqlite, 
     )
 
 
-def test_health_is_the_databases(client, db):
-    def refuse(*_):
-        raise OperationalError
+def refuse(*_):
+    raise OperationalError("The query went wrong")
 
+
+def test_health_is_the_databases(client, db):
     assert client.get("/healthz", HTTP_HOST="10.1.2.3").status_code == 200
     with connection.execute_wrapper(refuse):
         assert client.get("/healthz").status_code == 503
+
+
+@pytest.mark.parametrize("path", ["/", "/api/v1/movies/"])
+@pytest.mark.parametrize(("is_up", "status"), [(False, 503), (True, 500)])
+def test_an_outage_is_a_503_and_any_other_database_error_a_fault(
+    client, db, monkeypatch, caplog, path, is_up, status
+):
+    client.raise_request_exception = False
+    monkeypatch.setattr(connection, "is_usable", lambda: is_up)
+
+    with connection.execute_wrapper(refuse):
+        assert client.get(path).status_code == status
+
+    assert ("Traceback" in caplog.text) == is_up
+    assert "went wrong" in caplog.text
 
 
 def test_the_wheel_holds_every_file_and_serves_from_any_folder(copy, tmp_path):
