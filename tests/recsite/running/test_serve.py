@@ -3,9 +3,11 @@ import re
 import signal
 import socket
 import sqlite3
+import sys
 import zipfile
 from contextlib import closing
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 import requests
@@ -56,6 +58,21 @@ def test_serve_runs_every_part_restarts_one_and_stops_them_together(copy):
     assert "Traceback" not in server.output
     for name in ("secret_key", "recsite.sqlite3"):
         assert (copy.data / name).stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads /proc.")
+def test_web_processes_map_the_same_model_files_read_only(copy):
+    copy.environment["RECSITE_WEB_PROCESSES"] = "2"
+    server = copy.serve("--only", "web")
+    [master] = server.children("run_part web")
+
+    def model_maps():
+        """Give each process's set of (permissions, inode), once both have all of the model."""
+        texts = (Path(f"/proc/{pid}/maps").read_text() for pid in server.children(parent=master))
+        maps = [set(re.findall(r"(?m)^\S+ (\S+) \S+ \S+ (\d+) .*\.npy$", text)) for text in texts]
+        return len(maps) == 2 and maps[0] == maps[1] and maps[0]
+
+    assert {permissions for permissions, _ in server.wait_until(model_maps)} == {"r--s"}
 
 
 def test_the_parts_do_not_outlive_a_killed_serve(copy):
