@@ -1,5 +1,7 @@
 """The `recsite` command, which is also `manage.py`."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -9,6 +11,7 @@ from recsite.running.supervisor import stop_with_supervisor
 def main() -> None:
     os.umask(0o077)  # The data folder may have been made by hand, open to other users.
     stop_with_supervisor()
+    atexit.register(gc.freeze)  # Or Python would spend a fifth of a second looking for garbage as it exits.
 
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line

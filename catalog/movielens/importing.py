@@ -1,7 +1,10 @@
 """Importing a data set: its films, then its raters, ratings and tags."""
 
+import gc
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
@@ -28,6 +31,18 @@ from recsite.accounts.models import User
 MAX_NAME = 80
 
 
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Films and rows are many small objects but no garbage, which Python would search again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_rarely()
 def import_movielens(source: str, *, name: str | None = None, progress: Progress = silent) -> Report:
     """Import a zip, a folder, or a release to download. A second run adds what is new."""
     if name is not None and not re.fullmatch(rf"[\w.-]{{1,{MAX_NAME}}}", name):
