@@ -10,16 +10,15 @@ from typing import Any
 
 import numpy as np
 from django.db import connection
-from django.db.models import Q
+from django.db.models import Max, Q
 
-from catalog.models import Credit, Movie, Person, Tag
+from catalog.models import Credit, Movie, Person, Rating, Tag
 from recommender.engine.data import Dataset, Movies, Ratings, Tags
 from recsite.accounts.models import User
 
-# Ratings are read with plain SQL: building Python objects for them would take most of the time.
 _UNDATED = -(2**62)
-_RATING = np.dtype([("user_id", "i8"), ("movie_id", "i8"), ("stars", "f4"), ("microseconds", "i8")])
-_SELECT_RATINGS = f"SELECT user_id, movie_id, stars, COALESCE(rated_at, {_UNDATED}) FROM catalog_rating"
+_RATING_COLUMNS = ["movie_id", "CAST(2 * stars AS integer)", f"COALESCE(rated_at, {_UNDATED})"]
+_RATINGS_A_QUERY = 200_000
 _CHUNK = 20_000
 
 
@@ -80,32 +79,35 @@ def read_movies(changed_after: datetime | None = None) -> Movies:
 
 
 def read_member_ratings(user_id: int | None) -> StoredRatings:
-    """Read each column as one text of whole numbers, which takes half as long as fetching rows."""
-    join = "string_agg" if connection.vendor == "postgresql" else "group_concat"
-    columns = ["movie_id", "CAST(2 * stars AS integer)", f"COALESCE(rated_at, {_UNDATED})"]
-    texts = ", ".join(f"{join}(CAST({column} AS text), ' ')" for column in columns)
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {texts} FROM catalog_rating WHERE user_id = %s", [user_id])
-        ids, halves, microseconds = (np.fromstring(one or "", np.int64, sep=" ") for one in cursor.fetchone())
+    ids, halves, microseconds = _read_numbers(_RATING_COLUMNS, "user_id = %s", [user_id])
     order = ids.argsort(kind="stable")
-    return StoredRatings(ids[order], halves[order].astype(np.float32) / 2, _seconds(microseconds[order]))
+    return StoredRatings(ids[order], _stars(halves[order]), _seconds(microseconds[order]))
 
 
 def _read_all_ratings(user_ids: np.ndarray, movie_ids: np.ndarray) -> list[np.ndarray]:
     member_of, movie_of = _Positions(user_ids), _Positions(movie_ids)
-
-    def convert(rows: np.ndarray) -> tuple[np.ndarray, ...]:
-        members, movies = member_of(rows["user_id"]), movie_of(rows["movie_id"])
+    # A rating that is removed and given again meanwhile gets a key past this one, so none is read twice.
+    last = Rating.objects.aggregate(last=Max("id", default=0))["last"]
+    chunks = []
+    for first in range(0, last + 1, _RATINGS_A_QUERY):
+        keys = [first, min(first + _RATINGS_A_QUERY - 1, last)]
+        users, ids, halves, microseconds = _read_numbers(
+            ["user_id", *_RATING_COLUMNS], "id BETWEEN %s AND %s", keys
+        )
+        members, movies = member_of(users), movie_of(ids)
         # Also drops ratings by members, or of films, that arrived while this was being read.
         kept = (members >= 0) & (movies >= 0)
-        return members[kept], movies[kept], rows["stars"][kept], _seconds(rows["microseconds"][kept])
-
-    chunks = [convert(np.empty(0, _RATING))]
-    with connection.chunked_cursor() as cursor:
-        cursor.execute(_SELECT_RATINGS)
-        while fetched := cursor.fetchmany(_CHUNK):
-            chunks.append(convert(np.fromiter(fetched, _RATING, len(fetched))))
+        chunks.append((members[kept], movies[kept], _stars(halves[kept]), _seconds(microseconds[kept])))
     return [np.concatenate(column) for column in zip(*chunks, strict=True)]
+
+
+def _read_numbers(columns: list[str], condition: str, values: list[Any]) -> list[np.ndarray]:
+    """Read each column of ratings as one text of whole numbers, which is quicker than fetching rows."""
+    join = "string_agg" if connection.vendor == "postgresql" else "group_concat"
+    texts = ", ".join(f"{join}(CAST({column} AS text), ' ')" for column in columns)
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {texts} FROM catalog_rating WHERE {condition}", values)
+        return [np.fromstring(text or "", np.int64, sep=" ") for text in cursor.fetchone()]
 
 
 def _read_tags(user_ids: np.ndarray, movie_ids: np.ndarray) -> Tags:
@@ -132,6 +134,10 @@ class _Positions:
 
     def __call__(self, keys: np.ndarray) -> np.ndarray:
         return self.table.take(keys, mode="clip")
+
+
+def _stars(halves: np.ndarray) -> np.ndarray:
+    return halves.astype(np.float32) / 2
 
 
 def _seconds(microseconds: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 
 import numpy as np
+import pytest
 
 from catalog.models import Rating, Tag
 from catalog.ratings import RatingValue, apply_ratings
@@ -26,6 +27,16 @@ def test_the_arrays_hold_what_the_database_does_but_for_suspended_accounts(membe
     np.testing.assert_equal(ratings.times[order], [np.nan, second.ratings.get().rated_at.timestamp()])
     np.testing.assert_equal(snapshot.dataset.movies.years, [2000, np.nan])
     assert snapshot.dataset.tags.texts.tolist() == ["slow"]
+
+
+@pytest.mark.parametrize("a_query", [1, 2, 3])
+def test_ratings_read_in_several_queries_are_each_read_once(member, monkeypatch, a_query):
+    rate(member, {make_movie(): stars for stars in (1, 2, 3, 4, 5)})
+    Rating.objects.filter(stars=3).delete()
+    first = Rating.objects.earliest("id").pk
+    monkeypatch.setattr("recommender.dataset._RATINGS_A_QUERY", first + a_query)
+
+    assert sorted(read_dataset().dataset.ratings.stars) == [1, 2, 4, 5]
 
 
 def test_films_changed_since_a_snapshot_are_read_alone(db):
