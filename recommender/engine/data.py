@@ -45,7 +45,7 @@ PEOPLE = (FeatureKind.ACTOR, FeatureKind.DIRECTOR)  # The kinds whose key is a p
 class Feature(NamedTuple):
     """Something a film has, named so that it means the same in every model version.
 
-    The key is a genre's name, a person's id, a decade's first year, a language code or a word. The
+    The key is a genre's name, a person's id, a decade's first year, a language's name or a word. The
     measured kinds, year and runtime, have an empty key.
     """
 

@@ -8,7 +8,7 @@ of classes and F the number of features; tables have shape (K, F).
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -58,10 +58,6 @@ class Counted:
     """The kinds whose likelihood is a smoothed share: counts[k, f] out of totals[k]."""
 
     likelihoods: np.ndarray
-
-    @classmethod
-    def from_counts(cls, counts: np.ndarray, totals: np.ndarray, smoothing: Smoothing) -> Self:
-        return cls(smoothing.estimate(counts, totals[:, None]))
 
     @property
     def log_present(self) -> np.ndarray:

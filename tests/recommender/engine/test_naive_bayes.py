@@ -38,15 +38,15 @@ def assert_agrees(theirs, samples, labels, log_likelihood):
 @pytest.mark.parametrize("alpha", [1.0, 0.3])
 def test_bernoulli_agrees_with_scikit_learn(rng, labels, alpha):
     samples, classes = rng.integers(2, size=(90, 7)), membership(labels)
-    model = Bernoulli.from_counts(classes @ samples, classes.sum(axis=1), Smoothing.laplace(2, alpha))
+    model = Bernoulli(Smoothing.laplace(2, alpha).estimate(classes @ samples, classes.sum(axis=1)[:, None]))
     assert_agrees(BernoulliNB(alpha=alpha), samples, labels, model.log_likelihood(samples))
 
 
 def test_categorical_agrees_with_scikit_learn(rng, labels):
     samples, classes = rng.integers(4, size=(90, 2)), membership(labels)
     log_likelihood = sum(
-        Categorical.from_counts(
-            classes @ np.eye(4)[values], classes.sum(axis=1), Smoothing.laplace(4)
+        Categorical(
+            Smoothing.laplace(4).estimate(classes @ np.eye(4)[values], classes.sum(axis=1)[:, None])
         ).log_likelihood(values)
         for values in samples.T
     )
@@ -56,7 +56,7 @@ def test_categorical_agrees_with_scikit_learn(rng, labels):
 def test_multinomial_agrees_with_scikit_learn(rng, labels):
     samples = rng.poisson(0.8, size=(90, 12))
     counts = membership(labels) @ samples
-    model = Multinomial.from_counts(counts, counts.sum(axis=1), Smoothing.laplace(12))
+    model = Multinomial(Smoothing.laplace(12).estimate(counts, counts.sum(axis=1)[:, None]))
     assert_agrees(MultinomialNB(), samples, labels, model.log_likelihood(samples))
 
 
