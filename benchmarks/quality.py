@@ -34,7 +34,8 @@ from recommender.engine.variety import diversity
 TOP = 10
 SIGNAL_GROUPS = {
     "EASE": ("ease_",),
-    "sequence tables": ("soon_after_", "leads_to_"),
+    "sequence table": ("leads_to_",),
+    "trails": ("trail",),
     "crowd and eras": ("crowd_", "era_", "film_"),
     "usual choices": ("gap_", "choice_"),
     "content": ("content_",),
@@ -158,8 +159,8 @@ def ablations(train: Dataset, model: Model) -> Iterable[tuple[str, Model]]:
     for group, prefixes in SIGNAL_GROUPS.items():
         kept = np.array([not name.startswith(prefixes) for name in SIGNAL_NAMES])
         blinded = [example._replace(signals=example.signals * kept) for example in examples]
-        yield f"without {group}", replace(model, blend=fit_blend(blinded, model.settings))
-    yield "fixed rule alone", replace(model, blend=fit_blend([], model.settings))
+        yield f"without {group}", replace(model, blend=fit_blend(blinded, model.settings, len(train.ratings)))
+    yield "fixed rule alone", replace(model, blend=fit_blend([], model.settings, 0))
 
 
 def run(dataset: Dataset, cut: Callable[[Dataset], Split], thin: int | None, *, ablation: bool) -> None:

@@ -5,7 +5,8 @@ Both learn only a correction to a fixed rule, so with few examples, or none, the
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
@@ -26,12 +27,14 @@ _NEAR_LIKES, _NEAR_DISLIKES = (
 )
 _AVERSION_BY_VOTES, _AVERSION_BY_CONTENT = 0.15, 3.0
 _WIDTHS = (64, 32)
-_RANKER_PASSES, _PREDICTOR_PASSES = 8, 4
+_PASSES = 6
 _LISTS_A_STEP = 16
 _RATINGS_A_STEP = 256
 _RANKER_RATE, _PREDICTOR_RATE = 8e-3, 3e-3
 # Jitter on the inputs keeps a network from recognising single films by their exact figures.
-_JITTER = 0.1
+_RANKER_JITTER, _PREDICTOR_JITTER = 0.1, 0.2
+# The restraint setting is for a site of this many ratings or more. A smaller one needs more of it.
+_AMPLE_RATINGS = 100_000
 
 _List = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -83,7 +86,8 @@ class Blend:
         return Prediction(stars.clip(LOWEST_STARS, HIGHEST_STARS), chance.clip(0.01, 0.99))
 
 
-def fit_blend(examples: Sequence[Example], settings: Settings) -> Blend:
+def fit_blend(examples: Sequence[Example], settings: Settings, n_ratings: int) -> Blend:
+    """`n_ratings` counts the ratings from which the examples were drawn."""
     rng, width = np.random.default_rng(0), len(SIGNAL_NAMES)
     if all(example.far_ahead for example in examples):
         silent = (Network.silent(width, (1, 1), n_outputs, rng) for n_outputs in (1, 2))
@@ -91,10 +95,17 @@ def fit_blend(examples: Sequence[Example], settings: Settings) -> Blend:
     sample = examples[:: max(len(examples) // 800, 1)]
     scale = Scale.of(np.concatenate([example.signals for example in sample], dtype=np.float32))
     lists = [_as_list(example, scale) for example in examples if example.stars.max() >= LIKE_THRESHOLD]
-    rankers = [_fit_ranker(lists, settings.blend_restraint, rng) for _ in range(settings.blend_networks)]
-    del lists
-    predictors = [_fit_predictor(examples, scale, rng) for _ in range(2 * settings.blend_networks)]
-    return Blend(scale, Network.mean(rankers), Network.mean(predictors))
+    restraint = settings.blend_restraint * max(_AMPLE_RATINGS / n_ratings, 1) ** 0.5
+    # Ratings given years later are far less predictable, and would make today's chances too timid.
+    soon = [example for example in examples if not example.far_ahead]
+    signals = np.concatenate([example.signals[example.stars > 0] for example in soon], dtype=np.float32)
+    stars = np.concatenate([example.stars[example.stars > 0] for example in soon])
+    fit_ranker = partial(_fit_ranker, lists, restraint)
+    fit_predictor = partial(_fit_predictor, scale(signals), signals[:, _STARS], stars, restraint)
+    with ThreadPoolExecutor(2) as pool:
+        rankers = pool.map(fit_ranker, rng.spawn(settings.blend_networks))
+        predictors = pool.map(fit_predictor, rng.spawn(settings.blend_networks))
+        return Blend(scale, Network.mean(list(rankers)), Network.mean(list(predictors)))
 
 
 def _as_list(example: Example, scale: Scale) -> _List:
@@ -111,17 +122,16 @@ def _as_list(example: Example, scale: Scale) -> _List:
 
 
 def _fit_ranker(lists: Sequence[_List], restraint: float, rng: np.random.Generator) -> Network:
-    steps = _steps(len(lists), _LISTS_A_STEP, _RANKER_PASSES, rng)
+    steps = _steps(len(lists), _LISTS_A_STEP, rng)
     longest = _LISTS_A_STEP * max((len(gains) for _, gains, _ in lists), default=0)
-    jitter = _JITTER * rng.standard_normal((4 * longest, len(SIGNAL_NAMES)), np.float32)
+    jitter = _jitter(_RANKER_JITTER, longest, rng)
 
     def batches() -> Iterator[Batch]:
         for step in steps:
             chosen = [lists[number] for number in step]
             inputs, gains, offsets = (np.concatenate(parts) for parts in zip(*chosen, strict=True))
-            inputs += jitter[rng.integers(3 * longest) :][: len(inputs)]
             sizes = np.array([len(parts[1]) for parts in chosen])
-            yield inputs, partial(_softmax_slope, gains, offsets, sizes)
+            yield jitter(inputs), partial(_softmax_slope, gains, offsets, sizes)
 
     return trained(
         Network.silent(len(SIGNAL_NAMES), _WIDTHS, 1, rng), batches(), len(steps), _RANKER_RATE, restraint
@@ -138,30 +148,33 @@ def _softmax_slope(
     return (expected - gains)[:, None]
 
 
-def _fit_predictor(examples: Sequence[Example], scale: Scale, rng: np.random.Generator) -> Network:
+def _fit_predictor(
+    inputs: np.ndarray, guesses: np.ndarray, stars: np.ndarray, restraint: float, rng: np.random.Generator
+) -> Network:
     """Minimise the squared error of the stars plus the log loss of the chance."""
-    # Ratings given years later are far less predictable, and would make today's chances too timid.
-    rated = [(example, example.stars > 0) for example in examples if not example.far_ahead]
-    signals = np.concatenate([example.signals[rows] for example, rows in rated], dtype=np.float32)
-    stars = np.concatenate([example.stars[rows] for example, rows in rated])
-    weights = np.concatenate([example.chances[rows] ** -0.5 for example, rows in rated])
-    inputs, steps = scale(signals), _steps(len(stars), _RATINGS_A_STEP, _PREDICTOR_PASSES, rng)
+    steps = _steps(len(stars), _RATINGS_A_STEP, rng)
+    jitter = _jitter(_PREDICTOR_JITTER, _RATINGS_A_STEP, rng)
 
     def slope(rows: np.ndarray, outputs: np.ndarray) -> np.ndarray:
-        guess, chance = _corrected(signals[rows, _STARS], outputs)
-        errors = guess - stars[rows], chance - (stars[rows] >= LIKE_THRESHOLD)
-        return np.column_stack(errors) * weights[rows, None]
+        guess, chance = _corrected(guesses[rows], outputs)
+        return np.column_stack([guess - stars[rows], chance - (stars[rows] >= LIKE_THRESHOLD)])
 
-    batches = ((inputs[rows], partial(slope, rows)) for rows in steps)
+    batches = ((jitter(inputs[rows]), partial(slope, rows)) for rows in steps)
     return trained(
-        Network.silent(len(SIGNAL_NAMES), _WIDTHS, 2, rng), batches, len(steps), _PREDICTOR_RATE, 2.0
+        Network.silent(len(SIGNAL_NAMES), _WIDTHS, 2, rng), batches, len(steps), _PREDICTOR_RATE, restraint
     )
+
+
+def _jitter(size: float, most_rows: int, rng: np.random.Generator) -> Callable[[np.ndarray], np.ndarray]:
+    """Give a function that adds noise in place. Drawing fresh noise would take longer than a step."""
+    noise = size * rng.standard_normal((most_rows + 10_000, len(SIGNAL_NAMES)), np.float32)
+    return lambda inputs: np.add(inputs, noise[rng.integers(10_000) :][: len(inputs)], out=inputs)
 
 
 def _corrected(stars: np.ndarray, outputs: np.ndarray) -> Prediction:
     return Prediction(stars + outputs[:, 0], expit(ODDS_PER_STAR * (stars - NEUTRAL_STARS) + outputs[:, 1]))
 
 
-def _steps(n_items: int, size: int, passes: int, rng: np.random.Generator) -> list[np.ndarray]:
-    orders = [rng.permutation(n_items) for _ in range(passes)]
+def _steps(n_items: int, size: int, rng: np.random.Generator) -> list[np.ndarray]:
+    orders = [rng.permutation(n_items) for _ in range(_PASSES)]
     return [order[start : start + size] for order in orders for start in range(0, n_items, size)]

@@ -18,9 +18,9 @@ class Eras:
     ends: np.ndarray  # (n_eras,) times, or one NaN if no rating has a date. Eras hold equally many ratings.
     shares: np.ndarray  # (n_eras, len(ERA_NAMES), n_movies + 1), on the scale of `log_share`
 
-    def of(self, time: float) -> int:
+    def of(self, times: np.ndarray | float) -> np.ndarray:
         """An unknown time, like one after training, falls in the last era."""
-        return int(np.searchsorted(self.ends[:-1], time))
+        return np.asarray(self.ends[:-1].searchsorted(times))
 
 
 def log_share(count: np.ndarray, total: np.ndarray | float) -> np.ndarray:

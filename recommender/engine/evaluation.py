@@ -18,7 +18,7 @@ from recommender.engine.intervals import FEWEST_MEMBERS, coverage_estimate, mean
 from recommender.engine.list_metrics import ListMetrics, list_metrics
 from recommender.engine.member import Member
 from recommender.engine.model import Model, fit
-from recommender.engine.ordering import canonical, first_members, scramble
+from recommender.engine.ordering import fair_sample, scramble
 from recommender.engine.prediction_metrics import prediction_figures
 from recommender.engine.settings import Algorithm, Measure, Settings, Transform
 from recommender.engine.splits import Split, latest_split, time_split, without
@@ -87,7 +87,7 @@ def tuning_data(dataset: Dataset) -> Dataset:
     earlier = latest_split(dataset).train
     earlier = without(earlier, earlier.ratings.times > cut)
     # Sampled here, once, so that no trial sorts all the ratings and the run holds no second copy of them.
-    return _sample(replace(earlier, tags=earlier.tags.take(~(earlier.tags.times > cut))), TUNING_RATINGS)
+    return fair_sample(replace(earlier, tags=earlier.tags.take(~(earlier.tags.times > cut))), TUNING_RATINGS)
 
 
 def evaluate_split(
@@ -201,15 +201,6 @@ def _set_aside(split: Split, is_own: np.ndarray) -> tuple[Dataset, Panel]:
     return split.train, Panel(histories, is_own[members], totals)
 
 
-def _sample(dataset: Dataset, most_ratings: int) -> Dataset:
-    """Keep a fair sample of whole members, and everyone's tags."""
-    dataset = canonical(dataset)
-    ratings = first_members(dataset.ratings, most_ratings)
-    # A copy, since a slice would keep all the ratings in memory. Taggers left out keep their numbers.
-    ratings = replace(ratings.take(np.arange(len(ratings))), n_members=dataset.ratings.n_members)
-    return replace(dataset, ratings=ratings)
-
-
 def _slices(panel: Panel) -> dict[Slice, np.ndarray]:
     known = np.array([len(history) for history, _ in panel.histories], int)
     sampled = np.arange(len(known)) < SCORED_MEMBERS
@@ -256,7 +247,7 @@ def _picks(
 
 def _neighbour_figures(judge: Judge, train: Dataset, panel: Panel, progress: Progress) -> list[Figures]:
     """Score both neighbour models with each measure and transform. So many fits share a bounded sample."""
-    train, pairs = _sample(train, NEIGHBOUR_RATINGS), panel.sample[:NEIGHBOUR_MEMBERS]
+    train, pairs = fair_sample(train, NEIGHBOUR_RATINGS), panel.sample[:NEIGHBOUR_MEMBERS]
     variants, rows = list(product(Measure, Transform)), []
     for done, (measure, transform) in enumerate(variants):
         progress("Comparing neighbour models", done / len(variants))

@@ -6,6 +6,7 @@ which hides some ratings and fits every source of signals afresh without them.
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -19,6 +20,7 @@ from recommender.engine.ordering import first_members, member_bounds
 from recommender.engine.settings import Settings
 from recommender.engine.signals import Signals, Sources, fit_sources
 from recommender.engine.splits import without
+from recommender.engine.threads import helper_thread
 
 MOST_RATINGS = 1_500_000  # Larger sites are sampled.
 _FOLDS_OF_MEMBERS = 4
@@ -26,7 +28,7 @@ _FOLDS_OF_MEMBERS = 4
 _LEAST_MEMBERS, _LEAST_RATINGS = 10, 1000
 _NEWCOMERS_SHARE = 0.3  # of the examples, at most
 _UNDATED_SHARE = 0.05  # Some imports bring no dates, and the blend must have met that.
-_MOST_RATED_NEXT = 25  # films kept of those rated next, beyond any that are sampled anyway
+_MOST_RATED_NEXT = 100  # films kept of those rated next, beyond any that are sampled anyway
 _ALWAYS_KEPT = 40  # best films by the rough score; the rest are sampled ever more thinly
 
 
@@ -63,12 +65,19 @@ def make_examples(
     wanted = settings.blend_examples - sum(len(moments) for _, moments in by_time)
     folds = [*by_time, *_folds_by_member(ratings, wanted, rng)]
     examples: list[Example] = []
-    for number, (hidden, moments) in enumerate(folds):
-        progress("Learning from hidden ratings", number / len(folds))
-        if moments:
-            train = without(dataset, hidden)
-            sources = fit_sources(train, content.refit(train), settings)
-            examples += (_example(sources, ratings, moment, number < len(by_time), rng) for moment in moments)
+
+    def fit_without(hidden: np.ndarray) -> Sources:
+        train = without(dataset, hidden)
+        return fit_sources(train, content.refit(train), settings)
+
+    # Fitting is mostly compiled code and describing mostly Python, so the next fold is fitted meanwhile.
+    with helper_thread() as helper:
+        fitted = deque(helper.submit(fit_without, hidden) for hidden, moments in folds if moments)
+        for number, (_, moments) in enumerate(folds):
+            progress("Learning from hidden ratings", number / len(folds))
+            if moments:
+                sources, far_ahead = fitted.popleft().result(), number < len(by_time)
+                examples += (_example(sources, ratings, moment, far_ahead, rng) for moment in moments)
     return examples
 
 

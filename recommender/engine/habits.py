@@ -25,7 +25,7 @@ HABIT_NAMES = (
 class Habits:
     def __init__(self, history: History, crowd: Crowd, traits: Traits, years: np.ndarray) -> None:
         self.crowd, self.years, self.timeline = crowd, years, Timeline(history)
-        self.era = crowd.eras.of(self.timeline.latest)
+        self.era = int(crowd.eras.of(self.timeline.latest))
         self.now = self.timeline.latest if len(self.timeline.dated) else crowd.eras.ends[-1]
         rows, weights = crowd.rows(history.movie_indices), self.timeline.weights
         above = history.stars - crowd.usual_stars - crowd.above_usual[rows]

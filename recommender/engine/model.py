@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -20,10 +19,12 @@ from recommender.engine.relations import Ease
 from recommender.engine.scorers import NaiveBayes, Popular, Scorer
 from recommender.engine.settings import Algorithm, Settings
 from recommender.engine.signals import Sources, fit_sources
+from recommender.engine.threads import helper_thread
 
 # The engine's matrices are small. BLAS threads gain nothing on them, and on a busy machine they spin while
 # waiting for one another, which made training twenty times slower.
 threadpool_limits(1, "blas")
+_LITTLE_GROWTH = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,7 @@ class Model:
     settings: Settings
     sources: Sources
     blend: Blend
+    blend_basis: np.ndarray  # how many ratings, members and film features there were when it was learned
     neighbours: Neighbours
 
     @property
@@ -109,22 +111,33 @@ class Model:
         return np.append(self.movie_ids[order], 0), np.append(order, -1)
 
 
-def fit(dataset: Dataset, settings: Settings, progress: Progress = no_progress) -> Model:
-    """Learn from any number of ratings, none included. The order of rows and members doesn't matter."""
+def fit(
+    dataset: Dataset, settings: Settings, progress: Progress = no_progress, earlier: Model | None = None
+) -> Model:
+    """Learn from any number of ratings, none included. The order of rows and members doesn't matter.
+
+    What each signal is worth changes slowly, and takes most of the time to learn. So the blend of an
+    `earlier` model is kept if its settings are these, and the site has since only grown a little.
+    """
     progress("Reading film features", 0)
     dataset = canonical(dataset)
-    content = fit_content(dataset)
-    # These two are mostly compiled code, and the blend's examples mostly Python, so each can have a core.
-    helper = ThreadPoolExecutor(1)
-    try:
+    content, ratings = fit_content(dataset), dataset.ratings
+    sizes = np.array([len(ratings), ratings.n_members, len(content.columns)])
+    with helper_thread() as helper:
         sources = helper.submit(fit_sources, dataset, content, settings)
-        neighbours = helper.submit(fit_neighbours, dataset.ratings, len(dataset.movies), settings)
-        examples = make_examples(
-            dataset, content, settings, lambda stage, share: progress(stage, 0.1 + 0.65 * share)
-        )
-        progress("Fitting the blend", 0.75)
-        blend = fit_blend(examples, settings)
-        progress("Relating films", 0.95)
-        return Model(settings, sources.result(), blend, neighbours.result())
-    finally:
-        helper.shutdown(wait=False, cancel_futures=True)
+        if earlier and earlier.settings == settings and _barely_grown(sizes, earlier.blend_basis):
+            blend, sizes = earlier.blend, earlier.blend_basis
+        else:
+            examples = make_examples(
+                dataset, content, settings, lambda stage, share: progress(stage, 0.1 + 0.6 * share)
+            )
+            progress("Fitting the blend", 0.7)
+            blend = fit_blend(examples, settings, len(ratings))
+            del examples
+        progress("Relating films", 0.9)
+        neighbours = fit_neighbours(ratings, len(dataset.movies), settings)
+        return Model(settings, sources.result(), blend, sizes, neighbours)
+
+
+def _barely_grown(sizes: np.ndarray, before: np.ndarray) -> bool:
+    return bool(((before <= sizes) & (sizes <= (1 + _LITTLE_GROWTH) * before)).all())

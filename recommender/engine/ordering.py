@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from recommender.engine.data import Dataset, History, Ratings, Tags
@@ -72,3 +74,12 @@ def first_members(ratings: Ratings, most_ratings: int) -> Ratings:
     columns = ratings.member_indices, ratings.movie_indices, ratings.stars, ratings.times
     members, movies, stars, times = (column[kept] for column in columns)
     return Ratings(members, movies, stars, times, n_members)
+
+
+def fair_sample(dataset: Dataset, most_ratings: int) -> Dataset:
+    """Keep whole members, in canonical order, and everyone's tags."""
+    dataset = canonical(dataset)
+    ratings = first_members(dataset.ratings, most_ratings)
+    # A copy, since a slice would keep all the ratings in memory. Taggers left out keep their numbers.
+    ratings = replace(ratings.take(np.arange(len(ratings))), n_members=dataset.ratings.n_members)
+    return replace(dataset, ratings=ratings)

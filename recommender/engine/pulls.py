@@ -7,12 +7,11 @@ import numpy as np
 from recommender.engine.data import History
 from recommender.engine.relations import Relations, Table
 from recommender.engine.scorers import votes
-from recommender.engine.timeline import ALL, JUST, LAST, LATELY, RECENT, SITTING, Timeline
+from recommender.engine.timeline import ALL, JUST, LAST, LATELY, RECENT, Timeline
 
 # In the order in which Pulls.__init__ lists them.
 PULL_NAMES = (
     *("ease_all", "ease_recent"),
-    *("soon_after_just", "soon_after_last", "soon_after_sitting"),
     *("leads_to_lately", "leads_to_just", "leads_to_last", "leads_to_votes"),
 )
 # Choosing a film shows interest in its kind even if it then disappoints, but loathing it turns one away.
@@ -34,7 +33,6 @@ class Pulls:
         )
         self._parts: list[tuple[Table, np.ndarray]] = [
             (relations.liked, voted[[ALL, RECENT]]),
-            (relations.soon_after, chosen[[JUST, LAST, SITTING]]),
             (relations.leads_to, np.vstack([chosen[[LATELY, JUST, LAST]], voted[RECENT]])),
         ]
         # The last column, of zeros, is the one that slot -1 finds.

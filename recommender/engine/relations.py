@@ -60,7 +60,6 @@ class Relations:
     head: np.ndarray  # the movie index in each slot
     slots: np.ndarray  # each film's slot or -1, and a last -1 for films added since training
     liked: Table  # EASE on who liked what
-    soon_after: Table  # how often one film is among the next few rated after another
     leads_to: Table  # a regression of what members rate next on what they have rated lately
 
     def slots_of(self, movie_indices: np.ndarray) -> np.ndarray:
@@ -80,7 +79,6 @@ def fit_relations(ratings: Ratings, raters: np.ndarray, settings: Settings) -> R
         head.astype(np.int32),
         slots,
         _ease(likes, size, settings.ease_penalty),
-        _soon_after(dated, size),
         _leads_to(dated, size, settings.sequence_penalty),
     )
 
@@ -90,13 +88,6 @@ def _ease(likes: Ratings, size: int, penalty: float) -> Table:
     inverse = _inverse(likes, _following(likes, size, np.ones(size)), penalty)
     inverse /= -inverse.diagonal()
     return Table.of(inverse)
-
-
-def _soon_after(ratings: Ratings, size: int) -> Table:
-    following = _following(ratings, size, 0.9 ** np.arange(1, 45))
-    following += 0.4 * following.T
-    following /= np.bincount(ratings.movie_indices, minlength=size)[:, None] + 10
-    return Table.of(following)
 
 
 def _leads_to(ratings: Ratings, size: int, penalty: float) -> Table:

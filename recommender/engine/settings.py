@@ -75,11 +75,11 @@ class Settings:
         12_000,
     )
     blend_examples: int = _number(
-        5000, "Blend examples", "Moments in members' histories from which the blend learns.", 0, 30_000
+        4000, "Blend examples", "Moments in members' histories from which the blend learns.", 0, 30_000
     )
     blend_networks: int = _number(2, "Blend networks", "Networks trained apart and averaged.", 1, 8)
     blend_restraint: float = _number(
-        0.6, "Blend restraint", "Weight decay. Higher values suit sites with few or noisy ratings.", 0, 50
+        1.0, "Blend restraint", "Weight decay. Higher values suit noisy ratings. Small sites get more.", 0, 10
     )
 
     def __post_init__(self) -> None:

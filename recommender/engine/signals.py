@@ -18,6 +18,7 @@ from recommender.engine.relations import Relations, fit_relations
 from recommender.engine.scorers import votes
 from recommender.engine.settings import Settings
 from recommender.engine.timeline import LATELY, RECENT
+from recommender.engine.trails import Following, Trails, fit_trails
 from recommender.engine.traits import Traits, fit_traits
 
 # Counts of raters mean something else in a fold than in the whole, and these two add nothing.
@@ -25,6 +26,7 @@ _TASTE_COLUMNS = [place for place, name in enumerate(taste.SIGNAL_NAMES) if not 
 _BAYES = taste.SIGNAL_NAMES.index("bayes_log_odds")
 SIGNAL_NAMES = (
     *PULL_NAMES,
+    "trail",
     *FACT_NAMES,
     *ERA_NAMES,
     *("crowd_in_head", "film_age", "film_time_on_site", "film_fame"),
@@ -35,6 +37,7 @@ SIGNAL_NAMES = (
     *HABIT_NAMES,
 )
 _ROUGH_PULLS = [PULL_NAMES.index(n) for n in ("ease_all", "ease_recent", "leads_to_lately", "leads_to_just")]
+_ROUGH_TRAIL = 1.5  # times the weight of a pull
 _ROUGH_ERA = ERA_NAMES.index("era_leavers")
 
 
@@ -45,6 +48,7 @@ class Sources:
     content: ContentModel
     crowd: Crowd
     relations: Relations
+    trails: Trails
     traits: Traits
 
 
@@ -52,7 +56,8 @@ def fit_sources(dataset: Dataset, content: ContentModel, settings: Settings) -> 
     """`dataset` is in canonical order."""
     crowd = fit_crowd(dataset.ratings, len(dataset.movies))
     relations = fit_relations(dataset.ratings, crowd.raters[:-1], settings)
-    return Sources(content, crowd, relations, fit_traits(dataset.ratings, dataset.movies, crowd))
+    trails = fit_trails(dataset.ratings, len(dataset.movies), crowd.eras)
+    return Sources(content, crowd, relations, trails, fit_traits(dataset.ratings, dataset.movies, crowd))
 
 
 class Signals:
@@ -61,6 +66,9 @@ class Signals:
         self.habits = Habits(history, sources.crowd, sources.traits, sources.content.years)
         self.taste = sources.content.taste(history, muted, self.habits.timeline.weights[RECENT])
         self.pulls = Pulls(sources.relations, history, self.habits.timeline)
+        self.following = Following(
+            sources.trails, sources.crowd.eras, history, self.habits.timeline, len(sources.content)
+        )
         # A few ratings say less than the crowd does.
         self._pull_weight = 0.2 * sources.crowd.trust * len(history) / (len(history) + 15)
 
@@ -80,6 +88,7 @@ class Signals:
             0.3 * trust * crowd.eras.shares[self.habits.era, _ROUGH_ERA, :-1].astype(np.float32)
         )
         scores[self.sources.relations.head] += self._pull_weight * self.pulls.total(_ROUGH_PULLS)
+        scores[self.following.films] += _ROUGH_TRAIL * self._pull_weight * self.following.signals
         return scores
 
     def of_movies(self, movie_indices: np.ndarray) -> np.ndarray:
@@ -95,6 +104,7 @@ class Signals:
         hunch = (0.25 * evidence + 0.1 * np.arcsinh(matches)) / (1 + crowd.trust * crowd.raters[rows] / 10)
         columns = [
             self.pulls.at(slots),
+            self.following.at(movie_indices),
             crowd.facts[rows],
             crowd.eras.shares[habits.era][:, rows].T,
             slots >= 0,
@@ -115,10 +125,13 @@ class Signals:
     def influence(self, movie_indices: np.ndarray, slopes: np.ndarray) -> np.ndarray:
         """Share out films' scores among the ratings, given the blend's gradient: (n, n_history).
 
-        The part that comes through other members is exact to first order. That of content is an estimate.
+        It is a first-order estimate, which leaves out the blend's aversion to dislikes.
         """
+        trail_slopes = slopes[:, SIGNAL_NAMES.index("trail")] + _ROUGH_TRAIL * self._pull_weight
+        by_trails = self.following.influence(movie_indices, trail_slopes)
         slopes = slopes[:, : len(PULL_NAMES)].copy()
         slopes[:, _ROUGH_PULLS] += self._pull_weight
         weights = votes(self.history.stars) * (1 + self.habits.timeline.weights[LATELY])
         by_content = self.taste.closeness(movie_indices) * (2 * weights / np.float32(len(weights) + 4) ** 0.5)
-        return by_content + self.pulls.influence(self.sources.relations.slots_of(movie_indices), slopes)
+        by_pulls = self.pulls.influence(self.sources.relations.slots_of(movie_indices), slopes)
+        return by_content + by_pulls + by_trails

@@ -16,3 +16,13 @@ def every_core() -> Iterator[Callable[[Work], object]]:
     n_parts = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     with ThreadPoolExecutor(n_parts) as pool:
         yield lambda work: list(pool.map(work, range(n_parts), [n_parts] * n_parts))
+
+
+@contextmanager
+def helper_thread() -> Iterator[ThreadPoolExecutor]:
+    """Give one more thread, whose work is abandoned if the caller is stopped."""
+    helper = ThreadPoolExecutor(1)
+    try:
+        yield helper
+    finally:
+        helper.shutdown(wait=False, cancel_futures=True)

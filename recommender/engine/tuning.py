@@ -17,7 +17,7 @@ from recommender.engine.data import Dataset, History, Progress, no_progress
 from recommender.engine.examples import make_examples
 from recommender.engine.list_metrics import list_metrics
 from recommender.engine.neighbours import MemberNeighbours, MovieNeighbours, fit_neighbours
-from recommender.engine.ordering import canonical, first_members
+from recommender.engine.ordering import canonical, fair_sample
 from recommender.engine.relations import fit_relations
 from recommender.engine.settings import Measure, Settings, Transform
 from recommender.engine.signals import Signals, fit_sources
@@ -42,7 +42,7 @@ _ROUNDS: list[list[tuple[str, dict[str, Iterable[Any]]]]] = [
         ("neighbours", {"measure": Measure, "transform": Transform}),
     ],
     [
-        ("blend", {"blend_restraint": (2, 6)}),
+        ("blend", {"blend_restraint": (0.4, 3)}),
         ("neighbours", {"shrinkage": (0, 50)}),
         ("neighbours", {"movie_neighbours": (30, 300)}),
         ("neighbours", {"member_neighbours": (20, 150)}),
@@ -98,8 +98,7 @@ class _Judges:
     """The inner split, and the members whose hidden likes judge a ranking."""
 
     def __init__(self, dataset: Dataset) -> None:
-        dataset = canonical(dataset)
-        split = latest_split(replace(dataset, ratings=first_members(dataset.ratings, MOST_RATINGS)))
+        split = latest_split(fair_sample(dataset, MOST_RATINGS))
         members = np.unique(split.hidden.member_indices)[:_MOST_JUDGES]
         self.train, self.histories = canonical(split.train), split.known.histories(members)
         self.likes = [hidden.movie_indices[hidden.liked] for hidden in split.hidden.histories(members)]
@@ -143,7 +142,7 @@ def _try_blend(judges: _Judges, candidates: list[Settings]) -> Iterator[np.ndarr
     examples = make_examples(judges.train, content, candidates[0], no_progress)
     films, no_bonus = np.arange(len(content)), np.zeros(len(content), np.float32)
     for settings in candidates:
-        blend = fit_blend(examples, replace(settings, blend_networks=1))
+        blend = fit_blend(examples, replace(settings, blend_networks=1), len(judges.train.ratings))
         yield judges.of_lists(
             Blended(blend, Signals(sources, history)).order(
                 np.delete(films, history.movie_indices), no_bonus, _DEPTH

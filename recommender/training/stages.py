@@ -155,7 +155,8 @@ class Training:
             catalogue_changed_at=self.snapshot.catalogue_changed_at or EPOCH,
         )
         self.monitor.begin(Stage.FIT)
-        model = fit(self.dataset, settings, self.monitor.report)
+        earlier = storage.open_version(self.live) if self.live and self.run.kind == Kind.REFRESH else None
+        model = fit(self.dataset, settings, self.monitor.report, earlier)
         self.monitor.begin(Stage.SAVE)
         storage.store_model(model, version)
         del model

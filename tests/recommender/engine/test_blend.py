@@ -45,7 +45,7 @@ def ndcg(model, split, algorithm=Algorithm.BLEND):
 
 def test_it_beats_its_own_fixed_rule_and_every_simple_model(model, split):
     simple = [ndcg(model, split, algorithm) for algorithm in Algorithm if algorithm != Algorithm.BLEND]
-    untrained = ndcg(replace(model, blend=fit_blend([], SETTINGS)), split)
+    untrained = ndcg(replace(model, blend=fit_blend([], SETTINGS, 0)), split)
 
     assert ndcg(model, split) > 1.05 * max(*simple, untrained)
 
@@ -164,6 +164,21 @@ def test_influence_points_to_the_ratings_that_a_pick_rests_on(model):
     )
     assert (cited[:3] < 4).all()
     assert without_most < min(without_least, model.member(rated).score(pick))
+
+
+@pytest.mark.parametrize(
+    ("share_before", "changes", "kept"),
+    [(1, {}, True), (0.97, {}, True), (0.9, {}, False), (1.01, {}, False), (1, {"ease_penalty": 9}, False)],
+)
+def test_a_refit_keeps_the_blend_while_the_site_has_barely_grown(model, split, share_before, changes, kept):
+    few = replace(SETTINGS, blend_examples=8)
+    earlier = replace(model, settings=few, blend_basis=share_before * model.blend_basis)
+
+    again = fit(split.train, replace(few, **changes), earlier=earlier)
+
+    assert (again.blend is model.blend) == kept
+    # Growth adds up from when the blend was learned, not from the last refit.
+    assert again.blend_basis.tolist() == (earlier if kept else model).blend_basis.tolist()
 
 
 def test_progress_rises_and_can_stop_the_fit(split):

@@ -1,9 +1,11 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from recommender.engine import tuning
+from recommender.engine.data import Tags
 from recommender.engine.settings import Settings
 from recommender.engine.tuning import run_trial, tune
 
@@ -12,7 +14,7 @@ from .planted import shelf_walkers, two_camps
 QUICK = {"blend_examples": 100, "measure": "cosine", "transform": "raw"}
 
 
-def test_trials_travel_as_json_and_the_winner_is_kept():
+def test_trials_travel_as_json_and_tell_candidates_apart():
     data, seen = shelf_walkers(n_members=40), []
 
     def elsewhere(trials):
@@ -20,10 +22,10 @@ def test_trials_travel_as_json_and_the_winner_is_kept():
             seen.append((trial, json.loads(json.dumps(run_trial(data, trial)))))
             yield seen[-1][1]
 
-    tuned = tune(data, QUICK, map_trials=elsewhere)
+    tune(data, QUICK, map_trials=elsewhere)
 
-    assert tuned != Settings(**QUICK)
-    assert {trial["part"] for trial, _ in seen} == {"relations", "neighbours", "blend"}
+    telling = {trial["part"] for trial, scores in seen if len(set(scores)) > 1}
+    assert telling == {"relations", "neighbours", "blend"}
     assert all(len(scores) == len(trial["candidates"]) and min(scores) > 0 for trial, scores in seen)
 
 
@@ -54,6 +56,14 @@ def test_a_gain_that_rests_on_one_member_does_not_count(monkeypatch):
 
     assert lucky.mean() > steady.mean()
     assert scores[1] < scores[0] < scores[2]
+
+
+def test_a_sample_of_a_large_site_may_leave_out_those_who_tagged(monkeypatch):
+    monkeypatch.setattr(tuning, "MOST_RATINGS", 200)
+    everyone = np.arange(40, dtype=np.int32)
+    data = replace(two_camps(), tags=Tags(everyone, everyone, np.zeros(40), np.full(40, "bleak", object)))
+
+    assert run_trial(data, {"part": "neighbours", "candidates": [{}]})[0] > 0
 
 
 def test_a_household_keeps_the_defaults():

@@ -36,6 +36,17 @@ def test_the_first_run_tunes_and_evaluates_and_later_ones_only_refresh(site):
     assert Evaluation.objects.count() == 1
 
 
+def test_a_refresh_keeps_the_blend_and_a_tuning_learns_it_again(trained):
+    def basis():
+        return storage.open_version(live()).blend_basis[0]
+
+    before = basis()
+    assert (retrain_on_more().status, basis()) == ("live", before)
+
+    add_a_rater()
+    assert (train_now(kind="tune").status, basis()) == ("live", before + 6)
+
+
 def test_much_growth_makes_the_next_run_a_tuning(site):
     plan = TrainingPlan(tuned_at=timezone.now())
 
