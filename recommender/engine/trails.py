@@ -116,7 +116,7 @@ def _fits(
     rows: np.ndarray,
     weights: np.ndarray,
     continues: np.ndarray,
-    decay: float,
+    decay: np.float32,
     eras: np.ndarray,
     nearness: np.ndarray,
 ) -> np.ndarray:
@@ -153,7 +153,7 @@ def _trace(
     shares: np.ndarray,
     films: np.ndarray,
     continues: np.ndarray,
-    decay: float,
+    decay: np.float32,
     followed: np.ndarray,
     pulls: np.ndarray,
     askers: np.ndarray,

@@ -6,7 +6,7 @@ import errno
 import logging
 import time
 
-from django.db import connection
+from django.db import InterfaceError, OperationalError, connection
 
 from recommender.engine.data import Progress, no_progress
 from recommender.models import TrainingRun
@@ -17,6 +17,7 @@ from recommender.training.retention import prune_versions
 from recommender.training.runs import (
     Status,
     Trigger,
+    fail_and_retry,
     finish_run,
     requeue_run,
     start_new_run,
@@ -66,7 +67,11 @@ def _carry_out(run: TrainingRun, progress: Progress, crew: type[Crew]) -> None:
         logger.exception("%s failed.", run)
         if not connection.in_atomic_block:
             connection.close()  # The database itself may have been the trouble.
-        finish_run(run, Status.FAILED, f"{type(error).__name__}: {error}")
+        message = f"{type(error).__name__}: {error}"
+        if isinstance(error, OperationalError | InterfaceError):
+            fail_and_retry(run, message)
+        else:
+            finish_run(run, Status.FAILED, message)
         if isinstance(error, OSError) and error.errno == errno.ENOSPC:
             # The budget may be larger than the disk. Keep the live version and one to fall back on.
             prune_versions(most=2)

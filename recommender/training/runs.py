@@ -153,13 +153,21 @@ def fail_dead_runs() -> None:
             if run.cancel_requested:
                 finish_run(run, Status.CANCELLED)
                 continue
-            finish_run(run, Status.FAILED, "Its process was killed, ran out of memory, or lost the database.")
+            fail_and_retry(run, "Its process was killed, ran out of memory, or lost the database.")
             TrainingRun.objects.filter(pk=run.pk).update(finished_at=run.heartbeat_at)
-            if run.attempt < MOST_ATTEMPTS and run.trigger != Trigger.COMMAND:
-                TrainingRun.objects.create(
-                    kind=run.kind,
-                    trigger=run.trigger,
-                    requested_by=run.requested_by,
-                    trial_overrides=run.trial_overrides,
-                    attempt=run.attempt + 1,
-                )
+
+
+@transaction.atomic
+def fail_and_retry(run: TrainingRun, message: str) -> None:
+    """End a run that something outside it broke, and queue its job again unless that has been done."""
+    TrainingPlan.objects.locked()
+    was_running = TrainingRun.objects.running().filter(pk=run.pk).exists()
+    finish_run(run, Status.FAILED, message)
+    if was_running and run.attempt < MOST_ATTEMPTS and run.trigger != Trigger.COMMAND:
+        TrainingRun.objects.create(
+            kind=run.kind,
+            trigger=run.trigger,
+            requested_by=run.requested_by,
+            trial_overrides=run.trial_overrides,
+            attempt=run.attempt + 1,
+        )

@@ -2,6 +2,7 @@ import errno
 
 import numpy as np
 import pytest
+from django.db import OperationalError
 from django.utils import timezone
 
 from catalog.models import Movie, Rating, Tag
@@ -11,7 +12,7 @@ from catalog.statistics import discount_ratings
 from recommender.engine.member import Member
 from recommender.live import live_model
 from recommender.models import Evaluation, ModelVersion, RunPart, TrainingPlan, TrainingRun
-from recommender.training import checks, runs, storage
+from recommender.training import checks, runs, stages, storage
 from recommender.training.pipeline import train_now, train_queued
 from recommender.training.report import live_evaluation
 from recommender.training.schedule import change_plan
@@ -45,6 +46,22 @@ def test_a_refresh_keeps_the_blend_and_a_tuning_learns_it_again(trained):
 
     add_a_rater()
     assert (train_now(kind="tune").status, basis()) == ("live", before + 6)
+
+
+def test_a_run_that_loses_the_database_is_tried_again(site, monkeypatch):
+    faults, read = [OperationalError("The connection was lost")], stages.read_dataset
+
+    def read_after_a_fault():
+        if faults:
+            raise faults.pop()
+        return read()
+
+    monkeypatch.setattr(stages, "read_dataset", read_after_a_fault)
+    runs.request_run(kind="refresh")
+
+    train_queued()
+
+    assert list(TrainingRun.objects.values_list("attempt", "status")) == [(2, "live"), (1, "failed")]
 
 
 def test_much_growth_makes_the_next_run_a_tuning(site):
