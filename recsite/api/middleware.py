@@ -24,7 +24,9 @@ def api_responses(get_response: Callable[[HttpRequest], HttpResponse]) -> Callab
             response.status_code = 308
         elif status >= 400 and response.get("Content-Type") != "application/json":
             problem = describe_problem(status, MESSAGES.get(status, response.reason_phrase))
-            response = JsonResponse(Error(error=problem), status=status)
+            # Changed in place, since Django would log a new response as another error.
+            response.content = JsonResponse(Error(error=problem)).content
+            response["Content-Type"], response["Content-Length"] = "application/json", len(response.content)
         # A client may keep what it read, but asks with its ETag before using it. Writes can return tokens.
         is_read = request.method in ("GET", "HEAD")
         response.headers.setdefault("Cache-Control", "private, no-cache" if is_read else "no-store")

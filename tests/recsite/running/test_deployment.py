@@ -87,6 +87,7 @@ def test_an_outage_is_a_503_and_any_other_database_error_a_fault(
 
     assert ("Traceback" in caplog.text) == is_up
     assert "went wrong" in caplog.text
+    assert len([record for record in caplog.records if record.name == "django.request"]) == 1
 
 
 def test_the_wheel_holds_every_file_and_serves_from_any_folder(copy, tmp_path):
