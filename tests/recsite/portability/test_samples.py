@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import zipfile
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from tests.processes import ROOT
 
 SAMPLES = Path(__file__).parent / "samples"
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text("utf-8"))
-MOVIELENS = ROOT.parent / "shared" / "data" / "ml-latest-small.zip"
+MOVIELENS = Path(os.environ.get("ML_LATEST_SMALL", ROOT / "ml-latest-small.zip"))
 
 
 def run(*arguments):
