@@ -63,7 +63,7 @@ class Exam:
 
     def own_lists(self, model: Model, algorithm: Algorithm = Algorithm.BLEND) -> list[np.ndarray]:
         members = zip(map(model.member, self.histories), self.allowed, strict=True)
-        return [member.rank(allowed, TOP, algorithm).movie_indices for member, allowed in members]
+        return [member.rank(allowed, TOP, algorithm) for member, allowed in members]
 
     def peer_lists(self, ranker: peers.Ranker, least_stars: float) -> list[np.ndarray]:
         def chosen(ratings: Ratings) -> sp.csr_matrix:

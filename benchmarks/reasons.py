@@ -26,7 +26,7 @@ LEAST_LIKES = 5
 def check_reasons(model: Model, history: History, rng: np.random.Generator) -> Iterator[dict[str, object]]:
     """Give a row for each pick. The rival to a reason is as many other likes, drawn at random."""
     member = model.member(history)
-    picks = member.rank(None, TOP).movie_indices
+    picks = member.rank(None, TOP)
     reasons = find_reasons(member, picks)
     repeats = Counter(frozenset(reason.features or reason.movie_indices) for reason in reasons)
     named = Counter(film for reason in reasons if not reason.features for film in reason.movie_indices)

@@ -22,11 +22,11 @@ def main() -> None:
     model = fit(split.train, Settings())
     members = np.unique(split.hidden.member_indices)
     likes = [history.movie_indices[history.liked] for history in split.hidden.histories(members)]
-    rankings = [model.member(history).rank(None, DEPTH) for history in split.known.histories(members)]
-    orders = {
-        "By score alone": [ranking.movie_indices[np.argsort(-ranking.scores)[:TOP]] for ranking in rankings],
-        "With the rules": [ranking.movie_indices[:TOP] for ranking in rankings],
-    }
+    orders: dict[str, list[np.ndarray]] = {"By score alone": [], "With the rules": []}
+    for member in map(model.member, split.known.histories(members)):
+        films = member.rank(None, DEPTH)
+        orders["By score alone"].append(films[np.argsort(-member.score(films))[:TOP]])
+        orders["With the rules"].append(films[:TOP])
     for name, lists in orders.items():
         largest = max(np.bincount(model.content.franchises[films]).max(initial=0) for films in lists)
         ndcg = list_metrics(lists, likes, TOP).ndcg.mean()

@@ -68,8 +68,9 @@ class Blended:
 
     def _rows(self, movie_indices: np.ndarray) -> np.ndarray:
         """Describe and score each film once, and give the rows in which that is kept."""
-        missing = np.unique(np.asarray(movie_indices)[self._row_of[movie_indices] < 0])
+        missing = np.sort(np.asarray(movie_indices)[self._row_of[movie_indices] < 0])
         if len(missing):
+            missing = missing[np.append(True, missing[1:] != missing[:-1])]  # np.unique is far slower.
             signals = self.signals.of_movies(missing)
             self._row_of[missing] = len(self._learned) + np.arange(len(missing))
             self._described = np.concatenate([self._described, signals])

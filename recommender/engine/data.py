@@ -140,13 +140,6 @@ class History:
         return History(self.movie_indices[rows], self.stars[rows], self.times[rows])
 
 
-class Ranking(NamedTuple):
-    """Films in the order to show them. Variety rules can put a lower score above a higher one."""
-
-    movie_indices: np.ndarray
-    scores: np.ndarray
-
-
 class Prediction(NamedTuple):
     stars: np.ndarray
     chance: np.ndarray  # of a like

@@ -242,7 +242,7 @@ def _picks(
 ) -> np.ndarray:
     if not hidden.liked.any():  # No figure reads this list.
         return np.empty(0, int)
-    return member.rank(allowed, max(LIST_LENGTHS), algorithm).movie_indices
+    return member.rank(allowed, max(LIST_LENGTHS), algorithm)
 
 
 def _neighbour_figures(judge: Judge, train: Dataset, panel: Panel, progress: Progress) -> list[Figures]:

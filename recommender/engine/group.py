@@ -23,9 +23,7 @@ def rank_for_group(members: Sequence[Member], allowed: np.ndarray, count: int) -
     A film's merit is its mean log rank in the members' own orders, which says who would choose it,
     plus the log chance of the member least likely to enjoy it ("least misery").
     """
-    films = np.unique(
-        np.concatenate([member.rank(allowed, count + _CANDIDATES).movie_indices for member in members])
-    )
+    films = np.unique(np.concatenate([member.rank(allowed, count + _CANDIDATES) for member in members]))
     if not len(films):
         return films
     least = np.min([member.predict(films).chance for member in members], axis=0)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from recommender.engine.blended import BATCH, Blended, largest
-from recommender.engine.data import Feature, History, Prediction, Ranking
+from recommender.engine.data import Feature, History, Prediction
 from recommender.engine.scorers import Scorer
 from recommender.engine.settings import Algorithm
 from recommender.engine.signals import Signals
@@ -39,11 +39,11 @@ class Member:
         count: int,
         algorithm: Algorithm = Algorithm.BLEND,
         obscurity: float = 0.0,
-    ) -> Ranking:
+    ) -> np.ndarray:
         """List the best unrated films among those allowed. Simple models break ties by popularity.
 
-        A shorter list is a prefix of a longer one. `obscurity` runs from -1, for familiar films, to 1, for
-        hidden gems.
+        A shorter list is a prefix of a longer one, and variety rules can put a lower score above a higher.
+        `obscurity` runs from -1, for familiar films, to 1, for hidden gems.
         """
         offered = np.ones(len(self.model.movie_ids), bool) if allowed is None else allowed.copy()
         offered[self.history.movie_indices] = False
@@ -57,8 +57,7 @@ class Member:
                 keys = bonus[films] - np.log(10 + np.searchsorted(np.sort(-keys), -keys))
             best = largest(keys, count + BATCH)
             order = films[best[np.lexsort((best, -keys[best]))]]
-        picks = vary(self.model.content, order, offered, count)
-        return Ranking(picks, self.score(picks, algorithm))
+        return vary(self.model.content, order, offered, count)
 
     def score(self, movie_indices: np.ndarray, algorithm: Algorithm = Algorithm.BLEND) -> np.ndarray:
         """Give what the ranking sorts by, before the dial and the variety rules."""

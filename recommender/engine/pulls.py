@@ -7,6 +7,7 @@ import numpy as np
 from recommender.engine.data import History
 from recommender.engine.relations import Relations, Table
 from recommender.engine.scorers import votes
+from recommender.engine.squashing import squash
 from recommender.engine.timeline import ALL, JUST, LAST, LATELY, RECENT, Timeline
 
 # In the order in which Pulls.__init__ lists them.
@@ -44,12 +45,12 @@ class Pulls:
         self._n_history = len(history)
 
     def at(self, slots: np.ndarray) -> np.ndarray:
-        """Give (n, len(PULL_NAMES)) signals. arcsinh is a log that also takes 0 and negative numbers."""
-        return np.arcsinh(self._sums[:, slots].T / self._scales)
+        """Give (n, len(PULL_NAMES)) signals."""
+        return squash(self._sums[:, slots].T / self._scales)
 
     def total(self, rows: list[int]) -> np.ndarray:
         """Add up some of the signals for every slot."""
-        return np.arcsinh(self._sums[rows, :-1] / self._scales[rows, None]).sum(axis=0)
+        return squash(self._sums[rows, :-1] / self._scales[rows, None]).sum(axis=0)
 
     def influence(self, slots: np.ndarray, slopes: np.ndarray) -> np.ndarray:
         """Trace the gradient of films' scores at these signals back to the ratings: (n, n_history)."""

@@ -17,6 +17,7 @@ from recommender.engine.pulls import PULL_NAMES, Pulls
 from recommender.engine.relations import Relations, fit_relations
 from recommender.engine.scorers import votes
 from recommender.engine.settings import Settings
+from recommender.engine.squashing import squash
 from recommender.engine.timeline import LATELY, RECENT
 from recommender.engine.trails import Following, Trails, fit_trails
 from recommender.engine.traits import Traits, fit_traits
@@ -95,13 +96,13 @@ class Signals:
         """Give float32 of shape (n, len(SIGNAL_NAMES)), never NaN."""
         crowd, habits = self.sources.crowd, self.habits
         rows, slots = crowd.rows(movie_indices), self.sources.relations.slots_of(movie_indices)
-        axes, tastes = habits.axes(movie_indices), np.arcsinh(self.taste.signals(movie_indices))
+        axes, tastes = habits.axes(movie_indices), squash(self.taste.signals(movie_indices))
         gaps, matches = [axes - centre for centre in habits.centres], self.content_scores[movie_indices]
         on_site = (habits.now - crowd.first_rated[rows]) / YEAR
         lift, drift = (self.sources.traits.values[rows] @ habits.leanings).T
         # Where few have rated a film its traits say little, and its content must speak for it.
-        evidence = tastes[:, _BAYES] - np.arcsinh(np.log(self.taste.prior[0] / self.taste.prior[1]))
-        hunch = (0.25 * evidence + 0.1 * np.arcsinh(matches)) / (1 + crowd.trust * crowd.raters[rows] / 10)
+        evidence = tastes[:, _BAYES] - squash(np.log(self.taste.prior[0] / self.taste.prior[1]))
+        hunch = (0.25 * evidence + 0.1 * squash(matches)) / (1 + crowd.trust * crowd.raters[rows] / 10)
         columns = [
             self.pulls.at(slots),
             self.following.at(movie_indices),
@@ -109,7 +110,7 @@ class Signals:
             crowd.eras.shares[habits.era][:, rows].T,
             slots >= 0,
             axes[:, AXES.index("age")],
-            np.where(np.isnan(on_site), 0, np.arcsinh(np.maximum(on_site, -1))),
+            np.where(np.isnan(on_site), 0, squash(np.maximum(on_site, -1))),
             self.sources.content.fame[movie_indices],
             *gaps,
             np.log1p(np.abs(gaps[-1]) / habits.spreads),

@@ -17,6 +17,7 @@ from . import taste_kernels as kernels
 from .data import Feature, FeatureKind, History
 from .features import DIRECTOR, GENRE, KINDS
 from .naive_bayes import Bernoulli, Categorical, Counted, Gaussian, Multinomial, Smoothing, class_prior, log
+from .squashing import squash
 
 if TYPE_CHECKING:
     from .content import ContentModel
@@ -229,7 +230,7 @@ class Taste:
         earlier = content.previous_parts[movie_indices]
         seen = np.where(earlier >= 0, self.positions[earlier], -1)
         liked = np.append(self.liked, False)[seen]
-        return np.column_stack([np.arcsinh(sums), liked, (earlier >= 0) & (seen < 0)])
+        return np.column_stack([squash(sums), liked, (earlier >= 0) & (seen < 0)])
 
     def scores(self) -> np.ndarray:
         """Score the whole catalogue by how likely the member is to choose a film and like it."""

@@ -16,6 +16,7 @@ from numba import njit
 from recommender.engine.data import YEAR, History, Ratings
 from recommender.engine.eras import Eras
 from recommender.engine.ordering import first_members, member_bounds
+from recommender.engine.squashing import squash
 from recommender.engine.timeline import JUST, LATELY, Timeline
 
 MOST_RATINGS = 600_000  # Larger sites are sampled: a request passes once over every stretch.
@@ -74,7 +75,7 @@ class Following:
         self._weights = (weights[self._used] * rarity).astype(np.float32)
         # A keen rater gets through more of a list, so a match reaches further ahead.
         self._decay = np.float32(0.85 ** ((80 / (len(history) + 1)) ** 0.5))
-        years_apart = np.nan_to_num(np.abs(eras.ends - eras.ends[eras.of(timeline.latest)])) / YEAR
+        years_apart = np.fmax(np.abs(eras.ends - eras.ends[eras.of(timeline.latest)]), 0) / YEAR
         self._nearness = ((1 + years_apart) ** -0.35).astype(np.float32)
         postings = trails.starts, trails.stretches, rows, self._weights
         fits = _fits(*postings, trails.continues, self._decay, trails.eras, self._nearness)
@@ -89,10 +90,10 @@ class Following:
         # Not a mean square: a member's own stored stretch would swamp that if they removed a rating.
         place = min(_USUAL_PLACE, len(gains))
         self._scale = np.float32(0.3 * np.partition(gains, -place)[-place] + 1e-6 if place else 1)
-        self.signals = np.arcsinh(gains / self._scale)
+        self.signals = squash(gains / self._scale)
 
     def at(self, movie_indices: np.ndarray) -> np.ndarray:
-        return np.arcsinh(self._gains[movie_indices] / self._scale)
+        return squash(self._gains[movie_indices] / self._scale)
 
     def influence(self, movie_indices: np.ndarray, slopes: np.ndarray) -> np.ndarray:
         """Share out each film's signal, times its slope, among the ratings behind it: (n, n_history)."""

@@ -43,10 +43,10 @@ class ModelSource:
 
     def rank(self, skipped_ids: np.ndarray, count: int) -> np.ndarray:
         viewer, allowed = self.viewer, self.remaining(skipped_ids)
-        ranking = viewer.member.rank(
+        order = viewer.member.rank(
             allowed, count, viewer.algorithm(self.options.algorithm), self.options.obscurity
         )
-        return viewer.model.movie_ids[ranking.movie_indices]
+        return viewer.model.movie_ids[order]
 
     def remaining(self, skipped_ids: np.ndarray) -> np.ndarray:
         return self.viewer.without(self.offered.copy(), skipped_ids.tolist())

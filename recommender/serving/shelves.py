@@ -60,7 +60,7 @@ def _taste_shelves(viewer: Viewer, options: Options, count: int, length: int, sh
     for shelf in found:
         allowed = np.zeros_like(offered)
         allowed[shelf.movie_indices] = offered[shelf.movie_indices]
-        best = member.rank(allowed, 2 * length, options.algorithm, options.obscurity).movie_indices
+        best = member.rank(allowed, 2 * length, options.algorithm, options.obscurity)
         rows.append(_stock(viewer.model.movie_ids[best], length, shown))
     if not rows:
         return []

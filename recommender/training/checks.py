@@ -27,11 +27,11 @@ def check_scoring(model: Model, dataset: Dataset) -> None:
     members = np.append(np.arange(min(ratings.n_members, PROBED_MEMBERS)), ratings.n_members)
     for history in ratings.histories(members):
         member = model.member(history)
-        ranking = member.rank(None, 10)
-        stars, chance = member.predict(ranking.movie_indices)
-        if len(history) < n_movies and not len(ranking.movie_indices):
+        picks = member.rank(None, 10)
+        stars, chance = member.predict(picks)
+        if len(history) < n_movies and not len(picks):
             raise BrokenModel("The new model gives an empty list.")
-        if not (np.isfinite([ranking.scores, stars]).all() and ((chance >= 0) & (chance <= 1)).all()):
+        if not (np.isfinite([member.score(picks), stars]).all() and ((chance >= 0) & (chance <= 1)).all()):
             raise BrokenModel("The new model gives scores that are not numbers.")
 
 

@@ -38,7 +38,7 @@ def in_order(films, stars=5):
 
 def ndcg(model, split, algorithm=Algorithm.BLEND):
     members = np.arange(split.known.n_members)
-    lists = [model.member(h).rank(None, 10, algorithm).movie_indices for h in split.known.histories(members)]
+    lists = [model.member(h).rank(None, 10, algorithm) for h in split.known.histories(members)]
     likes = [hidden.movie_indices[hidden.liked] for hidden in split.hidden.histories(members)]
     return list_metrics(lists, likes, 10).ndcg.mean()
 
@@ -66,7 +66,7 @@ def test_the_latest_ratings_count_most(model):
     first, second = range(0, 6), range(SHELF, SHELF + 6)
 
     for earlier, later in ((first, second), (second, first)):
-        best = model.member(in_order([*earlier, *later])).rank(None, 1).movie_indices[0]
+        best = model.member(in_order([*earlier, *later])).rank(None, 1)[0]
         assert best // SHELF == later[0] // SHELF
 
 
@@ -94,7 +94,7 @@ def test_dislikes_push_similar_films_down(model, stars):
 
 
 def test_a_member_who_only_dislikes_is_offered_other_things(model):
-    picks = model.member(in_order(range(6), stars=1)).rank(None, 10).movie_indices
+    picks = model.member(in_order(range(6), stars=1)).rank(None, 10)
 
     assert len(picks) == 10
     assert (picks >= SHELF).all()
@@ -107,8 +107,8 @@ def test_a_film_added_today_reaches_those_it_suits(model, split):
     new = grown.indices_of([999])
     fan, stranger = (grown.member(in_order(range(start, start + 8))) for start in (0, SHELF))
 
-    assert new[0] in fan.rank(None, 10).movie_indices
-    assert new[0] not in stranger.rank(None, 10).movie_indices
+    assert new[0] in fan.rank(None, 10)
+    assert new[0] not in stranger.rank(None, 10)
     assert fan.predict(new).chance > stranger.predict(new).chance
 
 
@@ -131,14 +131,14 @@ def test_a_site_with_no_dates_at_all_still_learns(split):
 
     model = fit(replace(split.train, ratings=ratings), replace(SETTINGS, blend_examples=200))
 
-    assert (model.member(history(range(6))).rank(None, 5).movie_indices < SHELF).all()
+    assert (model.member(history(range(6))).rank(None, 5) < SHELF).all()
 
 
 @pytest.mark.parametrize("algorithm", Algorithm)
 def test_the_dial_runs_from_familiar_to_obscure(model, algorithm):
     member = model.member(in_order([0, 1, SHELF, SHELF + 1]))
 
-    familiar, obscure = (member.rank(None, 20, algorithm, obscurity).movie_indices for obscurity in (-1, 1))
+    familiar, obscure = (member.rank(None, 20, algorithm, obscurity) for obscurity in (-1, 1))
 
     assert model.popularity[familiar].mean() > model.popularity[obscure].mean()
 
@@ -146,7 +146,7 @@ def test_the_dial_runs_from_familiar_to_obscure(model, algorithm):
 def test_a_list_longer_than_a_batch_starts_with_the_shorter_one(model, monkeypatch):
     monkeypatch.setattr(blended, "BATCH", 20)
 
-    lists = [list(model.member(in_order(range(5))).rank(None, count).movie_indices) for count in (9, 25, 170)]
+    lists = [list(model.member(in_order(range(5))).rank(None, count)) for count in (9, 25, 170)]
 
     assert [len(picks) for picks in lists] == [9, 25, 170]
     assert lists[0] == lists[2][:9]
@@ -214,7 +214,7 @@ def test_odd_sites_train_and_give_sound_figures(shape, stars, days, blend_exampl
     films = np.arange(n_movies)
     for own in (data.ratings.histories(np.array([0]))[0], history(likes=[0]), in_order([0], stars=1)):
         member = model.member(own)
-        assert len(member.rank(None, 5).movie_indices) == min(5, n_movies - len(own))
+        assert len(member.rank(None, 5)) == min(5, n_movies - len(own))
         assert np.isfinite(member.influence(films)).all()
         for algorithm in Algorithm:
             assert np.abs(member.score(films, algorithm)).max() < 1e4

@@ -21,7 +21,7 @@ def model():
 
 def test_western_fan_is_offered_unseen_westerns(model, algorithm):
     member = model.member(FAN)
-    picks = member.rank(None, 5, algorithm).movie_indices
+    picks = member.rank(None, 5, algorithm)
     stars, chance = member.predict(EVERY_FILM, algorithm)
 
     if algorithm == Algorithm.POPULAR:
@@ -38,22 +38,22 @@ def test_every_unrated_film_is_listed_once_with_sound_figures(model, algorithm, 
     picks = member.rank(None, 100, algorithm)
     stars, chance = member.predict(EVERY_FILM, algorithm)
 
-    assert sorted(picks.movie_indices) == sorted(set(EVERY_FILM) - set(rated.movie_indices))
-    assert picks.scores == pytest.approx(member.score(picks.movie_indices, algorithm), abs=1e-4)
+    assert sorted(picks) == sorted(set(EVERY_FILM) - set(rated.movie_indices))
+    assert np.isfinite(member.score(picks, algorithm)).all()
     assert ((stars >= 0.5) & (stars <= 5) & (chance > 0) & (chance < 1)).all()
 
 
 def test_a_filtered_list_is_full_and_leaves_its_input_alone(model, algorithm):
     allowed = np.isin(EVERY_FILM, MUSICALS)
 
-    picks = model.member(FAN).rank(allowed, 17, algorithm).movie_indices
+    picks = model.member(FAN).rank(allowed, 17, algorithm)
 
     assert set(picks) == set(MUSICALS[3:])
     assert allowed.sum() == len(MUSICALS)
 
 
 def test_a_short_list_is_a_prefix_of_a_long_one(model, algorithm):
-    short, long = (model.member(FAN).rank(None, count, algorithm).movie_indices for count in (5, 30))
+    short, long = (model.member(FAN).rank(None, count, algorithm) for count in (5, 30))
 
     assert list(short) == list(long[:5])
 
@@ -71,19 +71,19 @@ def test_films_added_since_training_can_be_rated_and_offered(model, algorithm):
     rated, offered = grown.indices_of([100, 101])
     member = grown.member(history(likes=[0, rated]))
 
-    assert offered in member.rank(None, 100, algorithm).movie_indices
+    assert offered in member.rank(None, 100, algorithm)
     assert 0 < member.predict(np.array([offered]), algorithm).chance[0] < 1
 
 
 def test_with_no_ratings_anywhere_the_famous_come_first_at_even_odds(algorithm):
     member = fit(dataset(catalogue(["Western"] * 5), []), Settings()).member(history())
 
-    assert list(member.rank(None, 3, algorithm).movie_indices) == [4, 3, 2]
+    assert list(member.rank(None, 3, algorithm)) == [4, 3, 2]
     assert member.predict(np.arange(5), algorithm).chance == pytest.approx(0.5)
 
 
 def test_an_empty_catalogue_gives_an_empty_list(algorithm):
     model = fit(dataset(catalogue([]), []), Settings())
 
-    assert len(model.member(history()).rank(None, 3, algorithm).movie_indices) == 0
+    assert len(model.member(history()).rank(None, 3, algorithm)) == 0
     assert list(model.indices_of([0, 7])) == [-1, -1]

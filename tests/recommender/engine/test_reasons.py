@@ -90,7 +90,7 @@ def test_deleting_the_cited_likes_lowers_each_pick():
     model = fit(two_camps(), Settings())
     ratings = history(WESTERNS[:8], MUSICALS[:2])
     member = model.member(ratings)
-    picks = member.rank(None, 10).movie_indices
+    picks = member.rank(None, 10)
 
     reasons = find_reasons(member, picks)
 

@@ -19,7 +19,7 @@ def rows_of(member, likes, dislikes=()):
 
 
 def top_ten(model, likes, dislikes=()):
-    return model.member(history(likes, dislikes)).rank(None, 10).movie_indices
+    return model.member(history(likes, dislikes)).rank(None, 10)
 
 
 @pytest.mark.parametrize("others", [0, 2], ids=["one member", "three members"])

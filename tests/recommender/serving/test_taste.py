@@ -74,12 +74,12 @@ def test_the_steps_lead_by_bayes_rule_to_the_chance_in_the_list(trained, fan):
 
 def test_an_explanations_score_is_the_rankings(trained, fan):
     viewer = Viewer(fan)
-    ranking = viewer.member.rank(None, 5)
-    movies = movies_in_order(viewer.model.movie_ids[ranking.movie_indices].tolist())
+    picks = viewer.member.rank(None, 5)
+    movies = movies_in_order(viewer.model.movie_ids[picks].tolist())
 
     scores = [explain_movie(Viewer(fan), movie).score for movie in movies]
 
-    assert scores == pytest.approx(ranking.scores, abs=1e-4)
+    assert scores == pytest.approx(viewer.member.score(picks), abs=1e-4)
 
 
 def test_without_a_model_the_chance_is_even(site, fan):
