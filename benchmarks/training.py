@@ -4,6 +4,7 @@
 
 Folders are those of stopped SQLite installations with ratings and no model yet. Both end up trained. Each
 command is timed as a whole process, database reads included; ALS is timed on a matrix already in memory.
+The first model learns its blend. The refresh after it, of changed ratings, keeps that blend.
 """
 
 from __future__ import annotations
@@ -58,11 +59,13 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(options.large, Path(scratch, options.large.name))
-        refresh = time_retrain(copy, "--refresh")
+        first = time_retrain(copy, "--refresh")
+        with closing(sqlite3.connect(copy / "recsite.sqlite3")) as database, database:
+            database.execute("UPDATE catalog_rating SET rated_at = rated_at + 1 WHERE id % 1000 = 0")
+        later, als = time_retrain(copy, "--refresh"), time_als(copy)
+    print(f"first model / ALS: {first / als:.2f}; refresh / ALS: {later / als:.2f}", flush=True)
     small, large = (time_retrain(folder, "--tune") for folder in (options.small, options.large))
-    print(
-        f"tuning, large / small: {large / small:.2f}; refresh / ALS: {refresh / time_als(options.large):.2f}"
-    )
+    print(f"tuning, large / small: {large / small:.2f}")
 
 
 if __name__ == "__main__":
