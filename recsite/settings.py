@@ -150,8 +150,10 @@ if database_url := env.str("DATABASE_URL", "", validate=url_of("postgres", "post
     DATABASES["default"] = dj_database_url.parse(database_url)
 _database, _options = DATABASES["default"], DATABASES["default"].get("OPTIONS", {})
 if "sqlite" in _database["ENGINE"]:
+    # The limit shrinks the log again after an import.
+    _pragmas = "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=64000000"
     # A deferred transaction that later writes fails at once if another writer got in first.
-    _usual = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"}
+    _usual = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": _pragmas}
     _database.update(CONN_MAX_AGE=None, OPTIONS=_usual | _options)
 else:
     _database.update(CONN_MAX_AGE=600, CONN_HEALTH_CHECKS=True, OPTIONS={"connect_timeout": 5} | _options)

@@ -20,7 +20,13 @@ from catalog.statistics import adjust_spreads
 from recsite.accounts.models import User
 
 ROWS_A_TRANSACTION, ROWS_A_WRITE = 100_000, 5000
-CACHE_KILOBYTES = 256 * 1024
+# Every transaction touches the index by film all over, so SQLite would read and write its pages many times.
+_BULK_PRAGMAS = {
+    "cache_size": -256 * 1024,  # kilobytes
+    "temp_store": 2,  # Each statement's journal stays in memory.
+    "wal_autocheckpoint": 60_000,  # pages
+    "synchronous": 1,  # Sync at checkpoints only. The usual commits that end the import sync the rest.
+}
 _BINARY_TYPES = {
     "user_id": ">i8",
     "movie_id": ">i8",
@@ -52,7 +58,7 @@ def store_ratings(
     tally = np.zeros(len(movies) * len(STAR_VALUES), np.int64)
     differing, turns, seen = [], Turns(), 0
     report.done["ratings added"] = 0
-    with _large_cache():
+    with _bulk_pragmas():
         for part in _whole_raters(ratings):
             before, seen = seen, seen + len(part.raters)
             part = _latest_only(part._replace(films=film_to_movie[part.films]))
@@ -83,18 +89,22 @@ def store_ratings(
 
 
 @contextmanager
-def _large_cache() -> Iterator[None]:
-    """Keep the pages of the index by film in memory: every transaction touches them all over."""
-    if connection.vendor != "sqlite":
+def _bulk_pragmas() -> Iterator[None]:
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
         yield
         return
     with connection.cursor() as cursor:
-        (usual,) = cursor.execute("PRAGMA cache_size").fetchone()
-        cursor.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
+
+        def apply(values: dict[str, int]) -> None:
+            for name, value in values.items():
+                cursor.execute(f"PRAGMA {name} = {value}")
+
+        usual = {name: cursor.execute(f"PRAGMA {name}").fetchone()[0] for name in _BULK_PRAGMAS}
+        apply(_BULK_PRAGMAS)
         try:
             yield
         finally:
-            cursor.execute(f"PRAGMA cache_size = {usual}")
+            apply(usual)
 
 
 def _whole_raters(ratings: RatingArrays) -> Iterator[RatingArrays]:

@@ -230,6 +230,20 @@ def test_a_second_import_waits_for_the_first_and_finds_its_films(folder):
     assert_spreads_are_right()
 
 
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite has pragmas.")
+@pytest.mark.django_db(transaction=True)
+def test_sqlite_syncs_every_commit_again_once_the_ratings_are_in(folder):
+    def syncing():
+        with connection.cursor() as cursor:
+            return cursor.execute("PRAGMA synchronous").fetchone()[0]
+
+    usual, seen = syncing(), {}
+
+    import_movielens(folder(), progress=lambda text: seen.update({text: syncing()}))
+
+    assert seen["Ratings: 4 of 4"] < usual == syncing()
+
+
 def test_a_suspended_rater_stays_out_of_the_spreads(folder):
     import_movielens(folder(ratings=HEADER, tags="userId,movieId,tag\n1,1,fun\n"))
     User.objects.update(is_active=False)
