@@ -24,12 +24,14 @@ _NUMBERS = {
         "i ii iii iv v vi vii viii ix x xi xii",
         "one two three four five six seven eight nine ten",
         "un deux",
+        "first second third fourth",
     )
     for number, name in enumerate(names.split(), start=1)
 }
 _MARKER = r"part|pt|episode|vol|volume|chapter"
 _MARKED = re.compile(rf"(.+?)[ :]+(?:{_MARKER}) (\d{{1,2}}|{'|'.join(_NUMBERS)})\b")
 _BARE = re.compile(r"(.+?) (\d{1,3}|[ivx]{1,4})(?: ?d| 3d| 1 2)?(?::|$)")
+_ORDINAL = re.compile(r"(.+) the (second|third|fourth)$")
 _SUBTITLE = re.compile(r":|(?<=\w) and the ")
 _LAST_PART = 12
 # A name with more numbers than any film series has is a way of numbering things: "Lecture 31".
@@ -50,7 +52,7 @@ def _title_key(title: str) -> tuple[int, ...]:
     text = re.sub(r"^(?:the|an?) ", "", text)
     marked = _MARKED.match(text)
     stem, part = text, 0
-    if match := marked or _BARE.match(text):
+    if match := marked or _BARE.match(text) or _ORDINAL.match(text):
         part = int(match[2]) if match[2].isdecimal() else _NUMBERS.get(match[2], 0)
         stem = match[1] if part else text
     head = _SUBTITLE.split(stem)[0]

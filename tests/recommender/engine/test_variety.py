@@ -21,6 +21,7 @@ def varied(content, order, seen=(), count=100):
     "titles",
     [
         ("Toy Story", "Toy Story 2", "Toy Story 3"),
+        ("Shrek", "Shrek 2", "Shrek the Third"),
         ("The Godfather", "The Godfather: Part II", "The Godfather Part III"),
         ("The Terminator", "Terminator 2: Judgment Day", "TERMINATOR 3 - Rise of the Machines"),
         ("Kill Bill: Vol. 1", "Kill Bill: Vol. 2"),
