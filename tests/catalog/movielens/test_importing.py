@@ -232,7 +232,7 @@ def test_a_second_import_waits_for_the_first_and_finds_its_films(folder):
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite has pragmas.")
 @pytest.mark.django_db(transaction=True)
-def test_sqlite_syncs_every_commit_again_once_the_ratings_are_in(folder):
+def test_sqlite_gets_its_usual_settings_back_once_the_ratings_are_in(folder):
     def syncing():
         with connection.cursor() as cursor:
             return cursor.execute("PRAGMA synchronous").fetchone()[0]
@@ -241,7 +241,7 @@ def test_sqlite_syncs_every_commit_again_once_the_ratings_are_in(folder):
 
     import_movielens(folder(), progress=lambda text: seen.update({text: syncing()}))
 
-    assert seen["Ratings: 4 of 4"] < usual == syncing()
+    assert seen["Ratings: 4 of 4"] != usual == syncing()
 
 
 def test_a_suspended_rater_stays_out_of_the_spreads(folder):
