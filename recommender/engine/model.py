@@ -125,7 +125,7 @@ def fit(
     sizes = np.array([len(ratings), ratings.n_members, len(content.columns)])
     with helper_thread() as helper:
         sources = helper.submit(fit_sources, dataset, content, settings)
-        if earlier and earlier.settings == settings and _barely_grown(sizes, earlier.blend_basis):
+        if earlier and _still_suits(earlier, settings, sizes):
             blend, sizes = earlier.blend, earlier.blend_basis
         else:
             examples = make_examples(
@@ -139,5 +139,7 @@ def fit(
         return Model(settings, sources.result(), blend, sizes, neighbours)
 
 
-def _barely_grown(sizes: np.ndarray, before: np.ndarray) -> bool:
-    return bool(((before <= sizes) & (sizes <= (1 + _LITTLE_GROWTH) * before)).all())
+def _still_suits(earlier: Model, settings: Settings, sizes: np.ndarray) -> bool:
+    before, was_trained = earlier.blend_basis, earlier.blend.predictor.last.any()
+    barely_grown = ((before <= sizes) & (sizes <= (1 + _LITTLE_GROWTH) * before)).all()
+    return bool(was_trained and barely_grown and earlier.settings == settings)

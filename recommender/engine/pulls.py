@@ -15,8 +15,8 @@ PULL_NAMES = (
     *("ease_all", "ease_recent"),
     *("leads_to_lately", "leads_to_just", "leads_to_last", "leads_to_votes"),
 )
-# Choosing a film shows interest in its kind even if it then disappoints, but loathing it turns one away.
-_INTEREST_BY_STARS = (1, 2, 2.5, 3, 3.5), (-0.7, -0.4, 0, 0.5, 1)
+# Choosing a film shows interest in its kind even if it is only middling, but a worse one turns one away.
+_INTEREST_BY_STARS = (1, 2, 2.5, 3, 3.5), (-0.7, -0.4, -0.2, 0.5, 1)
 
 
 class Pulls:

@@ -89,8 +89,9 @@ def find_reasons(member: Member, movie_indices: np.ndarray) -> list[Reason]:
     table = _Table(*(getattr(content, name) for name in _Table._fields))
     rated = _Rated(*(getattr(taste, name) for name in _Rated._fields))
     people = _find_people(table, rated, films, lifts, ordinary)
-    # Many raters make even a small lift of a popular film reliable.
-    telling = np.where(content.popular[films], _TELLING / 4, _TELLING)
+    # Many raters make even a small lift of a popular film reliable, and several likes each lift it less.
+    several = taste.class_counts[LIKE] >= MOST_CITED
+    telling = np.where(content.popular[films] & several, _TELLING / 4, _TELLING)
     fellows = _find_movies(table, rated, films, lifts, ordinary, taste.closeness(films), telling)
     reasons = []
     for film, (genre, person, *cited), liked in zip(films, people.tolist(), fellows.tolist(), strict=True):

@@ -39,6 +39,7 @@ SIGNAL_NAMES = (
 )
 _ROUGH_PULLS = [PULL_NAMES.index(n) for n in ("ease_all", "ease_recent", "leads_to_lately", "leads_to_just")]
 _ROUGH_TRAIL = 1.5  # times the weight of a pull
+_DEVOTION, _USUAL_DEVOTION = 1.0, 0.4
 _ROUGH_ERA = ERA_NAMES.index("era_leavers")
 
 
@@ -84,7 +85,9 @@ class Signals:
     def rough_scores(self) -> np.ndarray:
         """Score the whole catalogue by a fixed rule: it picks candidates, and the blend corrects it."""
         crowd, trust = self.sources.crowd, self.sources.crowd.trust
-        scores = 0.2 * (2 - trust) * self.content_scores + 0.3 * (1 - trust) * self.sources.content.fame
+        # Few members keep to one genre, so the blend can hardly learn that those who do want more of it.
+        by_content = 0.2 * (2 - trust) + _DEVOTION * max(self.taste.devotion - _USUAL_DEVOTION, 0)
+        scores = by_content * self.content_scores + 0.3 * (1 - trust) * self.sources.content.fame
         scores[: crowd.n_movies] += (
             0.3 * trust * crowd.eras.shares[self.habits.era, _ROUGH_ERA, :-1].astype(np.float32)
         )

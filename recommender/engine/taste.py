@@ -246,6 +246,14 @@ class Taste:
             len(content),
         )
 
+    @cached_property
+    def devotion(self) -> float:
+        """How far the likes keep to one genre: its share of them, times the log of its lift."""
+        genres = self.spans[GENRE]
+        shares = self.counts[LIKE, genres] / (self.class_counts[LIKE] + 2)
+        lifts = _lift(self.counts[LIKE, genres], self.totals[LIKE, genres], self.rates[genres])
+        return float((shares * lifts).max(initial=0))
+
     def closeness(self, movie_indices: np.ndarray) -> np.ndarray:
         """Give the TF-IDF cosine of each of a few films to each rated film: (n, n_history)."""
         films, content = indices(movie_indices), self.content

@@ -23,8 +23,9 @@ MOST_RATINGS = 600_000  # Larger sites are sampled: a request passes once over e
 STRETCH = 8  # ratings
 _FOLLOWED = 500  # about this many stretches of best fit
 _USUAL_PLACE = 30  # The unrated film with this place by gain sets the scale.
-# A film that the member loathed is no reason to follow those who watched it.
-_WEIGHT_BY_STARS = (2, 2.5), (0, 1)
+_OWN_LIKENESS = 0.75  # Dice's measure, from which a stored trail is taken for the member's own
+# Under three stars, a film is no reason to follow those who watched it.
+_WEIGHT_BY_STARS = (2.5, 3), (0, 1)
 
 _compiled = njit(cache=True, nogil=True, fastmath=True)
 
@@ -79,6 +80,7 @@ class Following:
         self._nearness = ((1 + years_apart) ** -0.35).astype(np.float32)
         postings = trails.starts, trails.stretches, rows, self._weights
         fits = _fits(*postings, trails.continues, self._decay, trails.eras, self._nearness)
+        fits[_own_stretches(trails, fits, history, n_movies)] = 0
         sample, place = fits[::STRETCH], _FOLLOWED // STRETCH
         least = np.partition(sample, -place)[-place] if len(sample) > place else 0
         self._followed = np.flatnonzero(fits > least)
@@ -87,7 +89,7 @@ class Following:
         self._gains[history.movie_indices] = 0
         self.films = films[self._gains[films] > 0]
         gains = self._gains[self.films]
-        # Not a mean square: a member's own stored stretch would swamp that if they removed a rating.
+        # Not a mean square, which one very close match would swamp.
         place = min(_USUAL_PLACE, len(gains))
         self._scale = np.float32(0.3 * np.partition(gains, -place)[-place] + 1e-6 if place else 1)
         self.signals = squash(gains / self._scale)
@@ -108,6 +110,19 @@ class Following:
         lifts = np.zeros((len(movie_indices), self._n_history), np.float32)
         lifts[:, self._used] = shares[asked] * self._weights * slopes[:, None]
         return lifts
+
+
+def _own_stretches(trails: Trails, fits: np.ndarray, history: History, n_movies: int) -> slice:
+    """Tell the member's own stored trail by its films. It would lead straight to any rating since removed."""
+    if not len(fits):
+        return slice(0)
+    best, firsts = fits.argmax(), np.flatnonzero(~trails.continues)
+    start, end = np.append(firsts, len(fits))[firsts.searchsorted(best, "right") - 1 :][:2]
+    rated, stored = np.zeros(n_movies + 1, bool), trails.films[start:end]
+    rated[history.movie_indices] = True
+    shared = rated[stored].sum()
+    is_own = shared >= STRETCH and 2 * shared >= _OWN_LIKENESS * ((stored >= 0).sum() + len(history))
+    return slice(start, end) if is_own else slice(0)
 
 
 @_compiled

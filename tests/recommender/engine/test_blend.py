@@ -13,6 +13,7 @@ from recommender.engine.data import DAY, History, Ratings
 from recommender.engine.list_metrics import list_metrics
 from recommender.engine.model import fit
 from recommender.engine.settings import Algorithm, Settings
+from recommender.engine.signals import Signals
 from recommender.engine.splits import latest_split
 
 from .planted import SHELF, catalogue, dataset, history, shelf_walkers
@@ -81,7 +82,7 @@ def test_ratings_without_distinct_times_carry_no_order(model, time):
     np.testing.assert_allclose(forward, backward, atol=1e-4)
 
 
-@pytest.mark.parametrize("stars", [0.5, 2])
+@pytest.mark.parametrize("stars", [0.5, 2, 2.5])
 def test_dislikes_push_similar_films_down(model, stars):
     before = in_order(range(8))
     after = in_order([*range(8), *range(SHELF, SHELF + 4)], [5] * 8 + [stars] * 4)
@@ -179,6 +180,24 @@ def test_a_refit_keeps_the_blend_while_the_site_has_barely_grown(model, split, s
     assert (again.blend is model.blend) == kept
     # Growth adds up from when the blend was learned, not from the last refit.
     assert again.blend_basis.tolist() == (earlier if kept else model).blend_basis.tolist()
+
+
+def test_a_blend_that_had_too_little_to_learn_from_is_not_kept(model, split):
+    few = replace(SETTINGS, blend_examples=8)
+    earlier = replace(model, settings=few, blend=fit_blend([], few, 0))
+
+    assert fit(split.train, few, earlier=earlier).blend is not earlier.blend
+
+
+def test_likes_of_one_genre_give_content_more_say(model):
+    grown = model.with_movies(catalogue(["A"], first_id=999))
+
+    def weight(liked):
+        """The added film has no ratings, so its rough score is all content."""
+        signals = Signals(grown.sources, in_order(liked))
+        return signals.rough_scores[-1] / signals.content_scores[-1]
+
+    assert weight(range(6)) > 2 * weight(range(0, 6 * SHELF, SHELF))
 
 
 def test_progress_rises_and_can_stop_the_fit(split):

@@ -56,6 +56,12 @@ def test_a_trail_ends_with_its_member():
     assert set(follow([OPENING, *others], [A, B]).films) == set(OPENING[2:])
 
 
+def test_a_members_own_trail_does_not_lead_back_to_a_rating_they_removed():
+    kept = [*OPENING, 30, 31]
+
+    assert follow([[*kept, 50], [31, 60]], kept).films.tolist() == [60]
+
+
 def test_members_of_the_same_time_count_for_more():
     walks, films = [[A, B, 50], [A, B, 60]], np.array([50, 60])
 
