@@ -121,11 +121,14 @@ def _look_back(
             for other in range(row):
                 sums[other] *= overlaps[other] / (overlaps[other] + shrinkage)
         k, length = lists.values.shape[1] // 2, 0
-        floor = _floor(sums, k, scratch)
+        floor, ties = _floor(sums, k, scratch), 0
         for other in range(row):
             if sums[other] >= floor:
                 others[length], values[length] = other, sums[other]
                 length += 1
+                ties += sums[other] == floor
+                if ties == k:  # In a sparse row nearly everything ties at 0, and only the first k can win.
+                    floor, ties = np.nextafter(np.float32(floor), np.float32(np.inf)), 0
         lists.lengths[row], lists.bars[row] = min(length, k), _cut(others, values, length, k, scratch)
         for place in range(min(length, k)):
             lists.others[row, place], lists.values[row, place] = others[place], values[place]

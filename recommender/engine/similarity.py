@@ -66,7 +66,8 @@ def nearest(
     """Give a square matrix that holds, for each row, its k most similar other rows.
 
     Exact. Zeros are not stored, and of equal similarities the lower row wins. Time is the sum of the
-    squared column counts; memory is a copy of the input and the result.
+    squared column counts, plus a quick pass over all pairs of rows that have entries. Memory is a copy of
+    the input and the result.
     """
     # numba takes most of a second to import, and serving never searches for all neighbours.
     from recommender.engine.nearest_kernel import top_similarities
@@ -79,8 +80,16 @@ def nearest(
     if not rows.has_canonical_format:
         rows = rows.copy()
         rows.sum_duplicates()
+    # Most films of a large catalogue have no ratings. k of them are enough to outrank what is below 0.
+    empty, n = np.diff(rows.indptr) == 0, rows.shape[0]
+    kept = np.flatnonzero(~empty | (np.cumsum(empty) <= k))
+    rows = sp.csr_matrix(
+        (rows.data, rows.indices, rows.indptr[np.append(kept, n)]), (len(kept), rows.shape[1])
+    )
     rows, sizes = prepared(rows, measure)
-    return top_similarities(rows, sizes, min(k, max(rows.shape[0] - 1, 0)), DENOMINATORS[measure], shrinkage)
+    found = top_similarities(rows, sizes, min(k, max(len(kept) - 1, 0)), DENOMINATORS[measure], shrinkage)
+    starts = found.indptr[kept.searchsorted(np.arange(n + 1))]
+    return sp.csr_matrix((found.data, kept[found.indices], starts), (n, n))
 
 
 def _with_values(rows: sp.csr_matrix, values: np.ndarray) -> sp.csr_matrix:
