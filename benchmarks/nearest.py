@@ -18,18 +18,17 @@ from implicit.nearest_neighbours import CosineRecommender
 from recommender.engine.similarity import nearest
 
 K = 100
-N_MOVIES = 10_000
 ROUNDS = 5
 
 
-def invented_stars(n_members: int) -> sp.csr_matrix:
+def invented_stars(n_members: int, n_movies: int = 10_000) -> sp.csr_matrix:
     """Give a film × member matrix with long tails both ways, and about 140 ratings a member."""
     rng = np.random.default_rng(0)
-    appetites = np.minimum(20 + rng.pareto(2.5, n_members) * 240, N_MOVIES).astype(int)
+    appetites = np.minimum(20 + rng.pareto(2.5, n_members) * 240, n_movies).astype(int)
     members = np.repeat(np.arange(n_members), appetites)
-    appeal = rng.permutation(1 / (np.arange(N_MOVIES) + 100.0) ** 1.5)
-    movies = rng.choice(N_MOVIES, len(members), p=appeal / appeal.sum())
-    stars = sp.csr_matrix((np.ones(len(members), np.float32), (movies, members)), (N_MOVIES, n_members))
+    appeal = rng.permutation(1 / (np.arange(n_movies) + 100.0) ** 1.5)
+    movies = rng.choice(n_movies, len(members), p=appeal / appeal.sum())
+    stars = sp.csr_matrix((np.ones(len(members), np.float32), (movies, members)), (n_movies, n_members))
     stars.data = rng.integers(1, 11, stars.nnz).astype(np.float32) / 2
     return stars
 
@@ -58,7 +57,13 @@ def race(rows: sp.csr_matrix) -> dict[str, float]:
 def main() -> None:
     warnings.simplefilter("ignore")  # implicit warns of its own conversions.
     small = invented_stars(7_000)
-    cases = {"films": small, "members": small.T.tocsr(), "films, large": invented_stars(70_000)}
+    wide = invented_stars(7_000, 87_000)
+    cases = {
+        "films": small,
+        "members": small.T.tocsr(),
+        "films, large": invented_stars(70_000),
+        "films, sparse": wide[wide.getnnz(axis=1) > 0],
+    }
     print(pd.DataFrame({name: race(rows) for name, rows in cases.items()}).T.round(2).to_string())
 
 

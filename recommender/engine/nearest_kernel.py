@@ -21,6 +21,7 @@ from recommender.engine.threads import every_core
 
 TILE_CELLS = 4_000_000
 _LOOK_AHEAD = 6  # entries
+_BLOCK = 64  # sums
 _STRIP = 128  # shortlists looked at together, few enough to stay in the cache
 
 _from_dots = njit(inline="always", error_model="numpy")(from_dots)
@@ -120,18 +121,29 @@ def _look_back(
         if shrinkage:
             for other in range(row):
                 sums[other] *= overlaps[other] / (overlaps[other] + shrinkage)
-        k, length = lists.values.shape[1] // 2, 0
-        floor, ties = _floor(sums, k, scratch), 0
-        for other in range(row):
-            if sums[other] >= floor:
-                others[length], values[length] = other, sums[other]
-                length += 1
-                ties += sums[other] == floor
-                if ties == k:  # In a sparse row nearly everything ties at 0, and only the first k can win.
-                    floor, ties = np.nextafter(np.float32(floor), np.float32(np.inf)), 0
+        k = lists.values.shape[1] // 2
+        length = _gather(sums, k, np.float32(_floor(sums, k, scratch)), others, values)
         lists.lengths[row], lists.bars[row] = min(length, k), _cut(others, values, length, k, scratch)
         for place in range(min(length, k)):
             lists.others[row, place], lists.values[row, place] = others[place], values[place]
+
+
+@_compiled
+def _gather(sums: np.ndarray, k: int, floor: np.float32, others: np.ndarray, values: np.ndarray) -> int:
+    """List the sums that reach the floor, and give their number."""
+    length = ties = 0
+    for start in range(0, len(sums), _BLOCK):
+        block, reaching = sums[start : start + _BLOCK], False
+        for place in range(len(block)):  # The compiler makes this test of a whole block a few instructions.
+            reaching |= block[place] >= floor
+        for place in range(len(block) if reaching else 0):
+            if block[place] >= floor:
+                others[length], values[length] = start + place, block[place]
+                length += 1
+                ties += block[place] == floor
+                if ties == k:  # In a sparse row nearly everything ties at 0, and only the first k can win.
+                    floor, ties = np.nextafter(floor, np.float32(np.inf)), 0
+    return length
 
 
 @_compiled
@@ -143,7 +155,10 @@ def _look_forward(tile: np.ndarray, first: int, lists: _Shortlists, part: int, n
         to_beat = bars[start : start + _STRIP]
         for row in range(max(first, start + 1), end):
             sums, count = tile[row - first][start : min(start + _STRIP, row)], np.uint64(0)
+            winning = False
             for place in range(len(sums)):
+                winning |= sums[place] > to_beat[place]
+            for place in range(len(sums) if winning else 0):
                 winners[count] = place
                 count += np.uint64(sums[place] > to_beat[place])
             for winner in range(count):
