@@ -49,7 +49,8 @@ def race(rows: sp.csr_matrix) -> dict[str, float]:
             seconds[name] = min(seconds[name], time.perf_counter() - start)
     theirs = similaripy.cosine(rows, k=K + 1, verbose=False).tocsr()
     ones = np.ones(rows.shape[0])
-    np.testing.assert_allclose(nearest(rows, K) @ ones, theirs @ ones - theirs.diagonal(), atol=1e-2)
+    itself = rows.getnnz(axis=1) > 0  # Worth 1, as is the twin that a peer may list in its place.
+    np.testing.assert_allclose(nearest(rows, K) @ ones, theirs @ ones - itself, atol=1e-2)
     ratio = min(seconds["implicit"], seconds["similaripy"]) / seconds["Recsite"]
     return {"million ratings": rows.nnz / 1e6, **seconds, "fastest peer / Recsite": ratio}
 

@@ -9,6 +9,7 @@ from catalog.models import Movie, Rating, Tag
 from catalog.movies import refresh_movies
 from catalog.ratings import rate_movie
 from catalog.statistics import discount_ratings
+from recommender.engine import examples
 from recommender.engine.member import Member
 from recommender.live import live_model
 from recommender.models import Evaluation, ModelVersion, RunPart, TrainingPlan, TrainingRun
@@ -37,7 +38,10 @@ def test_the_first_run_tunes_and_evaluates_and_later_ones_only_refresh(site):
     assert Evaluation.objects.count() == 1
 
 
-def test_a_refresh_keeps_the_blend_and_a_tuning_learns_it_again(trained):
+def test_a_refresh_keeps_the_blend_and_a_tuning_learns_it_again(site, monkeypatch):
+    monkeypatch.setattr(examples, "_LEAST_RATINGS", 0)
+    train_now(kind="refresh")
+
     def basis():
         return storage.open_version(live()).blend_basis[0]
 
