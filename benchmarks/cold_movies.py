@@ -14,7 +14,8 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.installation import read_installation
 from recommender.engine.data import Dataset, History, Movies
-from recommender.engine.list_metrics import list_metrics
+from recommender.engine.evaluation.list_metrics import list_metrics
+from recommender.engine.member import Member
 from recommender.engine.model import fit
 from recommender.engine.settings import Algorithm, Settings
 
@@ -52,13 +53,13 @@ def measure(scores: np.ndarray, liked: np.ndarray) -> dict[str, float]:
     order = np.argsort(-scores, axis=1, kind="stable")
     metrics = list_metrics(list(order[:, :TOP]), [np.flatnonzero(row) for row in liked], TOP)
     places = order.argsort(axis=1)
-    films = np.flatnonzero((liked.sum(axis=0) >= LEAST_FANS) & ~liked.all(axis=0))
+    movies = np.flatnonzero((liked.sum(axis=0) >= LEAST_FANS) & ~liked.all(axis=0))
     return {
         "nDCG@10": metrics.ndcg.mean(),
         "±95%": 1.96 * metrics.ndcg.std() / np.sqrt(len(scores)),
         "precision@10": metrics.precision.mean(),
         "fans first (AUC)": float(
-            np.mean([roc_auc_score(liked[:, film], -places[:, film]) for film in films])
+            np.mean([roc_auc_score(liked[:, movie], -places[:, movie]) for movie in movies])
         ),
     }
 
@@ -82,8 +83,8 @@ def main() -> None:
             histories.append(known)
             liked.append(likes)
     scorers: dict[str, Score] = {
-        "blend": lambda history: model.member(history).score(cold),
-        "naive Bayes": lambda history: model.member(history).score(cold, Algorithm.NAIVE_BAYES),
+        "blend": lambda history: Member(model, history).score(cold),
+        "naive Bayes": lambda history: Member(model, history).score(cold, Algorithm.NAIVE_BAYES),
         "TF-IDF cosine": tfidf_cosine(movies, cold, normalise=True),
         "TF-IDF dot product": tfidf_cosine(movies, cold, normalise=False),
     }

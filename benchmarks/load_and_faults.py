@@ -158,10 +158,10 @@ class Rig(ExitStack):
         runs = self.admin.call("GET", "training/runs/")["results"]
         return {run["id"]: run["status"] for run in runs if not run["finished"]}
 
-    def upload(self, films):
+    def upload(self, movies):
         """Start an import, and give a worker a moment to take it, so that a fault finds it under way."""
         sheet = io.StringIO()
-        csv.writer(sheet).writerows([("title", "year", "rating"), *((*film[1:], 3.5) for film in films)])
+        csv.writer(sheet).writerows([("title", "year", "rating"), *((*movie[1:], 3.5) for movie in movies)])
         files = {"file": ("ratings.csv", sheet.getvalue())}
         job_id = self.admin.call("POST", "imports/", data={"scale": "5"}, files=files)["id"]
         with suppress(TimeoutError):
@@ -169,19 +169,21 @@ class Rig(ExitStack):
         return job_id
 
     def measure(self, clients, seconds, faults=(), with_imports=True):
-        tokens, films = json.loads(self.site.python(MAKE_ACCOUNTS.format(count=clients)))
+        tokens, movies = json.loads(self.site.python(MAKE_ACCOUNTS.format(count=clients)))
         self.admin, *members = (Member(self.site.url, token) for token in tokens)
         run_id = min(self.unfinished_runs() or [self.retrain()])
         wait_for(lambda: self.unfinished_runs().get(run_id) != "queued", 300)
         import_ids, while_training, stop = [], [], threading.Event()
         with ThreadPoolExecutor(clients) as pool:
             start = time.monotonic()
-            browsing = [pool.submit(member.browse, [film[0] for film in films], stop) for member in members]
+            browsing = [
+                pool.submit(member.browse, [movie[0] for movie in movies], stop) for member in members
+            ]
             try:
                 for number, step in enumerate([*faults, stop.set], 1):
                     while_training.append(self.keep_training(start + seconds * number / (len(faults) + 1)))
                     if with_imports and step in faults:
-                        import_ids.append(self.upload(films))
+                        import_ids.append(self.upload(movies))
                     step()
             finally:
                 stop.set()

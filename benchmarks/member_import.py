@@ -11,9 +11,9 @@ from pathlib import Path
 
 from benchmarks.import_movielens import MANAGE, measure, new_installation
 
-FILMS, ROWS = 87_000, 20_000
+MOVIES, ROWS = 87_000, 20_000
 FILL = f"""
-numbers = range(1, {FILMS} + 1)
+numbers = range(1, {MOVIES} + 1)
 films = Movie.objects.bulk_create(Movie(title=f"Film {{n}}", year=1950 + n % 70) for n in numbers)
 OutsideId.objects.bulk_create(OutsideId(movie=f, source="imdb", value=f"tt{{f.pk:07}}") for f in films)
 """
@@ -21,15 +21,15 @@ OutsideId.objects.bulk_create(OutsideId(movie=f, source="imdb", value=f"tt{{f.pk
 
 def main() -> None:
     # About one film in twelve is not in the catalogue.
-    numbers = random.Random(0).sample(range(1, FILMS * 12 // 11), ROWS)
+    numbers = random.Random(0).sample(range(1, MOVIES * 12 // 11), ROWS)
     rows = [(n, f"Film {n},{1950 + n % 70},20{n % 25:02}-01-{n % 28 + 1:02}", n % 10 + 1) for n in numbers]
     by_id = [
         "Const,Title,Year,Date Rated,Your Rating",
-        *(f"tt{n:07},{film},{score}" for n, film, score in rows),
+        *(f"tt{n:07},{movie},{score}" for n, movie, score in rows),
     ]
     by_title = [
         "Letterboxd URI,Name,Year,Date,Rating",
-        *(f"{n},{film},{score / 2}" for n, film, score in rows),
+        *(f"{n},{movie},{score / 2}" for n, movie, score in rows),
     ]
     with new_installation(None) as environment:
         shell = [*MANAGE, "shell", "-v0", "-c"]

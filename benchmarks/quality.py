@@ -18,18 +18,19 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks import peers
 from benchmarks.installation import read_installation
-from recommender.engine.blend import fit_blend
+from recommender.engine.collaborative.neighbours import star_matrix
 from recommender.engine.data import LIKE_THRESHOLD, YEAR, Dataset, Prediction, Ratings, no_progress
-from recommender.engine.examples import make_examples
-from recommender.engine.list_metrics import list_metrics
+from recommender.engine.evaluation.list_metrics import list_metrics
+from recommender.engine.evaluation.tuning import tune
+from recommender.engine.member import Member
 from recommender.engine.model import Model, fit
-from recommender.engine.neighbours import star_matrix
 from recommender.engine.ordering import canonical
+from recommender.engine.ranking.blend import fit_blend
+from recommender.engine.ranking.examples import make_examples
+from recommender.engine.ranking.signals import SIGNAL_NAMES
+from recommender.engine.ranking.variety import diversity
 from recommender.engine.settings import Algorithm
-from recommender.engine.signals import SIGNAL_NAMES
 from recommender.engine.splits import Split, latest_split, time_split, without
-from recommender.engine.tuning import tune
-from recommender.engine.variety import diversity
 
 TOP = 10
 SIGNAL_GROUPS = {
@@ -105,7 +106,7 @@ def report_lists(exam: Exam, inner: Exam, model: Model) -> None:
     table = {
         name: {
             "nDCG@10": exam.ndcg(shown).mean(),
-            "diversity": np.mean([diversity(model.content, films) for films in shown]),
+            "diversity": np.mean([diversity(model.content, movies) for movies in shown]),
             "novelty, bits": surprisals[np.concatenate(shown)].mean(),
             "coverage": len(np.unique(np.concatenate(shown))) / exam.n_movies,
         }
@@ -123,7 +124,7 @@ def own_errors(split: Split, model: Model) -> dict[str, float]:
     members = np.unique(split.hidden.member_indices)
     asked, known = split.hidden.histories(members), split.known.histories(members)
     answers = [
-        model.member(told).predict(rated.movie_indices) for told, rated in zip(known, asked, strict=True)
+        Member(model, told).predict(rated.movie_indices) for told, rated in zip(known, asked, strict=True)
     ]
     return errors(
         Prediction(*np.concatenate(answers, axis=1)), np.concatenate([rated.stars for rated in asked])

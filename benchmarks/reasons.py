@@ -14,9 +14,10 @@ import pandas as pd
 
 from benchmarks.installation import read_installation
 from recommender.engine.data import History
+from recommender.engine.explain.reasons import find_reasons
+from recommender.engine.member import Member
 from recommender.engine.model import Model, fit
 from recommender.engine.ordering import chronological
-from recommender.engine.reasons import find_reasons
 from recommender.engine.settings import Settings
 
 TOP = 10
@@ -25,14 +26,14 @@ LEAST_LIKES = 5
 
 def check_reasons(model: Model, history: History, rng: np.random.Generator) -> Iterator[dict[str, object]]:
     """Give a row for each pick. The rival to a reason is as many other likes, drawn at random."""
-    member = model.member(history)
+    member = Member(model, history)
     picks = member.rank(None, TOP)
     reasons = find_reasons(member, picks)
     repeats = Counter(frozenset(reason.features or reason.movie_indices) for reason in reasons)
-    named = Counter(film for reason in reasons if not reason.features for film in reason.movie_indices)
+    named = Counter(movie for reason in reasons if not reason.features for movie in reason.movie_indices)
 
     def score_without(deleted: np.ndarray, pick: np.ndarray) -> float:
-        return float(model.member(history.take(~np.isin(history.movie_indices, deleted))).score(pick)[0])
+        return float(Member(model, history.take(~np.isin(history.movie_indices, deleted))).score(pick)[0])
 
     for pick, reason in zip(picks[:, None], reasons, strict=True):
         row: dict[str, object] = {"kind": reason.kind, "personal": reason.personal}
@@ -41,7 +42,7 @@ def check_reasons(model: Model, history: History, rng: np.random.Generator) -> I
             others = np.setdiff1d(history.movie_indices[history.liked], cited)
             lowered = score_without(cited, pick)
             row["repeats"] = repeats[frozenset(reason.features or reason.movie_indices)]
-            row["named"] = max(named[film] for film in reason.movie_indices) if not reason.features else 0
+            row["named"] = max(named[movie] for movie in reason.movie_indices) if not reason.features else 0
             row["lowers"] = float(lowered < member.score(pick)[0])
             if len(others) >= len(cited):
                 row["beats"] = float(

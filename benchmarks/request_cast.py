@@ -13,11 +13,11 @@ from django.test import Client
 from django.urls import URLPattern, URLResolver, get_resolver
 from django.utils import timezone
 
-from catalog.lists import add_to_watchlist, hide_movie
 from catalog.models import Credit, Genre, Movie, Rating
-from catalog.ratings import RatingValue, apply_ratings
-from recommender.live import live_model
-from recommender.serving.movie_nights import join_night, start_night
+from catalog.ratings.lists import add_to_watchlist, hide_movie
+from catalog.ratings.writing import RatingValue, apply_ratings
+from recommender.feedback.movie_nights import join_night, start_night
+from recommender.serving.live import live_model
 from recsite.accounts.models import User
 from recsite.accounts.tokens import create_token
 

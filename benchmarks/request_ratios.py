@@ -56,15 +56,15 @@ def compare_requests(site: ServedCopy, turns: int) -> list[Ratio]:
             for path in ("recommendations/", "movies/?limit=20", "me/"):
                 times[who, path].append(site.time(who, API + path))
             site.time(who, rating, "DELETE")
-    films = times["typical", "movies/?limit=20"]
+    movies = times["typical", "movies/?limit=20"]
     # A catalogue as large as MovieLens 32M's is allowed what a heavy rater is.
     target = 5 if site.cast["films"] >= 80_000 else 3
     return [
-        Ratio("movies/ beside me/", films, times["typical", "me/"], 2.5),
+        Ratio("movies/ beside me/", movies, times["typical", "me/"], 2.5),
         Ratio(
             "recommendations/, 200 ratings, beside movies/",
             times["typical", "recommendations/"],
-            films,
+            movies,
             target,
         ),
         Ratio(

@@ -14,21 +14,21 @@ from django.core.management import call_command
 
 
 def compare(source: str) -> None:
-    from catalog.films.linking import link_records
-    from catalog.films.public_records import read_public_records
-    from catalog.films.storing import store_records
-    from catalog.movielens.locating import open_files
-    from catalog.movielens.reading import read_contents
+    from catalog.movies.linking import link_records
+    from catalog.movies.storing import store_records
+    from catalog.sources.movielens.locating import open_files
+    from catalog.sources.movielens.reading import read_contents
+    from catalog.sources.public_records import read_public_records
 
     with open_files(source, print) as files:
-        films = list(read_contents(files).films.values())
-    truths = [film.ids.pop("imdb", "") for film in films]
-    positions = {pk: at for at, pk in store_records(films, {}, add=range(len(films))).movie_ids.items()}
+        movies = list(read_contents(files).movies.values())
+    truths = [movie.ids.pop("imdb", "") for movie in movies]
+    positions = {pk: at for at, pk in store_records(movies, {}, add=range(len(movies))).movie_ids.items()}
     records = read_public_records()
     pairs = [(records[at], positions[pk]) for at, pk in link_records(records, loosely=True).movie_ids.items()]
     differing = [(record, at) for record, at in pairs if record.ids["imdb"] != truths[at]]
     for record, at in differing:
-        print(f"{films[at].title} ({films[at].year}) {truths[at]} -> {record.title} {record.ids['imdb']}")
+        print(f"{movies[at].title} ({movies[at].year}) {truths[at]} -> {record.title} {record.ids['imdb']}")
     findable = len({record.ids["imdb"] for record in records}.intersection(truths))
     print(f"found {len(pairs) - len(differing):,} of {findable:,}; {len(differing)} more got another IMDb id")
 

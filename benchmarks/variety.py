@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 
 from benchmarks.installation import read_installation
-from recommender.engine.list_metrics import list_metrics
+from recommender.engine.evaluation.list_metrics import list_metrics
 from recommender.engine.model import fit
 from recommender.engine.settings import Settings
 from recommender.engine.splits import latest_split
@@ -24,11 +24,11 @@ def main() -> None:
     likes = [history.movie_indices[history.liked] for history in split.hidden.histories(members)]
     orders: dict[str, list[np.ndarray]] = {"By score alone": [], "With the rules": []}
     for member in map(model.member, split.known.histories(members)):
-        films = member.rank(None, DEPTH)
-        orders["By score alone"].append(films[np.argsort(-member.score(films))[:TOP]])
-        orders["With the rules"].append(films[:TOP])
+        movies = member.rank(None, DEPTH)
+        orders["By score alone"].append(movies[np.argsort(-member.score(movies))[:TOP]])
+        orders["With the rules"].append(movies[:TOP])
     for name, lists in orders.items():
-        largest = max(np.bincount(model.content.franchises[films]).max(initial=0) for films in lists)
+        largest = max(np.bincount(model.content.franchises[movies]).max(initial=0) for movies in lists)
         ndcg = list_metrics(lists, likes, TOP).ndcg.mean()
         print(f"{name}: nDCG@10 {ndcg:.4f}; most of one franchise in a top ten: {largest}")
 

@@ -4,10 +4,10 @@ from contextlib import suppress
 
 from django.conf import settings
 
-from catalog import statistics
-from catalog.online.asking import STAGES, change_stages
+from catalog.ratings import statistics
+from catalog.sources.online.asking import STAGES, change_stages
 from recsite.celery import app
-from recsite.queueing import queue_task
+from recsite.core.queueing import queue_task
 
 SLICE_SECONDS = 180  # Then the task queues itself again, so that it never holds a worker for hours.
 
@@ -22,13 +22,13 @@ def update_catalogue() -> None:
     """Do the online work that has been asked for."""
     if not change_stages():
         return
-    from catalog.online.updating import Busy, Run  # The web processes only queue this task.
+    from catalog.sources.online.updating import Busy, Run  # The web processes only queue this task.
 
     with suppress(Busy):
         run = Run(seconds=SLICE_SECONDS)
         run.work()
         if run.out_of_time:
-            queue_task(update_catalogue)
+            queue_task("catalog.tasks.update_catalogue")
 
 
 @app.task

@@ -9,7 +9,7 @@ from recsite.celery import app
 
 @app.task
 def check_schedule() -> None:
-    from recommender.training.schedule import follow_schedule
+    from recommender.training.runs.schedule import follow_schedule
 
     follow_schedule()
 
@@ -30,7 +30,7 @@ def work_on_part(run_id: int) -> None:
 
 @app.task
 def check_live_model() -> None:
-    from recommender.training.versions import replace_unreadable_version
+    from recommender.training.registry.versions import replace_unreadable_version
 
     replace_unreadable_version()
 
@@ -43,13 +43,6 @@ def check_live_model_at_start(**details: Any) -> None:
 
 @app.task
 def store_shown(rows: list) -> None:
-    from recommender.impressions import store_impressions
+    from recommender.feedback.impressions import store_impressions
 
     store_impressions(rows)
-
-
-@app.task
-def clean_up() -> None:
-    from recommender.training import housekeeping
-
-    housekeeping.clean_up()

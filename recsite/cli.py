@@ -5,7 +5,7 @@ import gc
 import os
 import sys
 
-from recsite.running.supervisor import stop_with_supervisor
+from recsite.ops.supervisor import stop_with_supervisor
 
 
 def main() -> None:
@@ -24,7 +24,7 @@ def main() -> None:
     except (EnvError, ImproperlyConfigured) as error:
         sys.exit(str(error))
     except DatabaseError:
-        from recsite.running.schema import explain_database_error
+        from recsite.ops.schema import explain_database_error
 
         if explanation := explain_database_error():
             sys.exit(explanation)

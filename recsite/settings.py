@@ -15,7 +15,7 @@ from django.http.request import split_domain_port
 from environs import Env, EnvError, validate
 from platformdirs import user_data_path
 
-from recsite.api.config import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
+from recsite.core.api.config import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 from recsite.environment import (
     check_time_zone,
     make_private_folder,
@@ -53,11 +53,13 @@ if HTTPS:
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
-    # First, so that recsite.admin can remove their admin pages.
+    # First, so that recsite.web.admin can remove their admin pages.
     "allauth",
     "allauth.account",
     "allauth.socialaccount",
-    "recsite",
+    "recsite.ops",
+    "recsite.web",
+    "recsite.portability",
     "recsite.accounts",
     "catalog",
     "recommender",
@@ -76,16 +78,16 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "recsite.health.answer_health_checks",
+    "recsite.web.health.answer_health_checks",
     "django.middleware.security.SecurityMiddleware",
-    "recsite.static_files.StaticMiddleware",
+    "recsite.web.static_files.StaticMiddleware",
     "django.middleware.gzip.GZipMiddleware",
     "django.middleware.http.ConditionalGetMiddleware",
     "csp.middleware.CSPMiddleware",
     "corsheaders.middleware.CorsMiddleware",
-    "recsite.api.middleware.api_responses",
-    "recsite.health.DatabaseOutageMiddleware",
-    "recsite.body_limit.refuse_huge_bodies",
+    "recsite.core.api.middleware.api_responses",
+    "recsite.web.health.DatabaseOutageMiddleware",
+    "recsite.web.body_limit.refuse_huge_bodies",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -105,6 +107,8 @@ WEB_PROCESSES = env.int(
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # A link to the top-level folder in a checkout, and a copy of it in the wheel.
+        "DIRS": [(PACKAGE_DIR / "templates").resolve()],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -123,11 +127,11 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "redacted": {
-            "()": "recsite.logs.RedactingFormatter",
+            "()": "recsite.core.logs.RedactingFormatter",
             "fmt": "%(asctime)s %(levelname)s %(name)s: %(message)s",
         }
     },
-    "filters": {"hosts": {"()": "recsite.logs.NameTheHostsSetting"}},
+    "filters": {"hosts": {"()": "recsite.core.logs.NameTheHostsSetting"}},
     # Standard error, since commands print results. The servers send it to standard output.
     "handlers": {"stream": {"class": "logging.StreamHandler", "formatter": "redacted"}},
     "root": {"handlers": ["stream"], "level": env.log_level("RECSITE_LOG_LEVEL", logging.WARNING)},
@@ -161,7 +165,7 @@ else:
 REDIS_URL = env.str("REDIS_URL", "", validate=url_of("redis", "rediss"))
 CACHES = {
     "default": {
-        "BACKEND": "recsite.cache.backend.SharedCache",
+        "BACKEND": "recsite.core.cache.backend.SharedCache",
         "LOCATION": DATA_DIR / "cache.sqlite3",
         "OPTIONS": {"redis_url": REDIS_URL},
     }
@@ -171,7 +175,7 @@ MEDIA_ROOT = DATA_DIR / "files"  # Model versions and uploads. Never served.
 FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
 STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
-    "staticfiles": {"BACKEND": "recsite.static_files.FingerprintedStorage"},
+    "staticfiles": {"BACKEND": "recsite.web.static_files.FingerprintedStorage"},
 }
 if bucket := env.str("RECSITE_S3_BUCKET", ""):
     if not find_spec("boto3"):
@@ -195,19 +199,23 @@ if REDIS_URL:
     CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 3}
 else:
     CELERY_BROKER_URL = "filesystem://localhost"
-    CELERY_BROKER_TRANSPORT = "recsite.broker:Transport"
+    CELERY_BROKER_TRANSPORT = "recsite.core.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(make_private_folder(BROKER_DIR / "queue"))}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_TIMEZONE = TIME_ZONE
-CELERY_IMPORTS = ["recsite.portability.tasks"]
 # Training has workers of its own, so that nothing a member waits for stands behind it.
 CELERY_TASK_DEFAULT_QUEUE = "default"
 CELERY_TASK_ROUTES = {
-    f"recommender.tasks.{name}": {"queue": "training"}
-    for name in ("train", "work_on_part", "check_live_model", "clean_up")
+    name: {"queue": "training"}
+    for name in (
+        "recommender.tasks.train",
+        "recommender.tasks.work_on_part",
+        "recommender.tasks.check_live_model",
+        "recsite.ops.tasks.clean_up",
+    )
 }
 # The schedule keeps no file: every task is safe to repeat, and each is due at start-up.
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
@@ -216,7 +224,7 @@ CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "last_run_at": _long_ago, "options": {"expires": seconds}}
     for task, seconds in {
         "recommender.tasks.check_schedule": 10,
-        "recommender.tasks.clean_up": 86400,
+        "recsite.ops.tasks.clean_up": 86400,
         "recsite.accounts.tasks.clear_expired": 86400,
         "recsite.portability.tasks.sweep_imports": 30,
         "catalog.tasks.update_sort_keys": 3600,

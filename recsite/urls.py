@@ -4,8 +4,8 @@ from django.urls import include, path
 urlpatterns = [
     path("admin/", include("recommender.dashboard.urls")),
     path("admin/", admin.site.urls),
-    path("api/v1/", include("recsite.api_urls")),
-    path("", include("recsite.account_urls")),
+    path("api/v1/", include("recsite.web.api.urls")),
+    path("", include("recsite.web.account_urls")),
     path("", include("recsite.portability.urls")),
-    path("", include("recommender.pages.urls")),
+    path("", include("recsite.web.pages.urls")),
 ]

@@ -6,8 +6,8 @@ from itertools import count
 from django.utils.text import slugify
 
 from catalog.models import Credit, Genre, Movie, OtherTitle, OutsideId, Person, Rating
-from catalog.movies import refresh_movies
-from catalog.ratings import RatingValue, apply_ratings
+from catalog.movies.refreshing import refresh_movies
+from catalog.ratings.writing import RatingValue, apply_ratings
 from recsite.accounts.models import User
 
 PASSWORD = "a long walk home"

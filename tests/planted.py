@@ -3,7 +3,7 @@
 import random
 from types import SimpleNamespace
 
-from catalog.statistics import update_sort_keys
+from catalog.ratings.statistics import update_sort_keys
 from tests.factories import make_movie, make_rater, rate
 
 _PLACES = ["Harbour", "Canyon", "Station", "Orchard", "Border", "Summit"]
@@ -13,7 +13,7 @@ _PLACES += ["Market", "Island", "Tunnel", "Meadow", "Bridge", "Desert"]
 def plant_site():
     """Give the films by group: reynolds (his five action films), action, romance and horror."""
 
-    def films(genre, word, count, **fields):
+    def movies(genre, word, count, **fields):
         return [
             make_movie(
                 f"{place} {word}",
@@ -38,9 +38,9 @@ def plant_site():
         proposal=make_movie(
             "The Proposal", 2009, genres=["Romance"], cast=["Ryan Reynolds"], language="English"
         ),
-        action=films("Action", "Pursuit", 12, language="English"),
-        romance=films("Romance", "Promise", 12, language="French"),
-        horror=films("Horror", "Haunting", 5),
+        action=movies("Action", "Pursuit", 12, language="English"),
+        romance=movies("Romance", "Promise", 12, language="French"),
+        horror=movies("Horror", "Haunting", 5),
     )
     camps = [site.reynolds + site.action, [site.proposal, *site.romance]]
     rng = random.Random(0)

@@ -5,9 +5,9 @@ from typing import Any
 
 from django import forms
 
-from catalog.films.records import MAX_NAME, POSTER_PATH, tidy
-from catalog.films.storing import ROLES
 from catalog.models import FIRST_YEAR, LAST_YEAR, OutsideId
+from catalog.movies.records import MAX_NAME, POSTER_PATH, tidy
+from catalog.movies.storing import ROLES
 
 ID_FORMS = {
     OutsideId.IMDB: (r"tt[0-9]{7,10}", "tt0133093"),

@@ -11,7 +11,7 @@ from django.http import HttpRequest
 
 from catalog.admin.large import COUNT_LIMIT, CappedPaginator, LargeAdmin
 from catalog.models import HiddenMovie, Movie, Rating, Tag, WatchlistEntry
-from catalog.ratings import RatingChange, lock_ratings, rate_movie, write_changes
+from catalog.ratings.writing import RatingChange, lock_ratings, rate_movie, write_changes
 from recsite.accounts.models import User
 
 

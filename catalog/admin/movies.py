@@ -15,10 +15,10 @@ from django.utils.html import format_html
 from catalog.admin import updates
 from catalog.admin.forms import ID_FORMS, MovieForm, OutsideIdForm
 from catalog.admin.large import LargeAdmin
-from catalog.films.editing import delete_movies, record_edit, set_credits
-from catalog.films.merging import merge_movies
-from catalog.films.storing import ROLES
 from catalog.models import Movie, OtherTitle, OutsideId
+from catalog.movies.editing import delete_movies, record_edit, set_credits
+from catalog.movies.merging import merge_movies
+from catalog.movies.storing import ROLES
 
 MAX_MERGED = 20
 

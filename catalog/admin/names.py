@@ -11,9 +11,9 @@ from django.urls import reverse
 from django.utils.html import format_html_join
 
 from catalog.admin.large import LargeAdmin
-from catalog.films.editing import record_edit
 from catalog.models import Genre, Movie, Person
-from catalog.movies import refresh_movies
+from catalog.movies.editing import record_edit
+from catalog.movies.refreshing import refresh_movies
 
 
 class NameAdmin(LargeAdmin):

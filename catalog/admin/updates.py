@@ -12,9 +12,10 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from catalog.admin.forms import UploadForm
-from catalog.films import sheet
 from catalog.models import ImportRow, Movie, OnlineUpdate
-from catalog.online.asking import STAGES, change_stages
+from catalog.sources import sheet
+from catalog.sources.online.asking import STAGES, change_stages
+from recsite.core.queueing import queue_task
 
 
 def page_context(request: HttpRequest, title: str) -> dict[str, Any]:
@@ -46,15 +47,13 @@ def more_films(request: HttpRequest) -> HttpResponse:
 @permission_required("catalog.add_movie", raise_exception=True)
 def look_up(request: HttpRequest) -> HttpResponse:
     """Look up members' missing films, or do everything, or stop."""
-    from catalog.tasks import update_catalogue  # Every command loads the admin, and few need Celery.
-    from recsite.queueing import queue_task
 
     if "stop" in request.POST:
         change_stages(remove=STAGES)
         messages.success(request, "The update stops after its current step.")
     else:
         change_stages(add=STAGES if "everything" in request.POST else ["wanted"])
-        queue_task(update_catalogue)
+        queue_task("catalog.tasks.update_catalogue")
         messages.success(request, "Asking Wikidata. Waiting ratings are applied as their films arrive.")
     back = request.POST.get("next", "")
     return redirect(

@@ -8,9 +8,9 @@ from typing import Annotated, Literal, TypedDict
 from django.urls import reverse
 from rest_framework.request import Request
 
-from catalog.covers import cover_version
-from catalog.lists import Marks, read_marks
+from catalog.covers.drawing import cover_version
 from catalog.models import Movie
+from catalog.ratings.lists import Marks, read_marks
 
 
 class MemberMarks(TypedDict):

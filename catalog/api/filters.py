@@ -5,9 +5,9 @@ from typing import Any
 
 from rest_framework import serializers
 
-from catalog.filters import MovieFilter
 from catalog.models import Credit
-from recsite.api.fields import LARGEST_ID, Choice
+from catalog.search.filters import MovieFilter
+from recsite.core.api.fields import LARGEST_ID, Choice
 
 
 def _whole_number(help_text: str = "") -> serializers.IntegerField:

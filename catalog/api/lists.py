@@ -8,11 +8,12 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 from catalog.api.cards import MovieCard, movie_cards
-from catalog.lists import add_to_watchlist, hide_movie, remove_from_watchlist, unhide_movie
 from catalog.models import HiddenMovie, Movie
-from recsite.api.fields import Choice
-from recsite.api.paging import NumberedPageQuery, Page, page_of_rows
-from recsite.api.views import MemberView, endpoint
+from catalog.ratings.lists import add_to_watchlist, hide_movie, remove_from_watchlist, unhide_movie
+from recsite.accounts.api.views import MemberView
+from recsite.core.api.endpoints import endpoint
+from recsite.core.api.fields import Choice
+from recsite.core.api.paging import NumberedPageQuery, Page, page_of_rows
 
 
 class HidingSerializer(serializers.Serializer):

@@ -9,13 +9,14 @@ from rest_framework.request import Request
 
 from catalog.api.cards import MovieCard, movie_cards
 from catalog.api.filters import FilterQuery, read_filter
-from catalog.browse import MAX_MATCHES, MovieSort, browse_movies
-from catalog.filters import filter_choices
 from catalog.models import Credit, Movie, OutsideId, Person
-from catalog.search import search_people
-from recsite.api.fields import Choice
-from recsite.api.paging import NumberedPageQuery, Page, page_by_offset, page_of_rows
-from recsite.api.views import CatalogueView, endpoint
+from catalog.search.browse import MAX_MATCHES, MovieSort, browse_movies
+from catalog.search.filters import filter_choices
+from catalog.search.names import search_people
+from recsite.accounts.api.views import CatalogueView
+from recsite.core.api.endpoints import endpoint
+from recsite.core.api.fields import Choice
+from recsite.core.api.paging import NumberedPageQuery, Page, page_by_offset, page_of_rows
 
 
 class SearchQuery(serializers.Serializer):

@@ -7,10 +7,11 @@ from rest_framework.request import Request
 
 from catalog.api.ratings import RatingSerializer
 from catalog.models import Movie, Rating
-from catalog.ratings import RatingValue, apply_offline_ratings
-from recsite.api.errors import Problem, describe_problem
-from recsite.api.fields import Id, Instant, Row
-from recsite.api.views import MemberView, endpoint
+from catalog.ratings.writing import RatingValue, apply_offline_ratings
+from recsite.accounts.api.views import MemberView
+from recsite.core.api.endpoints import endpoint
+from recsite.core.api.errors import Problem, describe_problem
+from recsite.core.api.fields import Id, Instant, Row
 
 MAX_BATCH = 1000
 

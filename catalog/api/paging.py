@@ -7,8 +7,8 @@ from zlib import crc32
 import numpy as np
 from rest_framework import serializers
 
-from catalog.cursors import CURSOR, turn_page
-from recsite.api.paging import LimitQuery
+from recsite.core.api.paging import LimitQuery
+from recsite.core.cursors import CURSOR, turn_page
 
 Item = TypeVar("Item")
 

@@ -12,11 +12,12 @@ from catalog.api.cards import MovieCard, movie_cards
 from catalog.api.movies import SearchQuery
 from catalog.api.paging import PageQuery
 from catalog.models import STAR_VALUES, Movie, Rating
-from catalog.own_ratings import RatingSort, ratings_page
-from catalog.ratings import rate_movie, unrate_movie
-from recsite.api.fields import Choice, Instant, Number
-from recsite.api.paging import Page, make_page
-from recsite.api.views import MemberView, endpoint
+from catalog.ratings.writing import rate_movie, unrate_movie
+from catalog.search.own_ratings import RatingSort, ratings_page
+from recsite.accounts.api.views import MemberView
+from recsite.core.api.endpoints import endpoint
+from recsite.core.api.fields import Choice, Instant, Number
+from recsite.core.api.paging import Page, make_page
 
 
 @extend_schema_field({"type": "number", "enum": list(STAR_VALUES)})

@@ -28,6 +28,6 @@ class DataSet(models.Model):
         return self.name
 
     @property
-    def film_source(self) -> str:
+    def id_source(self) -> str:
         """The `OutsideId.source` of this data set's own film ids."""
         return f"dataset:{self.name}"

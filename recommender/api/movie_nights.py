@@ -13,13 +13,14 @@ from rest_framework.request import Request
 from catalog.api.cards import MovieCard, movie_cards
 from catalog.api.filters import FilterQuery, read_filter
 from catalog.api.paging import PageQuery
+from recommender.feedback import movie_nights as nights
 from recommender.models import MovieNight
-from recommender.serving import movie_nights as nights
 from recommender.serving.group_picks import night_picks
+from recsite.accounts.api.views import MemberView
 from recsite.accounts.links import absolute_url
-from recsite.api.fields import Text
-from recsite.api.paging import NumberedPageQuery, Page, make_page, page_of_rows
-from recsite.api.views import MemberView, endpoint
+from recsite.core.api.endpoints import endpoint
+from recsite.core.api.fields import Text
+from recsite.core.api.paging import NumberedPageQuery, Page, make_page, page_of_rows
 
 
 class NewNightSerializer(serializers.Serializer):

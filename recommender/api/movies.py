@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from catalog.api.cards import MovieCard, movie_cards
 from catalog.api.movies import MovieDetail, movie_detail
 from catalog.api.paging import PageQuery, turn_short_list
+from catalog.covers.views import cover
 from catalog.models import Movie
 from recommender.api.picks import (
     Evidence,
@@ -20,14 +21,14 @@ from recommender.api.picks import (
     present_picks,
     present_reasons,
 )
-from recommender.engine.explanation import StepKind
-from recommender.pages.covers import cover
+from recommender.engine.explain.explanation import StepKind
 from recommender.serving.explanations import explain_movie
 from recommender.serving.picks import picks_for
 from recommender.serving.similar import find_similar
 from recommender.serving.viewer import Viewer
-from recsite.api.paging import MAX_LIMIT, Page, make_page
-from recsite.api.views import CatalogueView, MemberView, endpoint
+from recsite.accounts.api.views import CatalogueView, MemberView
+from recsite.core.api.endpoints import endpoint
+from recsite.core.api.paging import MAX_LIMIT, Page, make_page
 
 
 class Prediction(TypedDict):

@@ -7,10 +7,10 @@ from rest_framework.request import Request
 
 from catalog.api.cards import MovieBrief, MovieCard, movie_briefs, movie_cards
 from recommender.engine.data import FeatureKind
-from recommender.engine.reasons import ReasonKind
+from recommender.engine.explain.reasons import ReasonKind
+from recommender.feature_names import NamedFeature
 from recommender.serving import picks as serving
 from recommender.serving.evidence import Evidence as FoundEvidence
-from recommender.serving.names import NamedFeature
 
 
 class Feature(TypedDict):

@@ -15,9 +15,10 @@ from recommender.serving.recommendations import Options, note_shown, recommend_m
 from recommender.serving.shelves import SHELF_LENGTH, member_shelves
 from recommender.serving.viewer import Viewer
 from recommender.serving.watchlist import WatchlistSort, watchlist_picks
-from recsite.api.fields import Choice
-from recsite.api.paging import Page, make_page
-from recsite.api.views import MemberView, endpoint
+from recsite.accounts.api.views import MemberView
+from recsite.core.api.endpoints import endpoint
+from recsite.core.api.fields import Choice
+from recsite.core.api.paging import Page, make_page
 
 
 class PicksQuery(FilterQuery, PageQuery):

@@ -10,14 +10,16 @@ from catalog.api.cards import MovieCard, movie_cards
 from catalog.models import Movie, Rating
 from recommender.api.picks import Evidence, Feature, present_evidence, present_feature
 from recommender.engine.data import FeatureKind
+from recommender.feedback import corrections
+from recommender.feedback.onboarding import Answer, answer_question
 from recommender.models import TasteRule
-from recommender.serving import corrections
 from recommender.serving import taste as serving
-from recommender.serving.onboarding import Answer, answer_question, next_questions
+from recommender.serving.onboarding import next_questions
 from recommender.serving.viewer import Viewer
-from recsite.api.fields import Choice, Text
-from recsite.api.paging import LimitQuery
-from recsite.api.views import MemberView, endpoint
+from recsite.accounts.api.views import MemberView
+from recsite.core.api.endpoints import endpoint
+from recsite.core.api.fields import Choice, Text
+from recsite.core.api.paging import LimitQuery
 
 
 class AnswerSerializer(serializers.Serializer):

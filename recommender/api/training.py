@@ -9,10 +9,11 @@ from rest_framework.request import Request
 
 from recommender.models import Evaluation, TrainingRun
 from recommender.training.report import evaluation_report
-from recommender.training.runs import cancel_run, fail_dead_runs, request_run
-from recsite.api.fields import Choice
-from recsite.api.paging import NumberedPageQuery, Page, page_of_rows
-from recsite.api.views import StaffView, endpoint
+from recommender.training.runs.queue import cancel_run, fail_dead_runs, request_run
+from recsite.accounts.api.views import StaffView
+from recsite.core.api.endpoints import endpoint
+from recsite.core.api.fields import Choice
+from recsite.core.api.paging import NumberedPageQuery, Page, page_of_rows
 
 
 class NewRunSerializer(serializers.Serializer):

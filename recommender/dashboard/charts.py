@@ -9,8 +9,8 @@ from datetime import date
 
 from recommender.dashboard.tables import FEWEST_SHOWN, outcome_totals
 from recommender.dashboard.wording import TREND_POINTS
-from recommender.engine.evaluation import Figures
-from recommender.engine.prediction_metrics import confusion
+from recommender.engine.evaluation.offline import Figures
+from recommender.engine.evaluation.prediction_metrics import confusion
 from recommender.models import Evaluation
 from recommender.training.live_results import OUTCOMES
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from recommender.engine.evaluation import Figures
+from recommender.engine.evaluation.offline import Figures
 from recommender.models import Evaluation
 from recommender.training.live_results import OUTCOMES
 

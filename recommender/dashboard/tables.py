@@ -10,8 +10,8 @@ from typing import Any
 from django.utils import timezone
 
 from recommender.dashboard.wording import MODELS, REASONS, SLICES
-from recommender.engine.evaluation import LIST_LENGTHS, Figures
-from recommender.engine.prediction_metrics import confusion
+from recommender.engine.evaluation.offline import LIST_LENGTHS, Figures
+from recommender.engine.evaluation.prediction_metrics import confusion
 from recommender.engine.settings import Algorithm
 from recommender.models import Evaluation
 from recommender.training.live_results import OUTCOMES

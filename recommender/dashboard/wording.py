@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from recommender.engine.evaluation import FEWEST_RATINGS, NEW_MEMBER_RATINGS, Slice, SplitName
-from recommender.engine.intervals import FEWEST_MEMBERS, Estimate
+from recommender.engine.evaluation.intervals import FEWEST_MEMBERS, Estimate
+from recommender.engine.evaluation.offline import FEWEST_RATINGS, NEW_MEMBER_RATINGS, Slice, SplitName
 from recommender.engine.settings import Algorithm
 from recommender.models import Evaluation, TrainingRun
 

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from recommender.engine.blended import BATCH, Blended, largest
+from recommender.engine.collaborative.scorers import Scorer
+from recommender.engine.content.taste import Taste
 from recommender.engine.data import Feature, History, Prediction
-from recommender.engine.scorers import Scorer
+from recommender.engine.model import Model
+from recommender.engine.ranking.reranker import BATCH, Blended, largest
+from recommender.engine.ranking.signals import Signals
+from recommender.engine.ranking.variety import vary
 from recommender.engine.settings import Algorithm
-from recommender.engine.signals import Signals
-from recommender.engine.taste import Taste
-from recommender.engine.variety import vary
-
-if TYPE_CHECKING:
-    from recommender.engine.model import Model
 
 # At the end of the dial, a film with e times fewer raters gains this much: a blend score is a log of odds.
 _DIAL = 1.2
@@ -25,7 +22,7 @@ _DIAL = 1.2
 class Member:
     """Make one for each request: it remembers what it has worked out."""
 
-    def __init__(self, model: Model, history: History, muted: frozenset[Feature]) -> None:
+    def __init__(self, model: Model, history: History, muted: frozenset[Feature] = frozenset()) -> None:
         self.model, self.history, self.muted = model, history, muted
         self._scores: dict[Algorithm, np.ndarray] = {}
 
@@ -51,12 +48,12 @@ class Member:
         if self._is_blend(algorithm):
             order = self._blended.order(np.flatnonzero(offered), bonus, count)
         else:
-            films = self.model.by_popularity[offered[self.model.by_popularity]]
-            keys = self.score(films, algorithm)
+            movies = self.model.by_popularity[offered[self.model.by_popularity]]
+            keys = self.score(movies, algorithm)
             if obscurity:  # Each simple model has a scale of its own, so the dial moves places instead.
-                keys = bonus[films] - np.log(10 + np.searchsorted(np.sort(-keys), -keys))
+                keys = bonus[movies] - np.log(10 + np.searchsorted(np.sort(-keys), -keys))
             best = largest(keys, count + BATCH)
-            order = films[best[np.lexsort((best, -keys[best]))]]
+            order = movies[best[np.lexsort((best, -keys[best]))]]
         return vary(self.model.content, order, offered, count)
 
     def score(self, movie_indices: np.ndarray, algorithm: Algorithm = Algorithm.BLEND) -> np.ndarray:

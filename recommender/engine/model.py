@@ -8,17 +8,22 @@ from functools import cached_property
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from recommender.engine.blend import Blend, fit_blend
-from recommender.engine.content import ContentModel, fit_content
-from recommender.engine.data import Dataset, Feature, History, Movies, Progress, no_progress
-from recommender.engine.examples import make_examples
-from recommender.engine.member import Member
-from recommender.engine.neighbours import MemberNeighbours, MovieNeighbours, Neighbours, fit_neighbours
+from recommender.engine.collaborative.ease import Ease
+from recommender.engine.collaborative.neighbours import (
+    MemberNeighbours,
+    MovieNeighbours,
+    Neighbours,
+    fit_neighbours,
+)
+from recommender.engine.collaborative.scorers import NaiveBayes, Popular, Scorer
+from recommender.engine.content.model import ContentModel, fit_content
+from recommender.engine.content.onboarding import choose_onboarding
+from recommender.engine.data import Dataset, Feature, Movies, Progress, no_progress
 from recommender.engine.ordering import canonical
-from recommender.engine.relations import Ease
-from recommender.engine.scorers import NaiveBayes, Popular, Scorer
+from recommender.engine.ranking.blend import Blend, fit_blend
+from recommender.engine.ranking.examples import make_examples
+from recommender.engine.ranking.signals import Sources, fit_sources
 from recommender.engine.settings import Algorithm, Settings
-from recommender.engine.signals import Sources, fit_sources
 from recommender.engine.threads import helper_thread
 
 # The engine's matrices are small. BLAS threads gain nothing on them, and on a busy machine they spin while
@@ -34,6 +39,7 @@ class Model:
     blend: Blend
     blend_basis: np.ndarray  # how many ratings, members and film features there were when it was learned
     neighbours: Neighbours
+    onboarding: np.ndarray  # Movie indices to ask a new member about, in order.
 
     @property
     def content(self) -> ContentModel:
@@ -64,9 +70,6 @@ class Model:
         wanted = np.asarray(movie_ids, np.int64)
         places = np.searchsorted(ids[:-1], wanted)
         return np.where(ids[places] == wanted, indices[places], -1).astype(np.int32)
-
-    def member(self, history: History, muted: frozenset[Feature] = frozenset()) -> Member:
-        return Member(self, history, muted)
 
     def related(self, movie_index: int) -> tuple[np.ndarray, np.ndarray]:
         """Give the films most often rated with this one, nearest first, and similarities in (0, 1]."""
@@ -136,7 +139,9 @@ def fit(
             del examples
         progress("Relating films", 0.9)
         neighbours = fit_neighbours(ratings, len(dataset.movies), settings)
-        return Model(settings, sources.result(), blend, sizes, neighbours)
+        return Model(
+            settings, sources.result(), blend, sizes, neighbours, choose_onboarding(content, ratings)
+        )
 
 
 def _still_suits(earlier: Model, settings: Settings, sizes: np.ndarray) -> bool:

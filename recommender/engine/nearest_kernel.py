@@ -16,7 +16,7 @@ from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic
 
-from recommender.engine.similarity import from_dots
+from recommender.engine.measures import from_dots
 from recommender.engine.threads import every_core
 
 TILE_CELLS = 4_000_000

@@ -11,21 +11,13 @@ A row of zeros has similarity 0 to every other.
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 import scipy.sparse as sp
 
+from recommender.engine.measures import DENOMINATORS
 from recommender.engine.settings import Measure, Transform
 
 ROUNDS_UP_FROM = 3.0
-# Each measure is dot / (a * (|A| + |B|) - b * dot + c) on prepared rows. These are (a, b, c).
-DENOMINATORS = {
-    Measure.COSINE: (0.0, 0.0, 1.0),
-    Measure.PEARSON: (0.0, 0.0, 1.0),
-    Measure.JACCARD: (1.0, 1.0, 1e-20),
-    Measure.DICE: (0.5, 0.0, 1e-20),
-}
 
 
 def transformed(rows: sp.csr_matrix, transform: Transform | str) -> sp.csr_matrix:
@@ -53,11 +45,6 @@ def prepared(rows: sp.csr_matrix, measure: Measure) -> tuple[sp.csr_matrix, np.n
     scales = np.divide(1, norms, out=np.zeros(len(norms), np.float32), where=norms > 1e-5)
     unit_rows = _with_values(rows, rows.data * np.repeat(scales, np.diff(rows.indptr)))
     return unit_rows, np.zeros(rows.shape[0], np.float32)
-
-
-def from_dots(dots: Any, sizes: Any, a: float, b: float, c: float) -> Any:
-    """Finish a measure, given |A| + |B|. Plain arithmetic, so it runs on arrays and in compiled loops."""
-    return dots / (a * sizes - b * dots + c)
 
 
 def nearest(

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from catalog.models import Movie
-from recommender.engine import evidence as engine
+from recommender.engine.explain import evidence as engine
 from recommender.engine.model import Model
-from recommender.serving.films import Films
+from recommender.serving.movies import Movies
 from recommender.serving.wording import word_count
 
 
@@ -31,8 +31,8 @@ class Evidence:
 def name_evidence(model: Model, found: Sequence[engine.Evidence], examples: int) -> list[Evidence]:
     """Name the first few films behind each count."""
     shown = [(one.liked_movie_indices[:examples], one.disliked_movie_indices[:examples]) for one in found]
-    films = Films(model, cited=chain.from_iterable(liked + disliked for liked, disliked in shown))
+    movies = Movies(model, cited=chain.from_iterable(liked + disliked for liked, disliked in shown))
     return [
-        Evidence(one.likes, one.dislikes, one.likes_with, one.dislikes_with, films(liked), films(disliked))
+        Evidence(one.likes, one.dislikes, one.likes_with, one.dislikes_with, movies(liked), movies(disliked))
         for one, (liked, disliked) in zip(found, shown, strict=True)
     ]

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from catalog.models import Movie
-from recommender.engine import explanation as engine
-from recommender.engine.explanation import StepKind
+from recommender.engine.explain import explanation as engine
+from recommender.engine.explain.explanation import StepKind
+from recommender.feature_names import NamedFeature, name_features
 from recommender.serving.evidence import Evidence, name_evidence
-from recommender.serving.names import NamedFeature, name_features
 from recommender.serving.picks import Pick, picks_at, unjudged_pick
 from recommender.serving.viewer import EVEN_CHANCE, Viewer, known_indices
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from catalog.batches import batches
-from catalog.browse import movies_in_order
-from catalog.cursors import turn_page
-from catalog.filters import MovieFilter
 from catalog.models import Movie
+from catalog.search.browse import movies_in_order
+from catalog.search.filters import MovieFilter
 from recommender.engine.group import LEAST_CHANCE, rank_for_group
 from recommender.models import MovieNight
 from recommender.serving.recommendations import ModelSource, Options, PopularSource
 from recommender.serving.viewer import EVEN_CHANCE, Viewer
+from recsite.core.batches import batches
+from recsite.core.cursors import turn_page
 
 _SEARCHED_AT_ONCE = 2_000
 

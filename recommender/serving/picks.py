@@ -9,9 +9,9 @@ from itertools import chain
 import numpy as np
 
 from catalog.models import Movie
-from recommender.engine.reasons import ReasonKind, find_reasons
-from recommender.serving.films import Films
-from recommender.serving.names import NamedFeature, name_features
+from recommender.engine.explain.reasons import ReasonKind, find_reasons
+from recommender.feature_names import NamedFeature, name_features
+from recommender.serving.movies import Movies
 from recommender.serving.viewer import EVEN_CHANCE, MIDDLING_STARS, Viewer, known_indices
 from recommender.serving.wording import word_reason
 
@@ -54,18 +54,20 @@ def picks_at(viewer: Viewer, indices: np.ndarray, known: Sequence[Movie] = ()) -
         indices.tolist(),
     )
     cited = chain.from_iterable(reason.movie_indices for reason in reasons)
-    films = Films(viewer.model, shown=shown, cited=cited, known=known)
+    movies = Movies(viewer.model, shown=shown, cited=cited, known=known)
     names = name_features(feature for reason in reasons for feature in reason.features)
     columns = shown, predicted.chance.tolist(), predicted.stars.tolist(), reasons
     return [
         Pick(
-            films.at[index],
+            movies.at[index],
             chance,
             stars,
-            Reason(reason.kind, [names[feature] for feature in reason.features], films(reason.movie_indices)),
+            Reason(
+                reason.kind, [names[feature] for feature in reason.features], movies(reason.movie_indices)
+            ),
         )
         for index, chance, stars, reason in zip(*columns, strict=True)
-        if index in films.at
+        if index in movies.at
     ]
 
 

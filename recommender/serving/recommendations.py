@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 import numpy as np
 from django.db.models import QuerySet
 
-from catalog.batches import batches
-from catalog.browse import movies_in_order
-from catalog.cursors import turn_page
-from catalog.filters import MovieFilter
 from catalog.models import Movie
+from catalog.search.browse import movies_in_order
+from catalog.search.filters import MovieFilter
 from recommender.engine.settings import Algorithm
-from recommender.impressions import record_shown
+from recommender.feedback.impressions import record_shown
 from recommender.serving.picks import Pick, picks_at, picks_for
 from recommender.serving.viewer import Viewer
 from recsite.accounts.models import User
+from recsite.core.batches import batches
+from recsite.core.cursors import turn_page
 
 NONE_SKIPPED = np.zeros(0, np.int64)
 

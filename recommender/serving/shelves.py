@@ -9,14 +9,14 @@ from itertools import chain
 
 import numpy as np
 
-from catalog.browse import movies_in_order
 from catalog.models import Movie
+from catalog.search.browse import movies_in_order
 from recommender.engine.data import FeatureKind
-from recommender.engine.reasons import MOST_CITED
+from recommender.engine.explain.reasons import MOST_CITED
+from recommender.engine.explain.shelves import find_shelves
 from recommender.engine.settings import Algorithm
-from recommender.engine.shelves import find_shelves
-from recommender.serving.films import Films
-from recommender.serving.names import NamedFeature, name_features
+from recommender.feature_names import NamedFeature, name_features
+from recommender.serving.movies import Movies
 from recommender.serving.picks import Pick, picks_at
 from recommender.serving.recommendations import NONE_SKIPPED, Options, note_shown, pick_source
 from recommender.serving.viewer import Viewer
@@ -67,7 +67,7 @@ def _taste_shelves(viewer: Viewer, options: Options, count: int, length: int, sh
     indices = viewer.model.indices_of(np.unique(np.concatenate(rows)))
     picks = {pick.movie.pk: pick for pick in picks_at(viewer, indices)}
     names = name_features(chain.from_iterable(shelf.features for shelf in found))
-    liked = Films(
+    liked = Movies(
         viewer.model, cited=chain.from_iterable(shelf.liked_movie_indices[:MOST_CITED] for shelf in found)
     )
     shelves = []
@@ -95,7 +95,7 @@ def _popular_shelves(
         ids = source.rank(NONE_SKIPPED, length + len(shown))
         if shown.issuperset(ids.tolist()):
             continue
-        title = f"Popular {feature.films if feature else 'films'}"
+        title = f"Popular {feature.movies if feature else 'films'}"
         picks = source.picks(_stock(ids, length, shown))
         shelves.append(Shelf(title, [feature] if feature else [], [], picks))
     return shelves

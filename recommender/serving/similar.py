@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from catalog.filters import MovieFilter
 from catalog.models import Movie
+from catalog.search.filters import MovieFilter
 from recommender.engine.data import FeatureKind
-from recommender.engine.similar import similar_movies
-from recommender.serving.films import Films
-from recommender.serving.names import NamedFeature, name_features
+from recommender.engine.explain.similar import similar_movies
+from recommender.feature_names import NamedFeature, name_features
+from recommender.serving.movies import Movies
 from recommender.serving.viewer import Viewer, known_indices
 
 
@@ -24,14 +24,14 @@ def find_similar(viewer: Viewer, movie: Movie, *, limit: int) -> list[Similar]:
     if not viewer.live or not len(index := known_indices(viewer.model, [movie.pk])):
         return _of_the_same_genre(viewer, movie, limit)
     found = similar_movies(viewer.model, int(index[0]), viewer.permitted(), limit)
-    films = Films(viewer.model, shown=(other.movie_index for other in found))
+    movies = Movies(viewer.model, shown=(other.movie_index for other in found))
     names = name_features(feature for other in found for feature in other.shared)
     return [
         Similar(
-            films.at[other.movie_index], [names[feature] for feature in other.shared], other.same_audience
+            movies.at[other.movie_index], [names[feature] for feature in other.shared], other.same_audience
         )
         for other in found
-        if other.movie_index in films.at
+        if other.movie_index in movies.at
     ]
 
 

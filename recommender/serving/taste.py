@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from recommender.engine.learned import learned_taste
+from recommender.engine.explain.learned import learned_taste
+from recommender.feature_names import NamedFeature, name_features
 from recommender.serving.evidence import Evidence, name_evidence
-from recommender.serving.names import NamedFeature, name_features
 from recommender.serving.viewer import Viewer
 
 MOST_EXAMPLES = 6  # Films named behind each count

@@ -10,15 +10,15 @@ from django.contrib.auth.models import AnonymousUser
 from django.db import connection
 from django.db.models import QuerySet
 
-from catalog.filters import MovieFilter
 from catalog.models import MIN_RATERS, Movie
+from catalog.search.filters import MovieFilter
 from recommender.dataset import StoredRatings, read_member_ratings
 from recommender.engine.data import Feature, FeatureKind, History, Prediction
 from recommender.engine.member import Member
 from recommender.engine.model import Model
 from recommender.engine.settings import Algorithm
-from recommender.live import live_model
 from recommender.models import TasteRule
+from recommender.serving.live import live_model
 from recsite.accounts.models import User
 
 EVEN_CHANCE, MIDDLING_STARS = 0.5, 3.0  # Where there is no evidence either way
@@ -71,7 +71,7 @@ class Viewer:
         indices = self.model.indices_of(self.ratings.movie_ids)
         known = indices >= 0
         history = History(indices[known], self.ratings.stars[known], self.ratings.times[known])
-        return self.model.member(history, self.muted | self.never)
+        return Member(self.model, history, self.muted | self.never)
 
     def algorithm(self, chosen: Algorithm = Algorithm.BLEND) -> Algorithm:
         return chosen if self.is_personal else Algorithm.POPULAR

@@ -5,12 +5,12 @@ from __future__ import annotations
 import numpy as np
 from django.db.models import F, TextChoices
 
-from catalog.browse import movies_in_order
-from catalog.cursors import turn_page
 from catalog.models import WatchlistEntry
+from catalog.search.browse import movies_in_order
 from recommender.serving.picks import picks_for
 from recommender.serving.recommendations import PickPage
 from recommender.serving.viewer import Viewer
+from recsite.core.cursors import turn_page
 
 
 class WatchlistSort(TextChoices):

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from catalog.models import Movie
 from recommender.engine.data import FeatureKind
-from recommender.engine.reasons import ReasonKind
-from recommender.serving.names import NamedFeature
+from recommender.engine.explain.reasons import ReasonKind
+from recommender.feature_names import NamedFeature
 
 _IMPERSONAL = {
     ReasonKind.POPULAR: "A popular film",
@@ -41,11 +41,11 @@ def word_reason(kind: ReasonKind, features: Sequence[NamedFeature], movies: Sequ
 def word_taste(features: Sequence[NamedFeature]) -> str:
     """Word one feature, or a genre narrowed by another: "Because you liked action with Ryan Reynolds"."""
     if len(features) == 1:
-        return f"Because you liked {features[0].films}"
+        return f"Because you liked {features[0].movies}"
     genre, narrower = features
     if narrower.kind == FeatureKind.ACTOR and genre.name in _GENRE_NOUNS:
         return f"Because you liked {_GENRE_NOUNS[genre.name]} with {narrower.name}"
-    return f"Because you liked {genre.in_a_sentence} {narrower.films}"
+    return f"Because you liked {genre.in_a_sentence} {narrower.movies}"
 
 
 def word_titles(movies: Sequence[Movie]) -> str:

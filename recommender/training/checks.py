@@ -8,9 +8,10 @@ from django.contrib.contenttypes.models import ContentType
 
 from catalog.models import Movie
 from recommender.engine.data import Dataset
+from recommender.engine.member import Member
 from recommender.engine.model import Model
 from recommender.models import ModelVersion, TrainingRun
-from recommender.training.runs import counted_ratings
+from recommender.training.runs.queue import counted_ratings
 
 COLLAPSE_SHARE = 0.5
 FEWEST_TO_COLLAPSE = 100  # Below this, halving is an evening's tidying.
@@ -26,7 +27,7 @@ def check_scoring(model: Model, dataset: Dataset) -> None:
     ratings, n_movies = dataset.ratings, len(dataset.movies)
     members = np.append(np.arange(min(ratings.n_members, PROBED_MEMBERS)), ratings.n_members)
     for history in ratings.histories(members):
-        member = model.member(history)
+        member = Member(model, history)
         picks = member.rank(None, 10)
         stars, chance = member.predict(picks)
         if len(history) < n_movies and not len(picks):

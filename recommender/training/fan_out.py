@@ -16,10 +16,10 @@ from django.db.models.functions import Now
 
 from recommender.engine.data import Progress, no_progress
 from recommender.models import LEASE, RunPart, TrainingRun
-from recommender.training.heartbeat import Monitor, Stopped, pulsing
 from recommender.training.jobs import Inputs, Job, fetch_inputs, run_job, share_inputs
-from recommender.training.storage import SHARED_INPUTS
-from recsite.queueing import queue_task
+from recommender.training.registry.storage import SHARED_INPUTS
+from recommender.training.runs.heartbeat import Monitor, Stopped, pulsing
+from recsite.core.queueing import queue_task
 
 WAIT_SECONDS = 0.2
 
@@ -44,7 +44,6 @@ class SharingCrew(Crew):
     has_shared = False
 
     def map(self, jobs: list[Job]) -> Iterator[Any]:
-        from recommender.tasks import work_on_part
 
         run = self.monitor.run
         if not self.has_shared:
@@ -52,7 +51,7 @@ class SharingCrew(Crew):
             self.has_shared = True
         parts = [RunPart.objects.create(run=run, job=job) for job in jobs]
         for _ in parts[1:]:
-            queue_task(work_on_part, run.pk)
+            queue_task("recommender.tasks.work_on_part", run.pk)
         finished = RunPart.objects.filter(pk__in=[part.pk for part in parts], result__isnull=False)
         for wanted in parts:
             while not (result := finished.filter(pk=wanted.pk).values_list("result", flat=True).first()):

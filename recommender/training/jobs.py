@@ -12,10 +12,10 @@ import numpy as np
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from recommender.engine import evaluation
 from recommender.engine.data import Dataset, Movies, Progress, Ratings, Tags
+from recommender.engine.evaluation import offline
+from recommender.engine.evaluation.tuning import run_trial
 from recommender.engine.settings import Settings
-from recommender.engine.tuning import run_trial
 
 Job = dict[str, Any]
 
@@ -27,7 +27,7 @@ class Inputs:
 
     @cached_property
     def for_tuning(self) -> Dataset:
-        return evaluation.tuning_data(self.dataset)
+        return offline.tuning_data(self.dataset)
 
 
 def run_job(inputs: Inputs, job: Job, progress: Progress) -> Any:
@@ -35,8 +35,8 @@ def run_job(inputs: Inputs, job: Job, progress: Progress) -> Any:
         return run_trial(inputs.for_tuning, job["trial"])
     settings = Settings.from_dict(job["settings"])
     if "split" in job:
-        return evaluation.evaluate_split(inputs.dataset, inputs.is_own, job["split"], settings, progress)
-    return evaluation.member_ndcg(inputs.dataset, settings, progress)
+        return offline.evaluate_split(inputs.dataset, inputs.is_own, job["split"], settings, progress)
+    return offline.member_ndcg(inputs.dataset, settings, progress)
 
 
 def share_inputs(inputs: Inputs, name: str) -> None:

@@ -10,7 +10,7 @@ from django.db.models import Count, Model, OuterRef, Q, Subquery
 
 from catalog.models import HiddenMovie, Rating, WatchlistEntry
 from recommender.engine.data import LIKE_THRESHOLD
-from recommender.impressions import week_of
+from recommender.feedback.impressions import week_of
 from recommender.models import Impression
 
 OUTCOMES = ("liked", "saved", "dismissed")

@@ -11,10 +11,10 @@ from django.db import InterfaceError, OperationalError, connection
 from recommender.engine.data import Progress, no_progress
 from recommender.models import TrainingRun
 from recommender.training.fan_out import Crew, SharingCrew
-from recommender.training.heartbeat import Monitor, Stopped, pulsing
-from recommender.training.presence import being_present
-from recommender.training.retention import prune_versions
-from recommender.training.runs import (
+from recommender.training.registry.retention import prune_versions
+from recommender.training.runs.heartbeat import Monitor, Stopped, pulsing
+from recommender.training.runs.presence import being_present
+from recommender.training.runs.queue import (
     Status,
     Trigger,
     fail_and_retry,

@@ -7,7 +7,7 @@ from typing import Any
 from recommender.engine.settings import Settings
 from recommender.models import Evaluation, ModelVersion, TrainingRun
 from recommender.training.live_results import live_results
-from recommender.training.runs import fail_dead_runs
+from recommender.training.runs.queue import fail_dead_runs
 
 
 def live_evaluation() -> Evaluation | None:

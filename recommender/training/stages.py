@@ -11,19 +11,19 @@ from django.utils import timezone
 
 from catalog.models.fields import EPOCH
 from recommender.dataset import read_dataset
-from recommender.engine.evaluation import Figures, Slice, SplitName, compare
+from recommender.engine.evaluation.offline import Figures, Slice, SplitName, compare
+from recommender.engine.evaluation.tuning import tune
 from recommender.engine.model import fit
 from recommender.engine.settings import Algorithm, Settings
-from recommender.engine.tuning import tune
 from recommender.models import Evaluation, ModelVersion, TrainingPlan, TrainingRun
-from recommender.training import storage
 from recommender.training.checks import check_scoring, find_collapse
 from recommender.training.fan_out import Crew
 from recommender.training.fingerprints import data_fingerprint, fingerprint
-from recommender.training.heartbeat import Monitor
 from recommender.training.jobs import Inputs
-from recommender.training.runs import Kind, Status, finish_run
-from recommender.training.versions import check_live_version, make_live
+from recommender.training.registry import storage
+from recommender.training.registry.versions import check_live_version, make_live
+from recommender.training.runs.heartbeat import Monitor
+from recommender.training.runs.queue import Kind, Status, finish_run
 from recsite.accounts.models import User
 
 Hold, Stage = ModelVersion.Hold, TrainingRun.Stage

@@ -10,9 +10,10 @@ from django.db import transaction
 from django.http import HttpRequest
 from django.urls import reverse
 
-from recsite.accounts.limits import Limit, client_address
 from recsite.accounts.models import DeviceToken, User, UserQuerySet
 from recsite.accounts.signin import confirm_password
+from recsite.core.limits import Limit, client_address
+from recsite.core.queueing import queue_task
 
 MAX_PASSWORD_LENGTH = 1000
 RESETS_BY_ADDRESS = Limit("reset-address", 20, 3600)
@@ -60,8 +61,6 @@ def check_mail_is_set_up() -> None:
 
 def request_password_reset(request: HttpRequest, *, email: str) -> None:
     """Mail a link to each member with this address. Neither answer nor timing tells whether there is one."""
-    from recsite.accounts.tasks import send_reset_mail
-    from recsite.queueing import queue_task
 
     check_mail_is_set_up()
     RESETS_BY_ADDRESS.spend(client_address(request))
@@ -69,7 +68,7 @@ def request_password_reset(request: HttpRequest, *, email: str) -> None:
     for user_id in (
         resettable_members().filter(email__iexact=email).exclude(email="").values_list("id", flat=True)
     ):
-        queue_task(send_reset_mail, user_id)
+        queue_task("recsite.accounts.tasks.send_reset_mail", user_id)
 
 
 def resettable_members() -> UserQuerySet:

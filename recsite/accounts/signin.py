@@ -9,8 +9,8 @@ from django.contrib.auth.models import update_last_login
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
-from recsite.accounts.limits import Limit, client_address
 from recsite.accounts.models import User
+from recsite.core.limits import Limit, client_address
 
 # The tight limit is on the pair, so that a stranger's guesses don't lock the owner out.
 FAILURES_BY_PAIR = Limit("sign-in-pair", 5, 5 * 60)

@@ -11,10 +11,10 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
-from recsite.accounts.limits import Limit, client_address
 from recsite.accounts.links import absolute_url
 from recsite.accounts.models import NAME_TAKEN, Invitation, InvitationQuerySet, User, digest_of
 from recsite.accounts.passwords import check_new_password
+from recsite.core.limits import Limit, client_address
 
 INVITATION_LIFETIME = timedelta(days=14)
 INVITATION_SPENT = "This invitation has been used or has expired. Ask for a new one."

@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from recsite.accounts.models import DeviceToken, User, digest_of
+from recsite.core.queueing import queue_task
 
 MAX_TOKENS = 100
 RENEW_AFTER = timedelta(days=1)
@@ -36,10 +37,7 @@ def find_token(secret: str) -> DeviceToken | None:
     if token.expires_at <= now or not token.user.is_active:
         return None
     if token.last_used_at < now - RENEW_AFTER and cache.add(f"renewing-token:{token.pk}", True, 600):
-        from recsite.accounts.tasks import renew_token
-        from recsite.queueing import queue_task
-
-        queue_task(renew_token, token.pk)
+        queue_task("recsite.accounts.tasks.renew_token", token.pk)
     return token
 
 

@@ -4,9 +4,10 @@ from typing import Any
 
 from rest_framework.request import Request
 
-from recsite.accounts.api import ConfirmationSerializer
+from recsite.accounts.api.account import ConfirmationSerializer
+from recsite.accounts.api.views import MemberView
 from recsite.accounts.signin import confirm_password
-from recsite.api.views import MemberView, endpoint
+from recsite.core.api.endpoints import endpoint
 from recsite.membership.removal import delete_account
 
 

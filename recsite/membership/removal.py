@@ -8,14 +8,14 @@ from django.core.exceptions import ValidationError
 from django.db.models import CharField, QuerySet, Value
 from django.db.models.functions import Concat
 
-from catalog.batches import batches
-from catalog.bulk import Turns
-from catalog.importers.uploads import delete_uploads
 from catalog.models import Rating
-from catalog.statistics import count_ratings, discount_ratings
-from recommender.training.audit import log_action
-from recommender.training.runs import Trigger, request_run
+from catalog.ratings.statistics import count_ratings, discount_ratings
+from recommender.training.runs.audit import log_action
+from recommender.training.runs.queue import Trigger, request_run
 from recsite.accounts.models import User
+from recsite.core.batches import batches
+from recsite.core.bulk import Turns
+from recsite.portability.imports.uploads import delete_uploads
 
 ACCOUNTS_AT_ONCE = 200  # Each batch is one transaction, which on SQLite makes other writers wait.
 
@@ -25,7 +25,7 @@ def delete_account(*, user: User) -> None:
 
 
 def delete_accounts(users: QuerySet[User]) -> None:
-    from recommender.serving.movie_nights import leave_all_nights
+    from recommender.feedback.movie_nights import leave_all_nights
 
     _keep_an_admin(users)
     turns = Turns()

@@ -6,7 +6,7 @@ from django.contrib.auth.mixins import LoginRequiredMixin
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from recommender.training.retention import KEPT_DAYS
+from recommender.training.registry.retention import KEPT_DAYS
 from recsite.accounts.forms import ConfirmForm
 from recsite.accounts.signin import confirm_password
 from recsite.accounts.views.base import ActionView

@@ -1,0 +1,1 @@
+"""Bringing a member's data in, and taking it out."""

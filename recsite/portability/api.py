@@ -11,18 +11,19 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 
 from catalog.api.cards import MovieBrief, movie_briefs
-from catalog.importers.files import MAX_BYTES, MAX_ROWS
-from catalog.importers.questions import QUESTIONS
-from catalog.importers.report import GROUPS, count_outcomes, rows_in
-from catalog.importers.waiting import review_row
 from catalog.models import Import, ImportRow, Movie
-from recsite.api.errors import Conflict, TooLarge
-from recsite.api.fields import Choice, Id
-from recsite.api.paging import NumberedPageQuery, Page, page_of_rows
-from recsite.api.views import MemberView, endpoint
+from recsite.accounts.api.views import MemberView
+from recsite.core.api.endpoints import endpoint
+from recsite.core.api.errors import Conflict, TooLarge
+from recsite.core.api.fields import Choice, Id
+from recsite.core.api.paging import NumberedPageQuery, Page, page_of_rows
 from recsite.portability.exports import EXPORTS, download
-from recsite.portability.jobs import undo_import
-from recsite.portability.uploading import answer_import, start_import
+from recsite.portability.imports.jobs import undo_import
+from recsite.portability.imports.report import GROUPS, count_outcomes, rows_in
+from recsite.portability.imports.uploading import answer_import, start_import
+from recsite.portability.imports.waiting import review_row
+from recsite.portability.readers.files import MAX_BYTES, MAX_ROWS
+from recsite.portability.readers.questions import QUESTIONS
 
 
 class ImportChoice(TypedDict):

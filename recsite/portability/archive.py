@@ -11,10 +11,10 @@ from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.utils import timezone
 
-from catalog.batches import batches
 from catalog.models import ImportRow, Movie, OutsideId, Person, Rating
 from recommender.engine.data import PEOPLE
 from recsite.accounts.models import User
+from recsite.core.batches import batches
 
 FORMAT, VERSION = "recsite", 1
 # Ids that mean the same film on every site, the most trusted first.
@@ -24,21 +24,21 @@ _SAID_ELSEWHERE = (ImportRow.Outcome.UNCHANGED, ImportRow.Outcome.REPEAT)
 Record = dict[str, Any]
 
 
-def describe_films(movie_ids: Iterable[int]) -> dict[int, Record]:
+def describe_movies(movie_ids: Iterable[int]) -> dict[int, Record]:
     """Name films so that another site can find them."""
-    films = {}
+    movies = {}
     for batch in batches(set(movie_ids)):
         ids: dict[int, dict[str, str]] = defaultdict(dict)
         outside = OutsideId.objects.filter(movie_id__in=batch, source__in=SOURCES).order_by("source", "id")
         for movie_id, source, value in outside.values_list("movie_id", "source", "value"):
             ids[movie_id].setdefault(source, value)
         for pk, title, year in Movie.objects.filter(pk__in=batch).values_list("id", "title", "year"):
-            films[pk] = {"id": pk, "title": title, "year": year, "ids": ids[pk]}
-    return films
+            movies[pk] = {"id": pk, "title": title, "year": year, "ids": ids[pk]}
+    return movies
 
 
 def build_archive(user: User) -> Record:
-    with_films = {
+    with_movies = {
         "ratings": [_rating(rating) for rating in user.ratings.order_by("movie_id")],
         "ratings_removed": user.rating_removals.order_by("movie_id").values("movie", "removed_at"),
         "watchlist": user.watchlist.order_by("movie_id").values("movie", "added_at"),
@@ -47,8 +47,8 @@ def build_archive(user: User) -> Record:
         "tags": user.tags.order_by("id").values("movie", "text", "tagged_at"),
         "picks_shown": user.impressions.order_by("id").values("movie", "reason_kind", "shown_at"),
     }
-    lists: dict[str, list[Any]] = {name: list(records) for name, records in with_films.items()}
-    films = describe_films(record["movie"] for records in lists.values() for record in records)
+    lists: dict[str, list[Any]] = {name: list(records) for name, records in with_movies.items()}
+    movies = describe_movies(record["movie"] for records in lists.values() for record in records)
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -56,7 +56,7 @@ def build_archive(user: User) -> Record:
         "account": _account(user),
         **{
             name: [
-                record | {"movie": films[record["movie"]]} for record in records if record["movie"] in films
+                record | {"movie": movies[record["movie"]]} for record in records if record["movie"] in movies
             ]
             for name, records in lists.items()
         },
@@ -115,14 +115,14 @@ def _waiting(user: User) -> list[Record]:
     records = {}
     for row in ImportRow.objects.waiting().filter(job__user=user).order_by("id"):
         rating = Rating(stars=row.stars or 0, rough=row.rough, source=row.source, rated_at=row.marked_at)
-        film = {
+        movie = {
             "title": row.title,
             "original_title": row.original_title,
             "year": row.year,
             "ids": dict(row.ids),
         }
         record = _rating(rating) if row.stars else {"at": row.marked_at}
-        record |= {"movie": film, "mark": row.mark, "unsure_type": row.unsure_type}
+        record |= {"movie": movie, "mark": row.mark, "unsure_type": row.unsure_type}
         records[repr(record)] = record
     return list(records.values())
 

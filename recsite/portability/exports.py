@@ -13,9 +13,9 @@ from django.utils import timezone
 from django.utils.http import content_disposition_header
 
 from catalog.models import OutsideId
-from catalog.spreadsheets import as_text
 from recsite.accounts.models import User
-from recsite.portability.archive import build_archive, describe_films, write_time
+from recsite.core.spreadsheets import as_text
+from recsite.portability.archive import build_archive, describe_movies, write_time
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,15 @@ class Export:
 def _ratings_csv(user: User, header: list[str], id_sources: list[str], *, quote: str = '"') -> str:
     """Write real ratings, oldest first. A quick like or dislike has no stars to write."""
     ratings = list(user.ratings.filter(rough=False).values_list("rated_at", "movie_id", "stars"))
-    films = describe_films(movie_id for _, movie_id, _ in ratings)
+    movies = describe_movies(movie_id for _, movie_id, _ in ratings)
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(header)
     for rated_at, movie_id, stars in sorted(ratings, key=lambda rating: (rating[0] is not None, rating)):
-        film = films[movie_id]
-        ids = [as_text(film["ids"].get(source, "")) for source in id_sources]
-        title = as_text(" ".join(film["title"].splitlines()).replace('"', quote))
-        writer.writerow([*ids, title, film["year"], stars, rated_at and timezone.localdate(rated_at)])
+        movie = movies[movie_id]
+        ids = [as_text(movie["ids"].get(source, "")) for source in id_sources]
+        title = as_text(" ".join(movie["title"].splitlines()).replace('"', quote))
+        writer.writerow([*ids, title, movie["year"], stars, rated_at and timezone.localdate(rated_at)])
     return text.getvalue()
 
 

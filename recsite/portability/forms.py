@@ -2,8 +2,8 @@ from typing import Any
 
 from django import forms
 
-from catalog.importers.files import MAX_BYTES, MAX_ROWS
-from catalog.importers.questions import QUESTIONS
+from recsite.portability.readers.files import MAX_BYTES, MAX_ROWS
+from recsite.portability.readers.questions import QUESTIONS
 
 
 class UploadForm(forms.Form):

@@ -13,18 +13,18 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from catalog.browse import browse_movies
-from catalog.importers.planning import film_query
-from catalog.importers.report import GROUPS, count_outcomes, count_to_check, rows_in
-from catalog.importers.tables import clean_text
-from catalog.importers.waiting import review_row
 from catalog.models import Credit, Import, ImportRow, Movie
-from recsite.accounts.limits import TooManyAttempts
+from catalog.search.browse import browse_movies
+from catalog.search.wanted import movie_query
+from catalog.sources.tables import clean_text
 from recsite.accounts.models import User
+from recsite.core.limits import TooManyAttempts
 from recsite.portability.exports import EXPORTS, download
 from recsite.portability.forms import AnswerForm, ReviewForm, UploadForm
-from recsite.portability.jobs import undo_import
-from recsite.portability.uploading import answer_import, start_import
+from recsite.portability.imports.jobs import undo_import
+from recsite.portability.imports.report import GROUPS, count_outcomes, count_to_check, rows_in
+from recsite.portability.imports.uploading import answer_import, start_import
+from recsite.portability.imports.waiting import review_row
 
 Outcome, Status = ImportRow.Outcome, Import.Status
 
@@ -117,15 +117,15 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
     job = _own_import(request, pk)
     waiting = job.rows.waiting().filter(outcome=Outcome.AMBIGUOUS).order_by("id")
     page = Paginator(waiting, REVIEWS_A_PAGE).get_page(request.GET.get("page"))
-    films = _with_directors([movie_id for row in page for movie_id in row.candidates[:MOST_CANDIDATES]])
-    choices = [(row, [film for film in films if film.pk in row.candidates]) for row in page]
+    movies = _with_directors([movie_id for row in page for movie_id in row.candidates[:MOST_CANDIDATES]])
+    choices = [(row, [movie for movie in movies if movie.pk in row.candidates]) for row in page]
     return render(request, "portability/review.html", {"job": job, "page": page, "choices": choices})
 
 
 def _with_directors(movie_ids: Sequence[int]) -> list[Movie]:
     directors = Credit.objects.filter(role=Credit.Role.DIRECTOR).select_related("person").order_by("id")
-    films = Movie.objects.filter(pk__in=movie_ids).best_known_first()
-    return list(films.prefetch_related(Prefetch("credits", directors, to_attr="directed_by")))
+    movies = Movie.objects.filter(pk__in=movie_ids).best_known_first()
+    return list(movies.prefetch_related(Prefetch("credits", directors, to_attr="directed_by")))
 
 
 @login_required
@@ -139,11 +139,11 @@ def choose(request: HttpRequest, pk: int, row_id: int) -> HttpResponse:
     if request.method == "POST" or not job.rows.waiting().filter(pk=row_id).exists():
         more = job.rows.waiting().filter(outcome=Outcome.AMBIGUOUS).exists()
         return redirect("import_review", pk) if more else redirect(job)
-    search = clean_text(request.GET.get("q", next(iter(film_query(row).titles), "")))[:200]
+    search = clean_text(request.GET.get("q", next(iter(movie_query(row).titles), "")))[:200]
     order = [movie.pk for movie in browse_movies(search=search, limit=MOST_CANDIDATES)] if search else []
-    films = sorted(_with_directors(order), key=lambda film: order.index(film.pk))
+    movies = sorted(_with_directors(order), key=lambda movie: order.index(movie.pk))
     return render(
-        request, "portability/choose.html", {"job": job, "row": row, "search": search, "films": films}
+        request, "portability/choose.html", {"job": job, "row": row, "search": search, "movies": movies}
     )
 
 

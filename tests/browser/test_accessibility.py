@@ -1,10 +1,10 @@
 from django.urls import reverse
 
-from catalog.lists import add_to_watchlist, hide_movie
 from catalog.models import Person
-from catalog.ratings import rate_roughly
-from recommender.serving.corrections import correct_taste
-from recommender.serving.movie_nights import start_night
+from catalog.ratings.lists import add_to_watchlist, hide_movie
+from catalog.ratings.writing import rate_roughly
+from recommender.feedback.corrections import correct_taste
+from recommender.feedback.movie_nights import start_night
 from tests.browser.checks import assert_accessible
 
 

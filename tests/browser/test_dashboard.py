@@ -2,7 +2,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from catalog.models import Movie
-from recommender.impressions import store_impressions
+from recommender.feedback.impressions import store_impressions
 from recommender.training.pipeline import train_now, train_queued
 from tests.browser.checks import assert_accessible
 from tests.factories import make_rater, rate

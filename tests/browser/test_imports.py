@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from recsite.portability.jobs import work_on_import
+from recsite.portability.imports.jobs import work_on_import
 from tests.browser.checks import assert_accessible
 from tests.factories import make_movie
 from tests.recsite.portability.files import SHEET, stars

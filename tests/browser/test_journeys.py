@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from catalog.lists import add_to_watchlist
+from catalog.ratings.lists import add_to_watchlist
 from tests.browser.checks import PHONE, assert_accessible
 from tests.factories import PASSWORD, rate
 

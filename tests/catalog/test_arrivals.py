@@ -8,16 +8,16 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from catalog import tasks
-from catalog.films.merging import merge_movies
-from catalog.films.sheet import import_films
 from catalog.models import Movie
-from catalog.movielens.importing import import_movielens
-from catalog.online.asking import change_stages
-from catalog.search import search_movie_ids
+from catalog.movies.merging import merge_movies
+from catalog.search.names import search_movie_ids
+from catalog.sources.movielens.importing import import_movielens
+from catalog.sources.online.asking import change_stages
+from catalog.sources.sheet import import_films
 from recommender.serving.onboarding import next_questions
 from recommender.serving.viewer import Viewer
-from recsite.portability.jobs import import_ratings
-from tests.catalog.online.conftest import wikidata  # noqa: F401
+from recsite.portability.imports.jobs import import_ratings
+from tests.catalog.sources.online.conftest import wikidata  # noqa: F401
 from tests.factories import make_movie
 
 

@@ -4,7 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from catalog.covers import BLOCK_HEIGHT, LINE_WIDTH, STYLES, cover_url, draw_cover, fit_title, text_width
+from catalog.covers.drawing import (
+    BLOCK_HEIGHT,
+    LINE_WIDTH,
+    STYLES,
+    cover_url,
+    draw_cover,
+    fit_title,
+    text_width,
+)
 from catalog.models import Movie
 from tests.factories import make_movie
 

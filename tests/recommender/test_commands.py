@@ -58,14 +58,14 @@ def test_recommend_names_an_unknown_account(db):
 
 def test_predict_answers_every_row_in_order(numbered, fan, tmp_path):
     [pick] = picks_for(Viewer(fan), [numbered.action[0]])
-    film = str(pick.movie.pk + 1000)
+    movie = str(pick.movie.pk + 1000)
     pairs = tmp_path / "pairs.csv"
-    pairs.write_text(f"My pairs\nMovieLens_ID;Username\n7;maya\n\n{film};nobody\n{film};maya\n")
+    pairs.write_text(f"My pairs\nMovieLens_ID;Username\n7;maya\n\n{movie};nobody\n{movie};maya\n")
 
     (_, *rows), warnings = run("predict", pairs)
 
     answer = [f"{pick.like_probability:.4f}", f"{pick.stars:.3f}"]
-    assert rows == [["maya", "7", "", ""], ["nobody", film, "", ""], ["maya", film, *answer]]
+    assert rows == [["maya", "7", "", ""], ["nobody", movie, "", ""], ["maya", movie, *answer]]
     assert warnings.splitlines() == [
         "Line 3: there is no film '7'.",
         "Line 5: there is no account named 'nobody'.",

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from catalog.models import Rating, Tag
-from catalog.ratings import RatingValue, apply_ratings
+from catalog.ratings.writing import RatingValue, apply_ratings
 from recommender.dataset import read_dataset, read_member_ratings, read_movies
 from tests.factories import make_movie, make_user, rate
 

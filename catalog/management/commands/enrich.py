@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from catalog.films.public_records import enrich
-from catalog.management.base import ReportingCommand
-from catalog.progress import Report
+from catalog.sources.public_records import enrich
+from recsite.core.commands import ReportingCommand
+from recsite.core.progress import Report
 
 
 class Command(ReportingCommand):
@@ -22,7 +22,7 @@ class Command(ReportingCommand):
 
     def run(self, **options: Any) -> Report:
         if options["online"]:
-            from catalog.online.updating import update_online  # Offline runs need no HTTP client.
+            from catalog.sources.online.updating import update_online  # Offline runs need no HTTP client.
 
             return update_online(progress=self.progress)
         return enrich(add_films=options["add_films"], progress=self.progress)

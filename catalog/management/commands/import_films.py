@@ -4,9 +4,9 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from catalog.films.sheet import EXPECTED, import_films
-from catalog.management.base import ReportingCommand
-from catalog.progress import Report
+from catalog.sources.sheet import EXPECTED, import_films
+from recsite.core.commands import ReportingCommand
+from recsite.core.progress import Report
 
 
 class Command(ReportingCommand):

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from catalog.management.base import ReportingCommand
-from catalog.movielens.importing import import_movielens
-from catalog.progress import Report
+from catalog.sources.movielens.importing import import_movielens
+from recsite.core.commands import ReportingCommand
+from recsite.core.progress import Report
 
 
 class Command(ReportingCommand):

@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from catalog.films.merging import merge_movies
-from catalog.management.base import ReportingCommand
 from catalog.models import Movie
-from catalog.progress import Report
+from catalog.movies.merging import merge_movies
+from recsite.core.commands import ReportingCommand
+from recsite.core.progress import Report
 
 
 class Command(ReportingCommand):

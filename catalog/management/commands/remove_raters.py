@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from catalog.management.base import ReportingCommand
-from catalog.movielens.removing import remove_raters
-from catalog.progress import Report
+from catalog.sources.movielens.removing import remove_raters
+from recsite.core.commands import ReportingCommand
+from recsite.core.progress import Report
 
 
 class Command(ReportingCommand):

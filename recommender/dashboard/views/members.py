@@ -10,7 +10,7 @@ from recommender.dashboard.views.common import admin_page, staff
 from recommender.serving.recommendations import top_picks
 from recommender.serving.shelves import member_shelves
 from recommender.serving.viewer import Viewer
-from recommender.training.audit import log_action
+from recommender.training.runs.audit import log_action
 from recsite.accounts.models import User
 
 SHOWN_PICKS = 20

@@ -14,9 +14,9 @@ from recommender.dashboard import charts, downloads, tables, wording
 from recommender.dashboard.forms import ViewForm
 from recommender.dashboard.views.common import admin_page
 from recommender.dashboard.views.retraining import status_context
-from recommender.engine.evaluation import Figures
-from recommender.engine.prediction_metrics import confusion
-from recommender.impressions import KEPT_WEEKS
+from recommender.engine.evaluation.offline import Figures
+from recommender.engine.evaluation.prediction_metrics import confusion
+from recommender.feedback.impressions import KEPT_WEEKS
 from recommender.models import Evaluation
 from recommender.training import report
 from recommender.training.live_results import live_results

@@ -18,10 +18,11 @@ from recommender.dashboard.forms import OverridesForm, ScheduleForm
 from recommender.dashboard.views.common import admin_page, staff
 from recommender.engine.settings import Settings
 from recommender.models import ModelVersion, TrainingPlan, TrainingRun
-from recommender.training import runs, versions
+from recommender.training.registry import versions
+from recommender.training.registry.retention import KEPT_DAYS
 from recommender.training.report import last_run
-from recommender.training.retention import KEPT_DAYS
-from recommender.training.schedule import change_plan, worker_warning
+from recommender.training.runs import queue
+from recommender.training.runs.schedule import change_plan, worker_warning
 
 SHOWN_RUNS = SHOWN_ACTIONS = 12
 Stage = TrainingRun.Stage
@@ -86,7 +87,7 @@ def retraining(request: HttpRequest) -> HttpResponse:
 @require_safe
 def progress(request: HttpRequest, pk: int) -> HttpResponse:
     """Redraw a run's progress, and have the page reloaded once the run has ended."""
-    runs.fail_dead_runs()
+    queue.fail_dead_runs()
     run = get_object_or_404(TrainingRun, pk=pk)
     if run.finished:
         return HttpResponseClientRefresh()
@@ -96,14 +97,14 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @may_train
 def start(request: HttpRequest) -> HttpResponse:
-    runs.request_run(kind=runs.Kind.TUNE if "tune" in request.POST else None, user=staff(request))
+    queue.request_run(kind=queue.Kind.TUNE if "tune" in request.POST else None, user=staff(request))
     return redirect("retraining")
 
 
 @require_POST
 @may_train
 def cancel(request: HttpRequest, pk: int) -> HttpResponse:
-    runs.cancel_run(run=get_object_or_404(TrainingRun, pk=pk), user=staff(request))
+    queue.cancel_run(run=get_object_or_404(TrainingRun, pk=pk), user=staff(request))
     return redirect("retraining")
 
 
@@ -132,7 +133,7 @@ def settings(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     """Edit the plan. Given a trial's run, the form starts from the settings that it tried."""
     plan, user, is_trial = TrainingPlan.objects.current(), staff(request), "trial" in request.POST
     data = request.POST if request.method == "POST" else None
-    tried = None if pk is None else get_object_or_404(TrainingRun, pk=pk, kind=runs.Kind.TRIAL)
+    tried = None if pk is None else get_object_or_404(TrainingRun, pk=pk, kind=queue.Kind.TRIAL)
     schedule = ScheduleForm(data, instance=plan)
     model = OverridesForm(data, plan, tried.trial_overrides if tried else plan.overrides)
     if data is not None:
@@ -141,7 +142,7 @@ def settings(request: HttpRequest, pk: int | None = None) -> HttpResponse:
         ):
             raise PermissionDenied
         if model.is_valid() and is_trial:
-            runs.request_run(kind=runs.Kind.TRIAL, user=user, overrides=model.overrides)
+            queue.request_run(kind=queue.Kind.TRIAL, user=user, overrides=model.overrides)
             messages.success(request, "The settings are being evaluated. Nothing was saved or changed.")
             return redirect("retraining")
         if model.is_valid() and schedule.is_valid():

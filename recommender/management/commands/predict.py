@@ -8,12 +8,12 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from catalog.film_ids import FilmIds
-from catalog.importers.tables import Row, check_size, decode, read_table
-from catalog.spreadsheets import as_text
-from recommender.live import live_model
+from catalog.movies.dataset_ids import ItemIds
+from catalog.sources.tables import Row, check_size, decode, read_table
+from recommender.serving.live import live_model
 from recommender.serving.viewer import Viewer
 from recsite.accounts.lookup import find_account
+from recsite.core.spreadsheets import as_text
 
 MAX_BYTES, MAX_ROWS = 256 * 2**20, 10_000_000
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,18})(?:[.,]0+)?")
@@ -30,7 +30,7 @@ class Command(BaseCommand):
         rows = read_pairs(pairs)
         if live_model() is None:
             raise CommandError("There is no model yet. Run `retrain` first.")
-        self.film_ids = cache(FilmIds.of)
+        self.movie_ids = cache(ItemIds.of)
         by_username = defaultdict(list)
         for row in rows:
             by_username[row.cells.get("username", "")].append(row)
@@ -49,10 +49,10 @@ class Command(BaseCommand):
         if user is None:
             self.stderr.write(f"Line {rows[0].line}: there is no account named {username!r}.")
             return {}
-        viewer, movie_by_film = Viewer(user, present=False), self.film_ids(user.dataset).movie_by_film
+        viewer, movie_by_item = Viewer(user, present=False), self.movie_ids(user.dataset).movie_by_item
         numbers = [_WHOLE_NUMBER.fullmatch(row.cells.get("movielensid", "")) for row in rows]
         indices = viewer.model.indices_of(
-            [movie_by_film.get(int(number[1]), 0) if number else 0 for number in numbers]
+            [movie_by_item.get(int(number[1]), 0) if number else 0 for number in numbers]
         )
         lines = []
         for row, index in zip(rows, indices, strict=True):

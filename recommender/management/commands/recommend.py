@@ -6,13 +6,13 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
-from catalog.film_ids import FilmIds
-from catalog.spreadsheets import as_text
+from catalog.movies.dataset_ids import ItemIds
 from recommender.serving.picks import Pick
 from recommender.serving.recommendations import top_picks
 from recommender.serving.viewer import Viewer
 from recsite.accounts.lookup import require_account
 from recsite.accounts.models import User
+from recsite.core.spreadsheets import as_text
 
 COLUMNS = ["username", "rank", "movielens_id", "title", "like_probability"]
 
@@ -48,15 +48,15 @@ class Command(BaseCommand):
             yield user, top_picks(viewer, limit=limit)
 
     def print_csv(self, lists: Iterable[tuple[User, list[Pick]]], with_reasons: bool) -> None:
-        writer, film_ids = csv.writer(self.stdout, lineterminator="\n"), cache(FilmIds.of)
+        writer, movie_ids = csv.writer(self.stdout, lineterminator="\n"), cache(ItemIds.of)
         writer.writerow(COLUMNS + ["reason"] * with_reasons)
         for user, picks in lists:
-            film_by_movie = film_ids(user.dataset).film_by_movie
+            item_by_movie = movie_ids(user.dataset).item_by_movie
             for rank, pick in enumerate(picks, 1):
                 row = [
                     as_text(user.username),
                     rank,
-                    film_by_movie.get(pick.movie.pk),
+                    item_by_movie.get(pick.movie.pk),
                     as_text(pick.movie.title),
                 ]
                 writer.writerow(

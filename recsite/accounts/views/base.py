@@ -11,8 +11,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.generic import FormView
 
-from recsite.accounts.limits import TooManyAttempts
 from recsite.accounts.models import User
+from recsite.core.limits import TooManyAttempts
 
 
 def refuse(request: HttpRequest, heading: str, reason: str, status: int = 403) -> HttpResponse:

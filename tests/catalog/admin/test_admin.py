@@ -6,8 +6,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from catalog.admin import large, marks
-from catalog.lists import add_to_watchlist, hide_movie
 from catalog.models import DataSet, Genre, HiddenMovie, Movie, Person, Rating, Tag, WatchlistEntry
+from catalog.ratings.lists import add_to_watchlist, hide_movie
 from tests.catalog.checks import assert_spreads_are_right, names
 from tests.factories import make_movie, make_user, rate
 

@@ -1,7 +1,7 @@
 import pytest
 
-from catalog.lists import add_to_watchlist, hide_movie
 from catalog.models import Movie, Person
+from catalog.ratings.lists import add_to_watchlist, hide_movie
 from tests.api_client import ApiClient, problem
 from tests.factories import make_movie, make_rater, rate
 

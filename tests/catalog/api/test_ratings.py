@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from catalog.api.offline import MAX_BATCH
 from catalog.models import STAR_VALUES, Rating
-from catalog.ratings import unrate_movie
+from catalog.ratings.writing import unrate_movie
 from tests.api_client import ApiClient, problem
 from tests.factories import make_movie, rate
 

@@ -1,8 +1,8 @@
 import pytest
 from django.contrib.admin.models import LogEntry
 
-from recommender import impressions
 from recommender.dashboard.urls import urlpatterns
+from recommender.feedback import impressions
 from recommender.models import TrainingPlan, TrainingRun
 
 ADDRESSES = [f"/admin/{pattern.pattern}".replace("<int:pk>", "1") for pattern in urlpatterns]

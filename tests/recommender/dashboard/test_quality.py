@@ -9,7 +9,7 @@ from django.core.management import call_command
 from recommender.dashboard import charts, wording
 from recommender.models import Evaluation
 from recommender.training.pipeline import train_now
-from recommender.training.runs import request_run
+from recommender.training.runs.queue import request_run
 from tests.factories import make_movie, make_rater, rate
 
 

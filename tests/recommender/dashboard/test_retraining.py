@@ -1,7 +1,7 @@
 import pytest
 
 from recommender.models import TrainingPlan, TrainingRun
-from recommender.training import runs
+from recommender.training.runs import queue
 from tests.recommender.training.steps import let_the_lease_lapse, live, retrain_on_more
 
 SETTINGS = "/admin/retraining/settings/"
@@ -15,17 +15,17 @@ def test_a_run_is_started_followed_and_cancelled(staff_client):
     assert "waiting for a worker" in page
     assert "No worker is alive" in page
 
-    run = runs.start_queued_run()
+    run = queue.start_queued_run()
     TrainingRun.objects.update(stage="evaluate", progress=0.4)
     assert "evaluating, 40%" in client.get(f"/admin/retraining/runs/{run.pk}/progress/").text
 
     assert "stopping" in client.post(f"/admin/retraining/runs/{run.pk}/cancel/", follow=True).text
-    runs.finish_run(run, "cancelled")
+    queue.finish_run(run, "cancelled")
     assert client.get(f"/admin/retraining/runs/{run.pk}/progress/")["HX-Refresh"] == "true"
 
 
 def test_a_dead_run_shows_as_failed_with_no_worker_to_notice(admin_client):
-    run = runs.start_new_run("refresh", "command")
+    run = queue.start_new_run("refresh", "command")
     let_the_lease_lapse()
 
     assert f"{run} failed." in admin_client.get("/admin/evaluation/").text

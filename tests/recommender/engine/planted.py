@@ -46,8 +46,8 @@ def two_camps(n_members=40, seed=0):
     rng, rows = np.random.default_rng(seed), []
     for member in range(n_members):
         own, other = (MUSICALS, WESTERNS) if member % 2 else (WESTERNS, MUSICALS)
-        rated = [(film, rng.choice([4, 4.5, 5])) for film in rng.choice(own, 12, replace=False)]
-        rated += [(film, rng.choice([1, 2])) for film in rng.choice(other, 3, replace=False)]
+        rated = [(movie, rng.choice([4, 4.5, 5])) for movie in rng.choice(own, 12, replace=False)]
+        rated += [(movie, rng.choice([1, 2])) for movie in rng.choice(other, 3, replace=False)]
         rows += [(member, *rating, day) for rating, day in zip(rated, rng.permutation(15), strict=True)]
     return dataset(catalogue(["Western"] * CAMP_SIZE + ["Musical"] * CAMP_SIZE), rows)
 

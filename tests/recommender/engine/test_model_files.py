@@ -6,8 +6,7 @@ import pytest
 from recommender.engine.model import fit
 from recommender.engine.model_files import MANIFEST, UnreadableModel, load_model, save_model
 from recommender.engine.settings import Settings
-
-from .planted import two_camps
+from tests.recommender.engine.planted import two_camps
 
 SETTINGS = Settings(measure="dice", shrinkage=3)
 

@@ -5,12 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recommender.engine import nearest_kernel
-from recommender.engine.crowd import fit_crowd
-from recommender.engine.neighbours import MemberNeighbours, fit_neighbours
+from recommender.engine.collaborative.neighbours import MemberNeighbours, fit_neighbours
+from recommender.engine.collaborative.popularity import fit_crowd
 from recommender.engine.settings import Measure, Settings, Transform
 from recommender.engine.similarity import nearest, transformed
-
-from .planted import two_camps
+from tests.recommender.engine.planted import two_camps
 
 # Leskovec, Rajaraman and Ullman, Mining of Massive Datasets, chapter 9.
 A, B, C, D = range(4)

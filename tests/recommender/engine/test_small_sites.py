@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
+from recommender.engine.explain.reasons import find_reasons
+from recommender.engine.member import Member
 from recommender.engine.model import fit
-from recommender.engine.reasons import find_reasons
 from recommender.engine.settings import Settings
-from tests.recommender.engine.films import film, movies, video_shop
+from tests.recommender.engine.movies import movie, movies, video_shop
 from tests.recommender.engine.planted import dataset, history
 
 DRAMAS, ACTIONS, COMEDIES, HORRORS, ROMANCES, THRILLERS = (np.arange(13 + n, 133, 6) for n in range(6))
@@ -19,7 +20,7 @@ def rows_of(member, likes, dislikes=()):
 
 
 def top_ten(model, likes, dislikes=()):
-    return model.member(history(likes, dislikes)).rank(None, 10)
+    return Member(model, history(likes, dislikes)).rank(None, 10)
 
 
 @pytest.mark.parametrize("others", [0, 2], ids=["one member", "three members"])
@@ -34,14 +35,14 @@ def test_a_tiny_site_picks_from_content(others):
 
     assert np.isin(picks, [3, 4, 5, *ACTIONS]).sum() >= 8
     assert np.isin(picks, [3, 4, 5]).any()
-    assert all(reason.personal for reason in find_reasons(model.member(history(likes, dislikes)), picks))
+    assert all(reason.personal for reason in find_reasons(Member(model, history(likes, dislikes)), picks))
 
 
 @pytest.fixture(scope="module")
 def model_with_outside_raters():
     """Two hundred raters know the mainstream, and none has seen any of sixty rare films."""
     rare = [
-        film(
+        movie(
             genre,
             language=language,
             year=2020,

@@ -7,10 +7,9 @@ from hypothesis import strategies as st
 from sklearn.metrics import ndcg_score
 
 from recommender.engine.data import DAY, Tags
-from recommender.engine.list_metrics import list_metrics
+from recommender.engine.evaluation.list_metrics import list_metrics
 from recommender.engine.splits import latest_split, time_split
-
-from .planted import catalogue, dataset
+from tests.recommender.engine.planted import catalogue, dataset
 
 MOVIES = catalogue(["Drama"] * 20)
 
@@ -20,15 +19,17 @@ def pairs(ratings):
 
 
 def tagged(data, rows):
-    members, films, days = np.array(rows).T
-    return replace(data, tags=Tags(members, films, 1.5e9 + DAY * days, np.array(["tag"] * len(rows), object)))
+    members, movies, days = np.array(rows).T
+    return replace(
+        data, tags=Tags(members, movies, 1.5e9 + DAY * days, np.array(["tag"] * len(rows), object))
+    )
 
 
 def test_the_latest_fifth_is_hidden_with_its_tags_and_undated_ratings_are_oldest():
     rows = (
-        [(0, film, 4, film) for film in range(9)]
+        [(0, movie, 4, movie) for movie in range(9)]
         + [(0, 9, 4, np.nan)]
-        + [(1, film, 4, 50) for film in range(4)]
+        + [(1, movie, 4, 50) for movie in range(4)]
     )
 
     split = latest_split(tagged(dataset(MOVIES, rows), [(0, 8, 0), (0, 1, 0), (1, 8, 0), (-1, 8, 0)]))
@@ -39,14 +40,14 @@ def test_the_latest_fifth_is_hidden_with_its_tags_and_undated_ratings_are_oldest
 
 def test_a_newcomers_first_ratings_are_known_but_not_trained_on():
     rows = (
-        [(0, film, 4, film) for film in range(6)]
+        [(0, movie, 4, movie) for movie in range(6)]
         + [(0, 6, 4, 99)]
-        + [(1, film, 4, 50 + film) for film in range(5)]
+        + [(1, movie, 4, 50 + movie) for movie in range(5)]
     )
 
     split = time_split(tagged(dataset(MOVIES, rows), [(0, 0, 1), (0, 1, 70)]), share=0.5, told=3)
 
-    assert pairs(split.train.ratings) == {(0, film) for film in range(6)}
+    assert pairs(split.train.ratings) == {(0, movie) for movie in range(6)}
     assert pairs(split.known) - pairs(split.train.ratings) == {(1, 0), (1, 1), (1, 2)}
     assert pairs(split.hidden) == {(0, 6), (1, 3), (1, 4)}
     assert pairs(split.train.tags) == {(0, 0)}

@@ -5,11 +5,8 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from recommender.engine.group import rank_for_group
-from recommender.models import MovieNight
-from recommender.serving import group_picks
-from recommender.serving.corrections import correct_taste
-from recommender.serving.group_picks import night_picks
-from recommender.serving.movie_nights import (
+from recommender.feedback.corrections import correct_taste
+from recommender.feedback.movie_nights import (
     MOST_GUESTS,
     invited_night,
     join_night,
@@ -17,6 +14,9 @@ from recommender.serving.movie_nights import (
     renew_invitation,
     start_night,
 )
+from recommender.models import MovieNight
+from recommender.serving import group_picks
+from recommender.serving.group_picks import night_picks
 from tests.factories import make_user, rate
 
 

@@ -1,18 +1,19 @@
 import pytest
 from django.contrib.auth.models import AnonymousUser
 
-from catalog.filters import MovieFilter
-from catalog.lists import add_to_watchlist, hide_movie
 from catalog.models import Movie
-from catalog.movies import refresh_movies
-from catalog.ratings import rate_movie
+from catalog.movies.refreshing import refresh_movies
+from catalog.ratings.lists import add_to_watchlist, hide_movie
+from catalog.ratings.writing import rate_movie
+from catalog.search.filters import MovieFilter
 from recommender.engine.data import FeatureKind
-from recommender.engine.reasons import ReasonKind
+from recommender.engine.explain.reasons import ReasonKind
 from recommender.engine.settings import Algorithm
-from recommender.serving.corrections import correct_taste
+from recommender.feature_names import NamedFeature
+from recommender.feedback.corrections import correct_taste
+from recommender.feedback.onboarding import answer_question
 from recommender.serving.explanations import explain_movie
-from recommender.serving.names import NamedFeature
-from recommender.serving.onboarding import answer_question, next_questions
+from recommender.serving.onboarding import next_questions
 from recommender.serving.picks import picks_for
 from recommender.serving.recommendations import Options, recommend_movies, top_picks
 from recommender.serving.shelves import member_shelves
@@ -36,18 +37,18 @@ def picks(user, limit=100, **options):
     return recommend_movies(Viewer(user), Options(**options), limit=limit).picks
 
 
-def films(found):
+def movies(found):
     return [pick.movie for pick in found]
 
 
 def shelves(user):
-    return {shelf.title: films(shelf.picks) for shelf in member_shelves(Viewer(user))}
+    return {shelf.title: movies(shelf.picks) for shelf in member_shelves(Viewer(user))}
 
 
 def test_a_fan_who_joined_after_training_gets_action_for_reasons_that_are_true(trained, fan):
     top = picks(fan, 5)
 
-    assert set(films(top)) <= set(trained.reynolds + trained.action)
+    assert set(movies(top)) <= set(trained.reynolds + trained.action)
     assert all(pick.reason.movies and set(pick.reason.movies) <= set(trained.reynolds[:3]) for pick in top)
     assert top == top_picks(Viewer(fan), limit=5)
 
@@ -90,11 +91,11 @@ def test_every_film_is_offered_but_the_rated_hidden_and_saved(trained, fan, algo
         *trained.horror,
     ]
 
-    assert sorted(films(picks(fan, algorithm=algorithm)), key=lambda movie: movie.pk) == rest
+    assert sorted(movies(picks(fan, algorithm=algorithm)), key=lambda movie: movie.pk) == rest
 
 
 def test_filters_apply_before_the_cut(any_site, fan):
-    found = films(picks(fan, 4, filters=MovieFilter(genres=("romance",), runtime_to=115)))
+    found = movies(picks(fan, 4, filters=MovieFilter(genres=("romance",), runtime_to=115)))
 
     assert set(found) == set(any_site.romance[2:6])
 
@@ -104,7 +105,7 @@ def test_never_holds_on_every_list(any_site, fan):
         viewer = Viewer(fan)
         lists = [picks(fan), find_similar(viewer, any_site.reynolds[0], limit=50)]
         lists += [[pick for shelf in member_shelves(viewer) for pick in shelf.picks]]
-        genres = [{genre for movie in films(found) for genre in movie.genre_names} for found in lists]
+        genres = [{genre for movie in movies(found) for genre in movie.genre_names} for found in lists]
         asked = {genre for movie in next_questions(viewer, limit=50).movies for genre in movie.genre_names}
         return ["Action" in found for found in [*genres, asked]]
 
@@ -114,13 +115,13 @@ def test_never_holds_on_every_list(any_site, fan):
 
 
 def test_later_pages_keep_their_order_and_drop_what_was_rated(any_site, fan):
-    everything = films(picks(fan))
+    everything = movies(picks(fan))
     first = recommend_movies(Viewer(fan), limit=10)
     rate(fan, {everything[0]: 1, everything[12]: 1, everything[-1]: 5})
 
     rest = recommend_movies(Viewer(fan), limit=100, cursor=first.next_cursor)
 
-    assert (films(rest.picks), rest.next_cursor) == (everything[10:12] + everything[13:-1], None)
+    assert (movies(rest.picks), rest.next_cursor) == (everything[10:12] + everything[13:-1], None)
 
 
 def test_a_film_added_after_training_is_judged_and_offered_at_once(trained, fan):
@@ -149,8 +150,8 @@ def test_the_watchlist_sorts_by_best_for_me(trained, fan):
     for movie in (trained.reynolds[4], trained.romance[5]):
         add_to_watchlist(user=fan, movie=movie)
 
-    assert films(watchlist_picks(Viewer(fan), limit=5).picks) == [trained.romance[5], trained.reynolds[4]]
-    assert films(watchlist_picks(Viewer(fan), sort="best", limit=1).picks) == [trained.reynolds[4]]
+    assert movies(watchlist_picks(Viewer(fan), limit=5).picks) == [trained.romance[5], trained.reynolds[4]]
+    assert movies(watchlist_picks(Viewer(fan), sort="best", limit=1).picks) == [trained.reynolds[4]]
 
 
 def test_onboarding_never_asks_twice_and_ends_after_ten_opinions(any_site, member):
@@ -169,7 +170,7 @@ def test_a_shelf_leads_with_films_not_yet_on_the_page(trained, fan):
 
     shelf = member_shelves(Viewer(fan), shown=[first.pk])[0]
 
-    assert (shelf.title, films(shelf.picks)) == (REYNOLDS_SHELF, [second, first])
+    assert (shelf.title, movies(shelf.picks)) == (REYNOLDS_SHELF, [second, first])
 
 
 def test_a_pick_shows_its_film_as_it_is_now(trained, fan, stranger):
@@ -179,11 +180,11 @@ def test_a_pick_shows_its_film_as_it_is_now(trained, fan, stranger):
 
     Movie.objects.filter(pk=before.pk).update(title="Renamed")
     refresh_movies([before.pk])
-    assert "Renamed" in [movie.title for movie in films(picks(fan))]
+    assert "Renamed" in [movie.title for movie in movies(picks(fan))]
 
 
 def test_popular_shelves_do_not_merely_repeat_the_picks(any_site, member):
-    shown = [movie.pk for movie in films(picks(member, 6))]
+    shown = [movie.pk for movie in movies(picks(member, 6))]
     for shelf in member_shelves(Viewer(member), shown=shown):
         assert shelf.picks[0].movie.pk not in shown
 

@@ -1,9 +1,9 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from catalog.browse import movies_in_order
 from catalog.models import Person
-from recommender.serving.corrections import correct_taste, member_corrections, undo_correction
+from catalog.search.browse import movies_in_order
+from recommender.feedback.corrections import correct_taste, member_corrections, undo_correction
 from recommender.serving.explanations import explain_movie
 from recommender.serving.recommendations import top_picks
 from recommender.serving.shelves import member_shelves

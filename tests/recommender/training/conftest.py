@@ -1,12 +1,12 @@
 import pytest
 
-from recommender.engine import evaluation
+from recommender.engine.evaluation import offline
 from tests.factories import make_user
 
 
 @pytest.fixture(autouse=True)
 def _quick_evaluation(monkeypatch):
-    monkeypatch.setattr(evaluation, "NEIGHBOUR_MEMBERS", 1)
+    monkeypatch.setattr(offline, "NEIGHBOUR_MEMBERS", 1)
 
 
 @pytest.fixture
@@ -17,5 +17,5 @@ def boss(db):
 @pytest.fixture
 def unbeatable(monkeypatch):
     """Make the live settings score far better than any others."""
-    score = evaluation.member_ndcg
-    monkeypatch.setattr(evaluation, "member_ndcg", lambda *given: [value + 1 for value in score(*given)])
+    score = offline.member_ndcg
+    monkeypatch.setattr(offline, "member_ndcg", lambda *given: [value + 1 for value in score(*given)])

@@ -8,9 +8,10 @@ from django.utils import timezone
 from recommender.engine.data import Tags, no_progress
 from recommender.engine.settings import Settings
 from recommender.models import RunPart
-from recommender.training import fan_out, runs
-from recommender.training.heartbeat import Monitor
+from recommender.training import fan_out
 from recommender.training.jobs import Inputs, run_job
+from recommender.training.runs import queue
+from recommender.training.runs.heartbeat import Monitor
 from tests.recommender.engine.planted import two_camps
 
 TAGS = Tags(np.int32([0, -1]), np.int32([3, 4]), np.array([np.nan, 5.0]), np.array(["café", "=1"], object))
@@ -20,7 +21,7 @@ JOBS = [{"number": number} for number in range(3)]
 
 @pytest.fixture
 def crew(db):
-    return fan_out.SharingCrew(INPUTS, Monitor(runs.start_new_run("tune", "staff"), no_progress))
+    return fan_out.SharingCrew(INPUTS, Monitor(queue.start_new_run("tune", "staff"), no_progress))
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
 from catalog.models import HiddenMovie, Rating, WatchlistEntry
-from recommender import impressions
+from recommender.feedback import impressions
 from recommender.models import Impression
 from recommender.training.live_results import live_results
 from tests.factories import make_movie
@@ -41,7 +41,7 @@ def test_showing_picks_costs_no_query_and_a_worker_stores_those_that_still_exist
 ):
     kept, deleted = make_movie(), make_movie()
     monkeypatch.setattr(impressions, "_waiting", {})
-    monkeypatch.setattr(impressions, "queue_task", lambda task, rows: task(rows))
+    monkeypatch.setattr(impressions, "queue_task", lambda name, rows: impressions.store_impressions(rows))
 
     with django_assert_num_queries(0):
         impressions.record_shown(member, [(kept.pk, "actor"), (deleted.pk, "actor")])

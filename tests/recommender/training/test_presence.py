@@ -1,7 +1,7 @@
 import pytest
 from django.db import connection, connections
 
-from recommender.training.presence import being_present, is_anyone_present
+from recommender.training.runs.presence import being_present, is_anyone_present
 
 pytestmark = pytest.mark.django_db
 

@@ -10,15 +10,15 @@ from urllib.parse import urlsplit
 import pytest
 from django.db import connection
 
-from recommender.live import live_model
 from recommender.models import TrainingPlan, TrainingRun
+from recommender.serving.live import live_model
 from recommender.serving.recommendations import top_picks
 from recommender.serving.viewer import Viewer
-from recommender.training.presence import is_anyone_present
+from recommender.training.registry.storage import copy_folder
 from recommender.training.report import evaluation_report
-from recommender.training.runs import request_run
-from recommender.training.schedule import follow_schedule
-from recommender.training.storage import copy_folder
+from recommender.training.runs.presence import is_anyone_present
+from recommender.training.runs.queue import request_run
+from recommender.training.runs.schedule import follow_schedule
 from recsite.celery import app
 from tests.factories import make_movie, make_rater, rate
 from tests.processes import POSTGRES_URL, ROOT, Site, wait_for

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recommender.models import ModelVersion
-from recommender.training.retention import KEPT_DAYS, versions_to_keep
+from recommender.training.registry.retention import KEPT_DAYS, versions_to_keep
 
 NOW = datetime(2024, 3, 31, 23, 30, tzinfo=UTC)  # A Sunday
 

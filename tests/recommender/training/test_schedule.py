@@ -4,8 +4,8 @@ import pytest
 from django.utils import timezone
 
 from recommender.models import TrainingPlan, TrainingRun
-from recommender.training import runs
-from recommender.training.schedule import change_plan, follow_schedule, worker_warning
+from recommender.training.runs import queue
+from recommender.training.runs.schedule import change_plan, follow_schedule, worker_warning
 
 pytestmark = pytest.mark.django_db
 
@@ -79,7 +79,7 @@ def test_missing_workers_are_named():
     TrainingRun.objects.update(created_at=ago(minutes=2))
     assert "No training worker" in worker_warning()
 
-    runs.start_new_run("tune", "command")
+    queue.start_new_run("tune", "command")
     assert worker_warning() == ""
 
     TrainingPlan.objects.update(worker_seen_at=ago(minutes=2))

@@ -6,18 +6,20 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from catalog.models import Movie, Rating, Tag
-from catalog.movies import refresh_movies
-from catalog.ratings import rate_movie
-from catalog.statistics import discount_ratings
-from recommender.engine import examples
+from catalog.movies.refreshing import refresh_movies
+from catalog.ratings.statistics import discount_ratings
+from catalog.ratings.writing import rate_movie
 from recommender.engine.member import Member
-from recommender.live import live_model
+from recommender.engine.ranking import examples
 from recommender.models import Evaluation, ModelVersion, RunPart, TrainingPlan, TrainingRun
-from recommender.training import checks, runs, stages, storage
+from recommender.serving.live import live_model
+from recommender.training import checks, stages
 from recommender.training.pipeline import train_now, train_queued
+from recommender.training.registry import storage
+from recommender.training.registry.versions import promote_version
 from recommender.training.report import live_evaluation
-from recommender.training.schedule import change_plan
-from recommender.training.versions import promote_version
+from recommender.training.runs import queue
+from recommender.training.runs.schedule import change_plan
 from recsite.accounts.models import User
 from tests.factories import make_movie, rate
 from tests.recommender.training.steps import add_a_rater, let_the_lease_lapse, live, retrain_on_more
@@ -61,7 +63,7 @@ def test_a_run_that_loses_the_database_is_tried_again(site, monkeypatch):
         return read()
 
     monkeypatch.setattr(stages, "read_dataset", read_after_a_fault)
-    runs.request_run(kind="refresh")
+    queue.request_run(kind="refresh")
 
     train_queued()
 
@@ -72,7 +74,7 @@ def test_much_growth_makes_the_next_run_a_tuning(site):
     plan = TrainingPlan(tuned_at=timezone.now())
 
     for plan.tuned_ratings, kind in [(0, "tune"), (280, "tune"), (281, "refresh"), (1000, "refresh")]:
-        assert runs.default_kind(plan) == kind
+        assert queue.default_kind(plan) == kind
 
 
 def test_an_empty_site_needs_no_run(db):
@@ -163,7 +165,7 @@ def test_a_small_installation_takes_new_settings_without_evidence(member, boss, 
 
 def test_a_trial_is_compared_with_the_live_settings_and_changes_nothing(trained, boss):
     before = live()
-    run = runs.request_run(kind="trial", user=boss, overrides={"shrinkage": 999})
+    run = queue.request_run(kind="trial", user=boss, overrides={"shrinkage": 999})
 
     train_queued()
 
@@ -208,7 +210,7 @@ def test_a_cancelled_run_leaves_nothing_behind(trained, boss, stage):
 
     def cancel(step, share):
         if step == stage:
-            runs.cancel_run(run=TrainingRun.objects.running().get(), user=boss)
+            queue.cancel_run(run=TrainingRun.objects.running().get(), user=boss)
 
     assert train_now(kind="refresh", progress=cancel).status == "cancelled"
     assert (live(), stored_keys()) == (before, {before.key})
@@ -220,8 +222,8 @@ def test_a_run_that_lost_its_slot_cannot_go_live(trained):
 
     def freeze(step, share):
         if step == "Checking":
-            let_the_lease_lapse(runs.LONGEST_STALL)
-            runs.fail_dead_runs()
+            let_the_lease_lapse(queue.LONGEST_STALL)
+            queue.fail_dead_runs()
 
     assert train_now(kind="refresh", progress=freeze).status == "failed"
     assert live() == before

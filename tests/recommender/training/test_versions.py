@@ -4,8 +4,8 @@ from django.core.exceptions import ValidationError
 from django.core.files.storage import FileSystemStorage
 
 from recommender.models import ModelVersion, TrainingPlan, TrainingRun
-from recommender.training import versions
 from recommender.training.pipeline import train_now, train_queued
+from recommender.training.registry import versions
 from tests.recommender.training.steps import damage, live, original_folder, retrain_on_more
 
 

@@ -109,14 +109,14 @@ def test_a_token_alone_cannot_make_another_or_change_the_account(member):
 
 def test_use_renews_a_token_without_a_write_on_the_way(member, monkeypatch):
     queued, api = [], ApiClient(member)
-    monkeypatch.setattr("recsite.queueing.queue_task", lambda *call: queued.append(call))
+    monkeypatch.setattr("recsite.accounts.tokens.queue_task", lambda *call: queued.append(call))
     member.tokens.update(last_used_at=timezone.now() - timedelta(days=3))
 
     with CaptureQueriesContext(connection) as queries:
         api.read("me/")
 
     assert [query["sql"].split()[0] for query in queries] == ["SELECT"]
-    assert queued == [(renew_token, api.token.pk)]
+    assert queued == [(renew_token.name, api.token.pk)]
 
 
 def test_expired_tokens_suspended_members_and_sessions_do_not_sign_in(member, stranger, member_client):
@@ -162,7 +162,7 @@ def test_a_reset_mail_is_queued_only_for_a_known_address_and_the_answer_does_not
         return ApiClient().post("auth/password-reset/", {"email": email}).status_code
 
     queued = []
-    monkeypatch.setattr("recsite.queueing.queue_task", lambda task, user_id: queued.append(user_id))
+    monkeypatch.setattr("recsite.accounts.passwords.queue_task", lambda name, user_id: queued.append(user_id))
     changed = ApiClient(member).put("me/email/", {"email": "maya@example.org", "password": PASSWORD})
     assert changed.json()["email"] == "maya@example.org"
     assert ask("maya@example.org") == 403

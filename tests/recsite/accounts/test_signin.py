@@ -5,9 +5,9 @@ from django.urls import reverse
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recsite.accounts.limits import TooManyAttempts, client_address
 from recsite.accounts.models import User
 from recsite.accounts.signin import sign_in
+from recsite.core.limits import TooManyAttempts, client_address
 from tests.factories import PASSWORD, make_rater, make_user
 
 URL = "/accounts/login/"

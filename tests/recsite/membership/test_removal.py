@@ -12,8 +12,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from catalog.models import STAR_VALUES, Movie, Rating
+from recommender.feedback.movie_nights import start_night
 from recommender.models import MovieNight, TrainingRun
-from recommender.serving.movie_nights import start_night
 from recsite.accounts.models import Invitation, User
 from recsite.accounts.tokens import create_token
 from recsite.membership import removal

@@ -1,12 +1,12 @@
 import pytest
 
-from recsite.portability import uploading
-from recsite.portability.jobs import work_on_import
+from recsite.portability.imports import uploading
+from recsite.portability.imports.jobs import work_on_import
 from tests.factories import make_movie
 
 
 @pytest.fixture
-def films(db):
+def movies(db):
     """A small catalogue, by a short name for each film."""
     return {
         "heat": make_movie("Heat", 1995, ids={"imdb": "tt0113277", "tmdb": "949", "movielens": "6"}),

@@ -6,7 +6,7 @@ import zipfile
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from recsite.portability.jobs import import_ratings
+from recsite.portability.imports.jobs import import_ratings
 
 LETTERBOXD = "Date,Name,Year,Letterboxd URI,Rating\n"
 IMDB = "Const,Your Rating,Date Rated,Title,URL,Title Type,IMDb Rating,Year\n"

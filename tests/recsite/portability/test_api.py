@@ -1,13 +1,14 @@
 import pytest
 
-from recsite.portability import api, uploading
+from recsite.portability import api
+from recsite.portability.imports import uploading
 from tests.api_client import ApiClient, problem
 from tests.recsite.portability.files import SHEET, bring, stars, upload
 
 pytestmark = pytest.mark.usefixtures("films", "instant_worker")
 
 
-def test_upload_question_report_review_and_undo(member, films):
+def test_upload_question_report_review_and_undo(member, movies):
     client = ApiClient(member)
     response = client.upload("imports/", {"file": upload(SHEET + "Heat,1995,8,\nEmma,1996,6,\nDune,2021,9,")})
     assert response.status_code == 202
@@ -21,7 +22,7 @@ def test_upload_question_report_review_and_undo(member, films):
     assert [row["line"] for page in client.pages(path + "rows/", limit=2) for row in page] == [2, 3, 4]
 
     [row] = client.read(path + "rows/", show="ambiguous")["results"]
-    first, second = (film["id"] for film in row["candidates"])
+    first, second = (movie["id"] for movie in row["candidates"])
     for _ in range(2):
         assert client.put(f"{path}rows/{row['id']}/", {"movie_id": first}).json()["outcome"] == "rated"
     problem(client.put(f"{path}rows/{row['id']}/", {"movie_id": second}), 409)

@@ -8,15 +8,15 @@ from django.test.utils import CaptureQueriesContext
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from catalog.importers.waiting import apply_waiting_rows
-from catalog.lists import add_to_watchlist, hide_movie
 from catalog.models import Genre, Movie, Person, Rating
-from catalog.ratings import rate_movie, rate_roughly
-from recommender.serving.corrections import correct_taste
+from catalog.ratings.lists import add_to_watchlist, hide_movie
+from catalog.ratings.writing import rate_movie, rate_roughly
+from recommender.feedback.corrections import correct_taste
 from recsite.accounts.models import User
 from recsite.portability.exports import EXPORTS
-from recsite.portability.jobs import undo_import
-from recsite.portability.restoring import SECTIONS, read_archive
+from recsite.portability.imports.jobs import undo_import
+from recsite.portability.imports.restoring import SECTIONS, read_archive
+from recsite.portability.imports.waiting import apply_waiting_rows
 from tests.factories import make_movie
 from tests.recsite.portability.files import SHEET, bring, dates, outcomes, stars
 
@@ -31,16 +31,16 @@ def restorable(user):
 
 
 @pytest.fixture
-def busy_member(member, films):
+def busy_member(member, movies):
     """A member with one of everything."""
     twin = [make_movie("=Twin", 2000) for _ in range(2)][1]
     bring(member, SHEET + "Heat,1995,4,2020-01-01\nJaws,1975,2,\nDune,2021,5,2022-02-02")
     rate_movie(user=member, movie=twin, stars=1.5, source=Rating.Source.API)
-    rate_roughly(user=member, movie=films["up"], liked=False)
-    add_to_watchlist(user=member, movie=films["emma_tv"])
-    hide_movie(user=member, movie=films["emma"], reason="not_interested")
-    hide_movie(user=member, movie=films["heat"], reason="seen")
-    member.unseen_movies.create(movie=films["amelie"])
+    rate_roughly(user=member, movie=movies["up"], liked=False)
+    add_to_watchlist(user=member, movie=movies["emma_tv"])
+    hide_movie(user=member, movie=movies["emma"], reason="not_interested")
+    hide_movie(user=member, movie=movies["heat"], reason="seen")
+    member.unseen_movies.create(movie=movies["amelie"])
     correct_taste(user=member, kind="genre", key="Horror", effect="never")
     correct_taste(
         user=member, kind="actor", key=str(Person.objects.get(name="Roy Scheider").pk), effect="mute"
@@ -60,7 +60,7 @@ def test_the_csv_has_real_ratings_only_and_no_formula(busy_member):
 
 
 @pytest.mark.parametrize("format", ["csv", "letterboxd"])
-def test_either_csv_can_be_imported_again(member, stranger, films, format):
+def test_either_csv_can_be_imported_again(member, stranger, movies, format):
     make_movie("+", 2000)
     bring(member, SHEET + "Heat,1995,4,2020-01-01\nJaws,1975,2,\n+,2000,1,")
     bring(stranger, export(member, format))
@@ -104,7 +104,7 @@ def test_the_json_finds_its_films_and_people_on_a_site_that_numbers_them_otherwi
     assert [row.title for row in job.rows.filter(outcome="skipped").order_by("id")] == ["Amélie", "Horror"]
 
 
-def test_a_json_tools_respelling_loses_no_rating(member, films):
+def test_a_json_tools_respelling_loses_no_rating(member, movies):
     rating = {"movie": {"title": "Heat", "year": 1995.0}, "stars": 4, "source": "Elsewhere"}
     bring(member, json.dumps({"format": "recsite", "version": 1.0, "ratings": [rating]}))
     assert stars(member) == {"Heat": 4}

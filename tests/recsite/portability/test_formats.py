@@ -6,9 +6,9 @@ import zipfile
 import pytest
 from django.core.exceptions import ValidationError
 
-from catalog.importers import files
-from catalog.importers.questions import UnclearError
-from catalog.importers.report import not_imported
+from recsite.portability.imports.report import not_imported
+from recsite.portability.readers import files
+from recsite.portability.readers.questions import UnclearError
 from tests.recsite.portability.files import (
     IMDB,
     LETTERBOXD,
@@ -23,7 +23,7 @@ from tests.recsite.portability.files import (
 
 pytestmark = pytest.mark.usefixtures("films")
 
-FILM_LIST = "Date,Name,Year,Letterboxd URI\n2021-03-04,Jaws,1975,u\n"
+MOVIE_LIST = "Date,Name,Year,Letterboxd URI\n2021-03-04,Jaws,1975,u\n"
 LETTERBOXD_LIST = (
     "Letterboxd list export v7\nDate,Name,Tags,URL,Description\n2020-01-01,Heat,,u,\n\n"
     "Position,Name,Year,URL,Description\n1,Jaws,1975,u,\n"
@@ -107,21 +107,21 @@ def test_trakts_zip_brings_ratings_watched_films_and_the_watchlist(member):
 
 
 def test_a_film_is_reported_once_however_many_files_of_a_zip_name_it(member):
-    export = {"ratings.csv": LETTERBOXD + ",Jaws,1975,u,7", "watched.csv": FILM_LIST}
+    export = {"ratings.csv": LETTERBOXD + ",Jaws,1975,u,7", "watched.csv": MOVIE_LIST}
     assert [why for _, why in not_imported(bring(member, zipped(export)))] == ["bad row"]
 
 
 def test_letterboxds_lists_and_likes_are_left_unread(member):
-    export = {"ratings.csv": LETTERBOXD + ",Up,2009,u,3", "watchlist.csv": FILM_LIST.splitlines()[0]}
-    bring(member, zipped(export | {"likes/films.csv": FILM_LIST, "lists/watchlist.csv": LETTERBOXD_LIST}))
+    export = {"ratings.csv": LETTERBOXD + ",Up,2009,u,3", "watchlist.csv": MOVIE_LIST.splitlines()[0]}
+    bring(member, zipped(export | {"likes/films.csv": MOVIE_LIST, "lists/watchlist.csv": LETTERBOXD_LIST}))
     assert (stars(member), titles(member.hidden_movies), titles(member.watchlist)) == ({"Up": 3}, [], [])
 
 
 @pytest.mark.parametrize(
     ("text", "name", "answers", "seen"),
     [
-        (FILM_LIST, "watched.csv", {}, True),
-        (FILM_LIST, "Watchlist (1).csv", {}, False),
+        (MOVIE_LIST, "watched.csv", {}, True),
+        (MOVIE_LIST, "Watchlist (1).csv", {}, False),
         (LETTERBOXD + "2021-03-04,Jaws,1975,u,", "ratings.csv", {}, True),
         (LETTERBOXD_LIST, "sharks.csv", {"unrated": "watchlist"}, False),
         (IMDB_LIST, "WATCHLIST.csv", {}, False),
@@ -150,7 +150,7 @@ def test_unrated_films_are_seen_or_saved_as_the_file_says(member, text, name, an
         (SHEET + "Heat,1995,8,03/04/2018", ["scale", "date_order"]),
         ("Film Name,Year,Score,Date Rated\nHeat,1995,8,", ["scale"]),
         ("Score,Film Name,Mini Review\n" + "8,Heat,\n" * 20, ["scale"]),
-        (FILM_LIST, ["unrated"]),
+        (MOVIE_LIST, ["unrated"]),
         (LETTERBOXD_LIST, ["unrated"]),
         (IMDB_LIST, ["unrated"]),
     ],

@@ -10,13 +10,15 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from catalog.importers.uploads import clear_old_uploads, delete_uploads, store_upload
-from catalog.importers.waiting import apply_waiting_rows, review_row, wanted_films
-from catalog.lists import add_to_watchlist, hide_movie, remove_from_watchlist
 from catalog.models import Import, Movie
-from catalog.ratings import rate_movie, rate_roughly
-from recsite.portability import jobs, tasks
-from recsite.portability.jobs import create_import, undo_import, work_on_import
+from catalog.ratings.lists import add_to_watchlist, hide_movie, remove_from_watchlist
+from catalog.ratings.writing import rate_movie, rate_roughly
+from catalog.search.wanted import wanted_movies
+from recsite.portability import tasks
+from recsite.portability.imports import jobs
+from recsite.portability.imports.jobs import create_import, undo_import, work_on_import
+from recsite.portability.imports.uploads import clear_old_uploads, delete_uploads, store_upload
+from recsite.portability.imports.waiting import apply_waiting_rows, review_row
 from tests.factories import make_movie
 from tests.recsite.portability.files import (
     IMDB,
@@ -55,10 +57,10 @@ def let_leases_run_out():
     Import.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
 
 
-def test_a_newer_rating_is_never_replaced_but_an_older_one_and_a_quick_answer_are(member, films):
+def test_a_newer_rating_is_never_replaced_but_an_older_one_and_a_quick_answer_are(member, movies):
     bring(member, SHEET + "Up,2009,1,2019-01-01\nAmélie,2001,1,2019-01-01")
-    rate_movie(user=member, movie=films["heat"], stars=5)
-    rate_roughly(user=member, movie=films["jaws"], liked=True)
+    rate_movie(user=member, movie=movies["heat"], stars=5)
+    rate_roughly(user=member, movie=movies["jaws"], liked=True)
 
     job = bring(member, THREE + "Amélie,2001,5,")
 
@@ -88,10 +90,10 @@ def test_the_written_date_is_kept_in_any_time_zone(member, settings, zone):
     assert dates(member) == {"Heat": "2020-01-01", "Up": "2020-01-02", "Jaws": None}
 
 
-def test_undo_restores_what_was_replaced_and_leaves_later_edits(member, films):
+def test_undo_restores_what_was_replaced_and_leaves_later_edits(member, movies):
     bring(member, SHEET + "Heat,1995,1,2019-01-01")
     job = bring(member, THREE)
-    rate_movie(user=member, movie=films["up"], stars=3)
+    rate_movie(user=member, movie=movies["up"], stars=3)
 
     undo_import(job=job)
 
@@ -100,12 +102,12 @@ def test_undo_restores_what_was_replaced_and_leaves_later_edits(member, films):
     assert sum(Movie.objects.get(title="Jaws").spread) == 0
 
 
-def test_undo_takes_back_lists_but_not_what_the_member_did_to_them(member, films):
+def test_undo_takes_back_lists_but_not_what_the_member_did_to_them(member, movies):
     job = bring(member, WHOLE)
     assert (titles(member.watchlist), titles(member.hidden_movies)) == (["Amélie", "Up"], ["Jaws"])
-    remove_from_watchlist(user=member, movie=films["up"])
-    add_to_watchlist(user=member, movie=films["up"])
-    hide_movie(user=member, movie=films["emma"], reason="seen")
+    remove_from_watchlist(user=member, movie=movies["up"])
+    add_to_watchlist(user=member, movie=movies["up"])
+    hide_movie(user=member, movie=movies["emma"], reason="seen")
 
     undo_import(job=job)
 
@@ -123,7 +125,7 @@ def test_undoing_two_imports_in_either_order_leaves_nothing(member, order):
 def test_a_row_is_applied_when_its_film_arrives(member, stranger):
     job = bring(member, IMDB + "tt1160419,8,2022-02-02,Dune,,movie,,2021\ntt0903747,9,,Dune,,tvSeries,,2021")
     undo_import(job=bring(stranger, WHOLE))
-    assert [(film.titles, film.year, film.ids) for film in wanted_films()] == [
+    assert [(movie.titles, movie.year, movie.ids) for movie in wanted_movies()] == [
         (("Dune",), 2021, {"imdb": "tt1160419"})
     ]
     make_movie("Dune", 1984)
@@ -136,7 +138,7 @@ def test_a_row_is_applied_when_its_film_arrives(member, stranger):
     tasks.sweep_imports()
 
     assert (stars(member), dates(member)) == ({"Dune: Part One": 4}, {"Dune: Part One": "2022-02-02"})
-    assert (stars(stranger), wanted_films(), outcomes(job)) == ({}, [], ["rated", "not_a_film"])
+    assert (stars(stranger), wanted_movies(), outcomes(job)) == ({}, [], ["rated", "not_a_film"])
     undo_import(job=job)
     assert stars(member) == {}
 
@@ -149,23 +151,23 @@ def test_a_namesake_a_year_off_does_not_take_the_place_of_the_exact_film(member)
     assert [row.title for row in job.rows.filter(year_off=True)] == ["Up"]
 
 
-def test_twins_are_each_reviewed_and_the_choices_are_remembered(member, films):
+def test_twins_are_each_reviewed_and_the_choices_are_remembered(member, movies):
     text = LETTERBOXD + "2020-01-01,Emma,1996,a,4\n2020-01-02,Emma,1996,b,2"
     first, second = bring(member, text).rows.order_by("id")
-    assert first.candidates == second.candidates == [films["emma"].pk, films["emma_tv"].pk]
+    assert first.candidates == second.candidates == [movies["emma"].pk, movies["emma_tv"].pk]
 
-    review_row(row=first, movie=films["emma_tv"])
+    review_row(row=first, movie=movies["emma_tv"])
     review_row(row=second, movie=None)
 
-    assert list(member.ratings.values_list("movie", "stars")) == [(films["emma_tv"].pk, 4)]
+    assert list(member.ratings.values_list("movie", "stars")) == [(movies["emma_tv"].pk, 4)]
     assert outcomes(bring(member, text)) == ["unchanged", "skipped"]
     with pytest.raises(ValidationError, match="no longer waiting"):
-        review_row(row=first, movie=films["emma"])
+        review_row(row=first, movie=movies["emma"])
 
 
-def test_undo_takes_back_a_review_that_replaced_another_row(member, films):
+def test_undo_takes_back_a_review_that_replaced_another_row(member, movies):
     job = bring(member, SHEET + "Fuego,1995,2,2021-01-01\nHeat,1995,4,2020-01-01")
-    review_row(row=job.rows.get(outcome="missing"), movie=films["heat"])
+    review_row(row=job.rows.get(outcome="missing"), movie=movies["heat"])
     assert stars(member) == {"Heat": 2}
     undo_import(job=job)
     assert stars(member) == {}
@@ -198,7 +200,7 @@ def dying_worker(monkeypatch):
 
 
 def test_a_job_goes_on_where_its_dead_worker_stopped(member, dying_worker, monkeypatch):
-    monkeypatch.setattr(tasks, "queue_task", lambda task, job_id: task(job_id))
+    monkeypatch.setattr(tasks, "queue_task", lambda name, job_id: tasks.run_import(job_id))
     job = create_import(user=member, file=upload(THREE), answers={})
     dying_worker(job)
     work_on_import(job.pk)

@@ -11,9 +11,9 @@ import pytest
 from django.core.management import call_command
 from django.db import transaction
 
-from catalog.importers.files import open_file
-from catalog.importers.reading import read_rows
-from catalog.movielens.importing import import_movielens
+from catalog.sources.movielens.importing import import_movielens
+from recsite.portability.readers.files import open_file
+from recsite.portability.readers.reading import read_rows
 from tests.factories import make_user
 from tests.processes import ROOT
 
@@ -33,7 +33,7 @@ def in_order(records):
 
 
 @pytest.fixture(scope="class")
-def _movielens_films(django_db_setup, django_db_blocker, tmp_path_factory):
+def _movielens_movies(django_db_setup, django_db_blocker, tmp_path_factory):
     if not MOVIELENS.exists():
         pytest.skip("ml-latest-small is absent.")
     folder = tmp_path_factory.mktemp("movielens")

@@ -1,1 +1,0 @@
-"""Bringing films and their details into the catalogue, from any source."""

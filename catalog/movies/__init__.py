@@ -1,0 +1,1 @@
+"""Writing films into the catalogue, from any source."""

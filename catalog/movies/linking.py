@@ -1,0 +1,213 @@
+"""Finding which films of the catalogue a source's records describe. In doubt, none.
+
+Unlike a member's rows, a source's records are all different films, so each film takes one record at most.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from catalog.models import Movie, OtherTitle, OutsideId
+from catalog.movies.records import MovieRecord
+from catalog.search.matching import match_key
+from catalog.search.titles import NUMBERS, fold, natural_title, without_article
+
+_SUBTITLE = re.compile(r"\s*:\s+|\s+[-–—]\s+|,? or[,:] ")
+_OWNER = re.compile(r"^(?:\S+ ){1,2}\S+['’]s? (?=\S)")  # "William Shakespeare's Romeo + Juliet"
+_SEQUEL_NUMBER = re.compile(r" (?:Part )?(?:\d+|[IVX]+):")  # "Ice Age 2: The Meltdown"
+_SPELLINGS = {
+    **NUMBERS,
+    **dict.fromkeys(["part", "vol", "volume"], ""),
+    **{"saint": "st", "versus": "vs", "boulevard": "blvd", "colour": "color", "colours": "colors"},
+}
+
+
+@dataclass
+class Film:
+    """A record or a film of the catalogue, as far as linking needs it."""
+
+    titles: list[str]
+    year: int | None
+    genres: list[str]
+    ids: dict[str, set[str]] = field(default_factory=dict)
+
+    def years(self, off: int) -> set[int]:
+        """A title without a year is too little to go on: "Item 7" of two data sets is not one film."""
+        return {self.year - off, self.year + off} if self.year else set()
+
+    def contradicts(self, other: "Film", sources: Iterable[str]) -> bool:
+        return any(s in self.ids and s in other.ids and not self.ids[s] & other.ids[s] for s in sources)
+
+
+Keys = Callable[[Film], set[str]]
+
+
+@dataclass
+class Links:
+    movie_ids: dict[int, int] = field(default_factory=dict)  # By the record's position.
+    doubtful: set[int] = field(default_factory=set)  # Records that fit several films, or share one.
+
+
+def link_records(records: Sequence[MovieRecord], *, own_source: str = "", loosely: bool = False) -> Links:
+    """Link by outside id, then by title and year.
+
+    Films with different ids of `own_source` are never taken for one. `loosely` also tries titles
+    without their subtitles, which suits sources that only add details.
+    """
+    if not Movie.objects.exists():
+        return Links()
+    linker = _Linker(records, own_source)
+    linker.link_by_id()
+    linker.link_by_title(_main_key, _main_key, 0)
+    linker.link_by_title(_all_keys, _all_keys, 0)
+    if loosely:
+        linker.doubt_near_namesakes()
+    linker.link_by_title(_main_key, _main_key, 1)
+    linker.link_by_title(_all_keys, _all_keys, 1)
+    if loosely:
+        linker.link_by_title(_all_keys, _part_keys, 0)
+        linker.link_by_title(_part_keys, _all_keys, 0)
+    return linker.links
+
+
+class _Linker:
+    def __init__(self, records: Sequence[MovieRecord], own_source: str) -> None:
+        self.links, self.own_source = Links(), own_source
+        self.linked_by_title: dict[int, Film] = {}
+        self.records = {
+            position: Film([r.title, *r.other_titles], r.year, r.genres, {s: {v} for s, v in r.ids.items()})
+            for position, r in enumerate(records)
+        }
+        self.sources = list(dict.fromkeys([own_source, *(s for record in records for s in record.ids)]))
+        self.movies = _read_movies(self.sources)
+
+    def link_by_id(self) -> None:
+        owners = {(s, v): pk for pk, movie in self.movies.items() for s in movie.ids for v in movie.ids[s]}
+        taken: set[int] = set()
+        for source in self.sources:
+            # TMDB ids are often wrong in data sets, so an IMDb id overrules them.
+            stronger = [self.own_source, *([OutsideId.IMDB] if source == OutsideId.TMDB else [])]
+            for position, record in list(self.records.items()):
+                pk = next((owners.get((source, value)) for value in record.ids.get(source, ())), None)
+                if pk is None or record.contradicts(self.movies[pk], stronger):
+                    continue
+                # A data set can pass for a release and still give some of its ids to other films.
+                if source == OutsideId.MOVIELENS and not _alike(record, self.movies[pk]):
+                    continue
+                # Two ids of the source itself on one film mean that staff have merged them.
+                if pk in taken and source != self.own_source:
+                    self.links.doubtful.add(position)
+                else:
+                    self.links.movie_ids[position] = pk
+                    taken.add(pk)
+                del self.records[position]
+        for pk in taken:
+            del self.movies[pk]
+
+    def link_by_title(self, record_keys: Keys, movie_keys: Keys, years_off: int) -> None:
+        """Link the pairs in which each fits the other alone. Those with rivals are settled as doubtful."""
+        if not self.records or not self.movies:
+            return
+        index = defaultdict(list)
+        years = {year for record in self.records.values() for year in record.years(years_off)}
+        for pk, movie in self.movies.items():
+            for key in movie_keys(movie) if movie.year in years else ():
+                index[key, movie.year].append(pk)
+        exact = record_keys is _main_key and not years_off
+        fits = {
+            position: {
+                pk
+                for year in record.years(years_off)
+                for key in record_keys(record)
+                for pk in index.get((key, year), ())
+                if self._may_be_one(record, self.movies[pk], exact)
+            }
+            for position, record in self.records.items()
+        }
+        suitors = Counter(pk for pks in fits.values() for pk in pks)
+        for position, pks in fits.items():
+            if len(pks) == 1 and suitors[min(pks)] == 1:
+                self.links.movie_ids[position] = min(pks)
+                self.linked_by_title[position] = self.records[position]
+            elif pks:
+                self.links.doubtful.add(position)
+            if pks:
+                del self.records[position]
+        for pk in suitors:
+            del self.movies[pk]
+
+    def doubt_near_namesakes(self) -> None:
+        """Unlink a record if a namesake a year later has none: sources often date a film by its festival."""
+        spare = {(match_key(movie.titles[0]), movie.year): movie for movie in self.movies.values()}
+        for position, record in self.linked_by_title.items():
+            rival = spare.get((match_key(record.titles[0]), (record.year or 0) + 1))
+            if rival and self._may_be_one(record, rival, exact=False):
+                del self.links.movie_ids[position]
+                self.links.doubtful.add(position)
+
+    def _may_be_one(self, record: Film, movie: Film, exact: bool) -> bool:
+        if record.contradicts(movie, [self.own_source, OutsideId.IMDB, OutsideId.WIKIDATA]):
+            return False
+        return exact or _genres_agree({*record.genres}, {*movie.genres})
+
+
+def _alike(record: Film, movie: Film) -> bool:
+    """Tell whether one film may have become the other when a release corrected its title or year."""
+    if record.titles[0] == movie.titles[0] or _all_keys(record) & _all_keys(movie):
+        return True
+    these, those = ({w for w in fold(" ".join(f.titles)).split() if len(w) > 3} for f in (record, movie))
+    return bool(these & those) and abs((record.year or 0) - (movie.year or 0)) <= 1
+
+
+def _genres_agree(these: set[str], those: set[str]) -> bool:
+    """Half of all films are dramas, so that genre is no evidence."""
+    if not these or not those:
+        return True
+    if "Documentary" in these ^ those:
+        return False
+    these, those = these - {"Drama"}, those - {"Drama"}
+    return not these or not those or bool(these & those)
+
+
+def _read_movies(sources: list[str]) -> dict[int, Film]:
+    rows = Movie.objects.values_list("id", "title", "year", "genre_names")
+    movies = {pk: Film([title], year, genres) for pk, title, year, genres in rows}
+    for pk, title in OtherTitle.objects.values_list("movie_id", "title"):
+        if pk in movies:
+            movies[pk].titles.append(title)
+    for pk, source, value in OutsideId.objects.filter(source__in=sources).values_list(
+        "movie_id", "source", "value"
+    ):
+        if pk in movies:
+            movies[pk].ids.setdefault(source, set()).add(value)
+    return movies
+
+
+def _main_key(movie: Film) -> set[str]:
+    return {match_key(movie.titles[0])}
+
+
+def _all_keys(movie: Film) -> set[str]:
+    return _plain_keys(movie.titles)
+
+
+def _part_keys(movie: Film) -> set[str]:
+    """Give the keys of what comes before and after a subtitle's mark, or after an author's name."""
+    if not movie.genres:
+        return set()  # Part of a title is too little to go on alone.
+    parts = [_SEQUEL_NUMBER.sub(":", _OWNER.sub("", title)) for title in movie.titles]
+    for title in movie.titles:
+        pieces = _SUBTITLE.split(title)
+        parts += [pieces[0], pieces[-1]]
+    return _plain_keys(parts)
+
+
+def _plain_keys(titles: Iterable[str]) -> set[str]:
+    """Give keys that forgive how a number is written, and a missing article before two words or more."""
+    keys = set()
+    for title in titles:
+        folded = fold(natural_title(title))
+        words = without_article(folded).split() if folded.count(" ") > 1 else folded.split()
+        keys.add("".join(_SPELLINGS.get(word, word) for word in words))
+    return keys - {""}

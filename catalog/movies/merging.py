@@ -1,0 +1,92 @@
+"""Merging duplicates of one film without losing a rating or an outside id."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Exists, ForeignObjectRel, Model, OuterRef, Q, UniqueConstraint
+
+from catalog.models import Movie, Rating
+from catalog.movies.refreshing import refresh_movies
+from catalog.movies.storing import settle_catalogue
+from catalog.ratings.statistics import recount_spreads
+from catalog.ratings.writing import VALUE_FIELDS, RatingValue
+from recsite.core.batches import batches
+
+FILLED_COLUMNS = ["year", "runtime", "language", "plot", "poster_path"]
+
+
+def merge_movies(*, keep: Movie, duplicates: Sequence[Movie]) -> None:
+    """Move every row that points at the duplicates, in any app, to the kept film, and delete them."""
+    ids = sorted({keep.pk, *(movie.pk for movie in duplicates)})
+    with transaction.atomic():
+        movies = Movie.objects.order_by("id").select_for_update().in_bulk(ids)
+        if len(movies) < max(2, len(ids)):
+            raise ValidationError({"keep": "Choose two or more films that are still in the catalogue."})
+        kept = movies.pop(keep.pk)
+        for duplicate in movies.values():
+            _merge_details(kept, duplicate)
+            _drop_superseded_ratings(kept, duplicate)
+            for model, field in _relations():
+                _move_rows(model, field, kept, duplicate)
+            duplicate.delete()
+        kept.save()
+        kept.other_titles.filter(title=kept.title).delete()
+        recount_spreads([kept.pk])
+        refresh_movies([kept.pk])
+    settle_catalogue()
+
+
+def _merge_details(kept: Movie, duplicate: Movie) -> None:
+    for name in FILLED_COLUMNS:
+        if not getattr(kept, name) and name not in kept.edited_fields:
+            setattr(kept, name, getattr(duplicate, name))
+    kept.fame = max(kept.fame, duplicate.fame)
+    kept.edited_fields = sorted({*kept.edited_fields, *duplicate.edited_fields})
+    kept.other_titles.get_or_create(title=duplicate.title)
+    # Recorded credits are never mixed with a model's.
+    for labelled, other in ((kept, duplicate), (duplicate, kept)):
+        if labelled.credits_model_labelled and not other.credits_model_labelled:
+            labelled.credits.filter(role__in=list(other.credits.values_list("role", flat=True))).delete()
+    kept.credits_model_labelled = any(
+        movie.credits_model_labelled and movie.credits.exists() for movie in (kept, duplicate)
+    )
+
+
+def _drop_superseded_ratings(kept: Movie, duplicate: Movie) -> None:
+    """Where someone rated both, the usual rule picks the rating that stays."""
+    theirs = duplicate.ratings.values_list("user_id", *VALUE_FIELDS)
+    rivals = {user_id: RatingValue(*value) for user_id, *value in theirs}
+    both = kept.ratings.filter(user__in=duplicate.ratings.values("user")).values_list(
+        "id", "user_id", *VALUE_FIELDS
+    )
+    losers = [pk for pk, user_id, *value in both if rivals[user_id].supersedes(RatingValue(*value))]
+    for batch in batches(losers):
+        Rating.objects.filter(pk__in=batch).delete()
+
+
+def _relations() -> Iterator[tuple[type[Model], str]]:
+    """Give each foreign key to Movie. Those of many-to-many tables are among the hidden ones."""
+    for relation in Movie._meta.get_fields(include_hidden=True):
+        if isinstance(relation, ForeignObjectRel) and not relation.many_to_many:
+            yield relation.field.model, relation.field.name
+
+
+def _move_rows(model: type[Model], field: str, kept: Movie, duplicate: Movie) -> None:
+    """Repoint the duplicate's rows, without those that the kept film already has."""
+    rows = model._base_manager.filter(**{field: duplicate})
+    for names, condition in _unique_sets(model):
+        if field in names:
+            same: dict[str, Any] = {name: OuterRef(name) for name in names} | {field: kept}
+            rows.filter(condition, Exists(model._base_manager.filter(condition, **same))).delete()
+    rows.update(**{field: kept})
+
+
+def _unique_sets(model: type[Model]) -> list[tuple[Sequence[str], Q]]:
+    meta = model._meta
+    return [
+        *(([field.name], Q()) for field in meta.concrete_fields if field.unique),
+        *((names, Q()) for names in meta.unique_together),
+        *((c.fields, c.condition or Q()) for c in meta.constraints if isinstance(c, UniqueConstraint)),
+    ]

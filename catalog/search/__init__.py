@@ -1,0 +1,1 @@
+"""Finding films: by title, by filter, or from a row of an import."""

@@ -1,0 +1,50 @@
+"""Lists of films that are the same for everyone."""
+
+from collections.abc import Iterable
+
+from django.db.models import F, TextChoices
+
+from catalog.models import Movie
+from catalog.search.filters import MovieFilter
+from catalog.search.names import search_movie_ids
+
+MAX_MATCHES = 5_000  # A search that matches more, such as one letter, keeps the best.
+
+
+class MovieSort(TextChoices):
+    POPULARITY = "popularity", "Most popular"
+    RATING = "rating", "Best rated"
+    NEWEST = "-year", "Newest"
+    OLDEST = "year", "Oldest"
+
+
+_MOVIE_ORDER = {
+    MovieSort.POPULARITY: [],
+    MovieSort.RATING: [F("acclaim").desc()],
+    MovieSort.NEWEST: [F("year").desc(nulls_last=True)],
+    MovieSort.OLDEST: [F("year").asc(nulls_last=True)],
+}
+
+
+def browse_movies(
+    *, search: str = "", filters: MovieFilter | None = None, sort: str = "", offset: int = 0, limit: int
+) -> list[Movie]:
+    """Give one stretch of a list. Without a sort, it is best match first, or else most popular first."""
+    movies = filters.movies() if filters else Movie.objects.all()
+    if search.strip():
+        matches = search_movie_ids(search)[:MAX_MATCHES].tolist()
+        movies = movies.filter(pk__in=matches) if sort or filters else movies
+        if not sort:
+            if filters:
+                passing = set(movies.values_list("id", flat=True))
+                matches = [pk for pk in matches if pk in passing]
+            return movies_in_order(matches[offset : offset + limit])
+    order = _MOVIE_ORDER[MovieSort(sort or MovieSort.POPULARITY)]
+    return list(movies.order_by(*order, "-popularity", "id")[offset : offset + limit])
+
+
+def movies_in_order(movie_ids: Iterable[int]) -> list[Movie]:
+    """Fetch films in the order given, without any that have since been deleted."""
+    ids = list(movie_ids)
+    found = Movie.objects.in_bulk(ids)
+    return [found[pk] for pk in ids if pk in found]

@@ -1,0 +1,5 @@
+"""What the catalogue tells the layers above it."""
+
+from django.dispatch import Signal
+
+movies_arrived = Signal()  # A load of films is complete.

@@ -1,0 +1,1 @@
+"""Where films and outside ratings come from."""

@@ -1,0 +1,141 @@
+"""Importing a data set: its films, then its raters, ratings and tags."""
+
+import gc
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import pandas as pd
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from catalog.models import DataSet, OutsideId, Tag
+from catalog.movies.linking import link_records
+from catalog.movies.records import MovieRecord
+from catalog.movies.storing import settle_catalogue, store_records
+from catalog.ratings.statistics import recount_spreads
+from catalog.sources.movielens.identity import is_release, refuse_other_movies, refuse_other_raters
+from catalog.sources.movielens.locating import open_files
+from catalog.sources.movielens.locking import one_at_a_time
+from catalog.sources.movielens.rating_rows import store_ratings
+from catalog.sources.movielens.ratings import UNDATED
+from catalog.sources.movielens.reading import Contents, read_contents
+from recsite.accounts.models import User
+from recsite.core.batches import batches
+from recsite.core.bulk import Turns, add_rows, create_rows
+from recsite.core.progress import Progress, Report, silent
+
+MAX_NAME = 80
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Films and rows are many small objects but no garbage, which Python would search again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_rarely()
+def import_movielens(source: str, *, name: str | None = None, progress: Progress = silent) -> Report:
+    """Import a zip, a folder, or a release to download. A second run adds what is new."""
+    if name is not None and not re.fullmatch(rf"[\w.-]{{1,{MAX_NAME}}}", name):
+        raise ValidationError({"name": f"A name is up to {MAX_NAME} letters, digits, dots and dashes."})
+    with open_files(source, progress) as files:
+        progress(f"Reading {files.name}")
+        contents = read_contents(files)
+    chosen = name is not None
+    name = name or re.sub(r"[^\w.]+", "-", files.name.lower()).strip("-")[:MAX_NAME] or "movielens"
+    if DataSet.objects.filter(name=name).exclude(sample_loaded=None).exists():
+        raise ValidationError({"name": f"“{name}” names the site’s own sample. Choose a name with --name."})
+    # Choosing a name that is in use says that the raters are the same.
+    return import_contents(contents, name=name, progress=progress, same_raters=chosen)
+
+
+def import_contents(contents: Contents, *, name: str, progress: Progress, same_raters: bool = True) -> Report:
+    with one_at_a_time(progress):
+        if not same_raters:
+            refuse_other_raters(name, contents)
+        return _store_contents(contents, name, progress)
+
+
+def _store_contents(contents: Contents, name: str, progress: Progress) -> Report:
+    report = Report(skipped=Counter(contents.skipped), notes=[f"Raters are named {name}-<id>."])
+    dataset = DataSet.objects.filter(name=name).first() or DataSet(name=name)
+    refuse_other_movies(dataset, contents.movies)
+    if dataset.unfinished:
+        progress("Counting the ratings of the import that was cut short")
+        recount_spreads()
+    dataset.is_release = dataset.is_release or is_release(contents.movies)
+    dataset.unfinished = True  # Until the spreads have caught up with the ratings.
+    dataset.save()
+
+    progress(f"Films: {len(contents.movies):,}")
+    movie_ids = _store_movies(dataset, contents.movies, report)
+    raters = np.union1d(pd.unique(contents.ratings.raters), contents.tags["rater"].unique())
+    progress(f"Raters: {len(raters):,}")
+    accounts = _store_raters(name, raters.tolist(), report)
+    store_ratings(contents.ratings, accounts, movie_ids, report, progress)
+    if len(contents.tags):
+        progress(f"Tags: {len(contents.tags):,}")
+        report.done["tags added"] += _store_tags(contents.tags, accounts, movie_ids)
+    settle_catalogue()
+    DataSet.objects.filter(pk=dataset.pk).update(unfinished=False, imported_at=timezone.now())
+    return report
+
+
+def _store_movies(dataset: DataSet, movies: dict[int, MovieRecord], report: Report) -> np.ndarray:
+    """Give the movie id of each film, in order."""
+    sources = [dataset.id_source, *([OutsideId.MOVIELENS] if dataset.is_release else [])]
+    for item_id, record in movies.items():
+        record.ids = dict.fromkeys(sources, str(item_id)) | record.ids
+    records = list(movies.values())
+    links = link_records(records, own_source=dataset.id_source).movie_ids
+    stored = store_records(records, links, add=set(range(len(records))) - set(links))
+    report.done.update({"films added": stored.added, "films already in the catalogue": len(links)})
+    return np.array([stored.movie_ids[position] for position in range(len(records))])
+
+
+def _store_raters(name: str, raters: list[int], report: Report) -> pd.DataFrame:
+    accounts = User.objects.filter(dataset=name)
+    known = set(accounts.values_list("rater_id", flat=True))
+    others = User.objects.exclude(dataset=name).filter(username__istartswith=f"{name}-")
+    taken = {username.lower() for username in others.values_list("username", flat=True)}
+    rows, turns = [], Turns()
+    for rater in (rater for rater in raters if rater not in known):
+        username = wanted = f"{name}-{rater}"
+        while username.lower() in taken:
+            username += "+"
+        if username != wanted:
+            report.notes.append(f"Someone else has the name {wanted}, so that rater is {username}.")
+        rows.append((username, rater))
+    for batch in batches(rows):
+        with turns.take():
+            create_rows(
+                User, ["username", "rater_id"], batch, dataset=name, password=UNUSABLE_PASSWORD_PREFIX
+            )
+    report.done["raters added"] += len(rows)
+    columns = ["rater_id", "id", "is_active"]
+    table = pd.DataFrame(accounts.values_list(*columns), columns=columns).set_index("rater_id")
+    return table.assign(is_new=~table.index.isin(known))
+
+
+def _store_tags(tags: pd.DataFrame, accounts: pd.DataFrame, movie_ids: np.ndarray) -> int:
+    rows = zip(
+        movie_ids[tags["film"]].tolist(),
+        accounts["id"].loc[tags["rater"]].tolist(),
+        tags["text"].tolist(),
+        (None if time == UNDATED else time for time in tags["time"].tolist()),
+        strict=True,
+    )
+    added, turns = 0, Turns()
+    for batch in batches(rows, 30_000):
+        with turns.take():
+            added += len(add_rows(Tag, ["movie_id", "user_id", "text", "tagged_at"], batch))
+    return added

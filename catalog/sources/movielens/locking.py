@@ -1,0 +1,16 @@
+"""Data sets are imported and removed one at a time.
+
+Two imports would each add the films that neither found in the catalogue, and each would take the other for
+one that was cut short and count its ratings twice.
+"""
+
+from contextlib import AbstractContextManager
+
+from recsite.core.locks import Lock
+from recsite.core.progress import Progress
+
+_DATA_SETS = Lock("datasets")
+
+
+def one_at_a_time(progress: Progress) -> AbstractContextManager[None]:
+    return _DATA_SETS.held(waiting=lambda: progress("Waiting for another data set’s import or removal"))

@@ -1,0 +1,113 @@
+"""A data set's ratings and tags as compact arrays, without the rows that make no sense."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from catalog.sources.tables import file_error
+
+UNDATED = -1
+MAX_ID = 10**15  # Floats hold every whole number up to here.
+MAX_TAG = 255
+_GROUPED = r"^\d{1,3}(?:[., ]\d{3}){2,}$|^\d{1,3} \d{3}$"  # Thousands, where they cannot be a fraction.
+_SECOND = np.timedelta64(1, "s")
+
+
+class RatingArrays(NamedTuple):
+    """21 bytes a rating."""
+
+    raters: np.ndarray  # The data set's own numbers.
+    movies: np.ndarray  # Positions in its list of films.
+    halves: np.ndarray  # Stars × 2.
+    times: np.ndarray  # Microseconds since 1970, or UNDATED.
+
+    def take(self, rows: np.ndarray) -> "RatingArrays":
+        return RatingArrays(*(column[rows] for column in self))
+
+
+def clean_ratings(chunks: Iterable[pd.DataFrame], item_ids: list[int], skipped: Counter[str]) -> RatingArrays:
+    parts, off_scale = [], 0
+    for chunk in chunks:
+        raters, movies, usable = _read_keys(chunk, "ratings", item_ids, skipped)
+        halves = _numbers(chunk["rating"]) * 2
+        on_scale = np.isin(halves, range(1, 11))
+        off_scale += int((usable & ~on_scale).sum())
+        rows = usable & on_scale
+        times = _read_times(chunk[rows], skipped)
+        parts.append((raters[rows].astype(np.int64), movies[rows], halves[rows].astype(np.int8), times))
+    kept = sum(len(part[0]) for part in parts)
+    # Of ratings out of ten, those up to five would pass, and would all be wrong.
+    if off_scale > max(10, kept / 4):
+        raise file_error(f"{off_scale:,} ratings are not 0.5 to 5 stars in half steps. Is the scale another?")
+    if (unreadable := skipped["ratings that could not be read"]) > max(10, kept / 4):
+        raise file_error(
+            f"{unreadable:,} rows lack a plain whole number for rater or film, or have too many values."
+        )
+    skipped["ratings that are not 0.5 to 5 stars in half steps"] += off_scale
+    if not kept and any(what.startswith("ratings") for what in +skipped):
+        raise file_error("No row is a rater’s number, a listed film’s id and 0.5 to 5 stars.")
+    empty = (np.empty(0, kind) for kind in (np.int64, np.int32, np.int8, np.int64))
+    return RatingArrays(*map(np.concatenate, zip(empty, *parts, strict=True)))
+
+
+def clean_tags(rows: pd.DataFrame | None, item_ids: list[int], skipped: Counter[str]) -> pd.DataFrame:
+    """Give the columns rater, film (a position), text and time, in that order."""
+    if rows is None or rows.empty:
+        return pd.DataFrame({"rater": [], "film": [], "text": [], "time": []}, dtype=np.int64)
+    raters, movies, usable = _read_keys(rows, "tags", item_ids, skipped)
+    texts = rows["tag"].fillna("").str.normalize("NFC").str.strip().str[:MAX_TAG]
+    skipped["empty tags"] += int((usable & (texts == "")).sum())
+    usable = usable & (texts != "").to_numpy()
+    tags = {
+        "rater": raters[usable].astype(np.int64),
+        "film": movies[usable],
+        "text": texts[usable].to_numpy(),
+    }
+    return pd.DataFrame(tags | {"time": _read_times(rows[usable], skipped)}).sort_values([*tags, "time"])
+
+
+def _read_keys(
+    rows: pd.DataFrame, what: str, item_ids: list[int], skipped: Counter[str]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Give each row's rater, its film's position, and whether both are good."""
+    raters, numbers = _numbers(rows["userid"]), _numbers(rows["movieid"])
+    movies = pd.Index(item_ids, dtype=float).get_indexer(pd.Index(numbers)).astype(np.int32)
+    readable = (raters >= 0) & (raters <= MAX_ID) & (raters == np.floor(raters)) & ~np.isnan(numbers)
+    if "overflow" in rows:
+        readable &= rows["overflow"].isna().to_numpy()
+    skipped[f"{what} that could not be read"] += int(rows[~readable].notna().any(axis=1).sum())
+    skipped[f"{what} of films that are not listed"] += int((readable & (movies < 0)).sum())
+    return raters, movies, readable & (movies >= 0)
+
+
+def _texts(column: pd.Series) -> pd.Series:
+    return column.astype("string").str.normalize("NFKC").str.strip("\"' ")
+
+
+def _numbers(column: pd.Series) -> np.ndarray:
+    if column.dtype.kind not in "iuf":
+        texts = _texts(column).str.replace(_GROUPED, lambda found: re.sub(r"\D", "", found[0]), regex=True)
+        column = pd.to_numeric(texts.str.replace(",", "."), errors="coerce")
+    return column.to_numpy(float, na_value=np.nan)
+
+
+def _read_times(rows: pd.DataFrame, skipped: Counter[str]) -> np.ndarray:
+    """Read seconds or milliseconds since 1970, or ISO dates. Anything else leaves a row undated."""
+    if "timestamp" not in rows:
+        return np.full(len(rows), UNDATED, np.int64)
+    column = rows["timestamp"]
+    seconds = _numbers(column)
+    seconds = np.where(seconds > 1e11, seconds / 1000, seconds)
+    if column.dtype.kind not in "iuf":
+        dates = pd.to_datetime(_texts(column), format="ISO8601", errors="coerce", utc=True)
+        instants = dates.dt.tz_localize(None).to_numpy("datetime64[us]")
+        seconds = np.where(np.isnan(seconds), (instants - np.datetime64(0, "us")) / _SECOND, seconds)
+    known = (seconds >= 0) & (seconds <= time.time())
+    lost = int((~known & column.notna().to_numpy()).sum())
+    skipped["times that are unreadable or in the future (their rows were kept, undated)"] += lost
+    return np.where(known, np.round(seconds * 1e6), UNDATED).astype(np.int64)

@@ -1,0 +1,189 @@
+"""Reading the three MovieLens layouts. Nothing is stored until all of a data set has been read."""
+
+import csv
+import io
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from typing import IO, Any
+
+import pandas as pd
+from django.core.exceptions import ValidationError
+
+from catalog.models import OutsideId
+from catalog.movies.records import MovieRecord, tidy
+from catalog.search.matching import read_imdb_id
+from catalog.search.titles import parse_title
+from catalog.sources.movielens.locating import File, Files, Layout
+from catalog.sources.movielens.ratings import RatingArrays, clean_ratings, clean_tags
+from catalog.sources.tables import LINES_ABOVE_HEADER, decode, file_error, find_header, read_table
+
+MAX_MOVIES = 1_000_000
+CHUNK_ROWS = 1_000_000
+RATING_COLUMNS, TAG_COLUMNS = ["userid", "movieid", "rating"], ["userid", "movieid", "tag"]
+GENRES_OF_100K = (
+    "unknown|Action|Adventure|Animation|Children|Comedy|Crime|Documentary|Drama|Fantasy|Film-Noir|Horror"
+    "|Musical|Mystery|Romance|Sci-Fi|Thriller|War|Western"
+)
+_WHOLE_NUMBER = re.compile(r"\s*([0-9]{1,15})(?:[.,]0+)?\s*")
+
+
+@dataclass
+class Contents:
+    movies: dict[int, MovieRecord]  # By the data set's id, in order.
+    ratings: RatingArrays
+    tags: pd.DataFrame
+    skipped: Counter[str]
+
+
+def read_contents(files: Files) -> Contents:
+    skipped: Counter[str] = Counter()
+    with _blaming(files.movies):
+        movies = read_records(_movie_rows(files.movies, files.layout, skipped), skipped)
+    if files.links:
+        with _blaming(files.links):
+            _read_links(files.links, movies)
+    with _blaming(files.ratings):
+        ratings = clean_ratings(_rating_chunks(files.ratings, files.layout, skipped), list(movies), skipped)
+    tag_rows = None
+    if files.tags:
+        with _blaming(files.tags), _counting_long_rows("tags", skipped):
+            tag_rows = _tag_rows(files.tags, files.layout)
+    return Contents(movies, ratings, clean_tags(tag_rows, list(movies), skipped), skipped)
+
+
+def read_records(rows: Iterable[tuple[str, str, str]], skipped: Counter[str]) -> dict[int, MovieRecord]:
+    """Read (id, title with year, genres) rows."""
+    movies: dict[int, MovieRecord] = {}
+    for number, text, genres in sorted(rows):
+        item_id, (title, year, others) = _whole_number(number), parse_title(tidy(text))
+        if item_id is None or not title:
+            skipped["films without an id or a title"] += 1
+        elif item_id in movies:
+            skipped["films whose id is repeated"] += 1
+        else:
+            movies[item_id] = MovieRecord(title, year, other_titles=others, genres=genres.split("|"))
+    if not movies:
+        raise file_error("No films were found. Expected rows of a number, a title and genres.")
+    return dict(sorted(movies.items()))
+
+
+@contextmanager
+def _blaming(file: File) -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        raise file_error(f"{file.name}: {error.messages[0]}") from error
+    except pd.errors.ParserError as error:
+        raise file_error(f"{file.name}: {str(error).rpartition('error: ')[2].strip()}.") from error
+
+
+@contextmanager
+def _counting_long_rows(what: str, skipped: Counter[str]) -> Iterator[None]:
+    """pandas's fast reader tells of the rows that it skips only in a warning."""
+    with warnings.catch_warnings(record=True, action="always", category=pd.errors.ParserWarning) as heard:
+        yield
+    skipped[f"{what} that could not be read"] += sum(str(w.message).count("Skipping line") for w in heard)
+
+
+def _whole_number(text: str) -> int | None:
+    found = _WHOLE_NUMBER.fullmatch(text)
+    return int(found[1]) if found else None
+
+
+def _split_lines(text: str, separator: str) -> Iterator[list[str]]:
+    return (line.rstrip("\n").split(separator) for line in io.StringIO(text, newline=None) if line.strip())
+
+
+def _movie_rows(file: File, layout: Layout, skipped: Counter[str]) -> Iterator[tuple[str, str, str]]:
+    text = decode(file.read_bytes())
+    if layout is Layout.CSV:
+        expected = "columns named movieId, title and genres"
+        table = read_table(
+            text, is_header={"movieid", "title"}.issubset, expected=expected, max_rows=MAX_MOVIES
+        )
+        for _, cells, overflows in table.rows:
+            if overflows:
+                skipped["films with more values than columns"] += 1
+            else:
+                yield cells.get("movieid", ""), cells.get("title", ""), cells.get("genres", "")
+    elif layout is Layout.DAT:
+        for number, *rest in _split_lines(text, "::"):
+            yield number, "::".join(rest[:-1]), "".join(rest[-1:])
+    else:
+        for number, *rest in _split_lines(text, "|"):
+            flags = zip(GENRES_OF_100K.split("|"), rest[4:], strict=False)
+            yield number, "".join(rest[:1]), "|".join(genre for genre, flag in flags if flag == "1")
+
+
+def _read_links(file: File, movies: dict[int, MovieRecord]) -> None:
+    if not (text := decode(file.read_bytes())).strip():
+        return
+    expected = "columns named movieId, imdbId and tmdbId"
+    table = read_table(text, is_header={"movieid"}.issubset, expected=expected, max_rows=MAX_MOVIES)
+    for row in table.rows:
+        if (item_id := _whole_number(row.cells.get("movieid", ""))) in movies:
+            if imdb_id := read_imdb_id(row.cells.get("imdbid", "")):
+                movies[item_id].ids[OutsideId.IMDB] = imdb_id
+            if tmdb_id := _whole_number(row.cells.get("tmdbid", "")):
+                movies[item_id].ids[OutsideId.TMDB] = str(tmdb_id)
+
+
+def _rating_chunks(file: File, layout: Layout, skipped: Counter[str]) -> Iterator[pd.DataFrame]:
+    if layout is Layout.CSV:
+        with file.open(encoding="utf-8-sig", errors="replace") as text:
+            options = _csv_options(text, RATING_COLUMNS)
+    elif layout is Layout.DAT:
+        # pandas's fast reader takes one-letter separators, so "::" is two with an empty column between.
+        options = {"sep": ":", "names": ["userid", 1, "movieid", 2, "rating", 3, "timestamp", "overflow"]}
+    else:
+        options = {"sep": "\t", "names": [*RATING_COLUMNS, "timestamp", "overflow"]}
+    with file.open("rb") as data, _counting_long_rows("ratings", skipped):
+        yield from pd.read_csv(
+            data,
+            **options,
+            quoting=csv.QUOTE_NONE,  # A stray quote must not swallow the lines after it.
+            encoding_errors="replace",
+            on_bad_lines="warn",
+            index_col=False,
+            low_memory=False,
+            chunksize=CHUNK_ROWS,
+        )
+
+
+def _tag_rows(file: File, layout: Layout) -> pd.DataFrame | None:
+    text = decode(file.read_bytes()).replace("\0", "")
+    if not text.strip():
+        return None
+    if layout is Layout.DAT:
+        rows = [(*row[:2], "::".join(row[2:-1]), row[-1]) for row in _split_lines(text, "::") if len(row) > 3]
+        return pd.DataFrame(rows, columns=[*TAG_COLUMNS, "timestamp"])
+    options = _csv_options(io.StringIO(text, newline=None), TAG_COLUMNS)
+    # Tags such as "NA" and "1984" are words.
+    return pd.read_csv(
+        io.StringIO(text, newline=None),
+        **options,
+        dtype={"tag": str},
+        keep_default_na=False,
+        na_values=[""],
+        on_bad_lines="warn",
+        index_col=False,
+        low_memory=False,
+    )
+
+
+def _csv_options(text: IO[str], needed: list[str]) -> dict[str, Any]:
+    lines = list(islice(iter(lambda: text.readline(10_000), ""), LINES_ABOVE_HEADER))
+    header = find_header(lines, set(needed).issubset)
+    if header is None:
+        raise file_error(
+            f"No header row was found. Expected UTF-8 text with columns named "
+            f"userId, movieId, {needed[-1]} and timestamp."
+        )
+    position, separator, columns = header
+    names = [name if columns.index(name) == at else at for at, name in enumerate(columns)]
+    return {"skiprows": position + 1, "sep": separator, "names": [*names, "overflow"]}

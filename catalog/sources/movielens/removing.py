@@ -1,0 +1,57 @@
+"""Removing a data set's raters. Its films stay."""
+
+from django.core.exceptions import ValidationError
+from django.db.models import Count
+from django.utils import timezone
+
+from catalog.models import DataSet, Rating
+from catalog.ratings.statistics import discount_ratings, recount_spreads, update_sort_keys
+from catalog.sources.movielens.locking import one_at_a_time
+from recsite.accounts.models import User
+from recsite.core.bulk import Turns
+from recsite.core.progress import Progress, Report, silent
+
+RATINGS_A_TRANSACTION, RATERS_A_TRANSACTION = 30_000, 500
+
+
+def remove_raters(*, name: str, progress: Progress = silent) -> Report:
+    """Delete the raters with their ratings and tags. If it is cut short, running it again finishes it."""
+    with one_at_a_time(progress):
+        return _remove(name, progress)
+
+
+def _remove(name: str, progress: Progress) -> Report:
+    dataset = DataSet.objects.filter(name=name).first()
+    if dataset is None:
+        names = ", ".join(DataSet.objects.values_list("name", flat=True)) or "none"
+        raise ValidationError({"name": f"There is no data set “{name}”. Those imported are: {names}."})
+    if dataset.unfinished:
+        recount_spreads()
+    DataSet.objects.filter(pk=dataset.pk).update(raters_removed_at=timezone.now(), unfinished=False)
+    report, turns = Report(), Turns()
+    report.done.update({"raters removed": 0, "ratings removed": 0})
+    raters = User.objects.filter(dataset=name)
+    total = raters.count()
+    while batch := _next_raters(name):
+        with turns.take():
+            ratings = Rating.objects.filter(user_id__in=batch)
+            discount_ratings(ratings)
+            report.done["ratings removed"] += ratings.delete()[0]
+            raters.filter(pk__in=batch).delete()
+        report.done["raters removed"] += len(batch)
+        progress(f"Raters removed: {report.done['raters removed']:,} of {total:,}")
+    update_sort_keys()
+    report.notes.append("The recommendations forget them at the next training. `retrain` starts it now.")
+    return report
+
+
+def _next_raters(name: str) -> list[int]:
+    raters = User.objects.filter(dataset=name).order_by("rater_id").values_list("id", flat=True)
+    ids = list(raters[:RATERS_A_TRANSACTION])
+    sizes = dict(Rating.objects.filter(user_id__in=ids).values_list("user_id").annotate(size=Count("*")))
+    rows = 0
+    for taken, pk in enumerate(ids, 1):
+        rows += sizes.get(pk, 0)
+        if rows >= RATINGS_A_TRANSACTION:
+            return ids[:taken]
+    return ids

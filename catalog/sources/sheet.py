@@ -1,0 +1,182 @@
+"""Loading a staff member's CSV of films. What it says counts as their edit."""
+
+import re
+from dataclasses import replace
+from typing import IO
+
+from catalog.models import FIRST_YEAR, LAST_YEAR, Movie, OutsideId
+from catalog.movies.records import MAX_RUNTIME, MAX_TITLE, MovieRecord, split_names, tidy
+from catalog.movies.storing import settle_catalogue, store_records
+from catalog.search.matching import Match, MovieQuery, match_key, match_movies, read_imdb_id
+from catalog.search.titles import natural_title, parse_title
+from catalog.sources.tables import Row, check_size, decode, file_error, read_table
+from recsite.core.batches import batches
+from recsite.core.progress import Report
+
+MAX_BYTES, MAX_ROWS, MAX_NOTES, MAX_LISTED = 50 * 2**20, 100_000, 100, 500
+MAX_GENRES = 20
+HEADINGS = {
+    "title": ["title", "name", "film", "movie"],
+    "year": ["year", "releaseyear", "released", "releasedate"],
+    "imdb": ["imdbid", "imdb", "const", "tconst"],
+    "tmdb": ["tmdbid", "tmdb"],
+    "other_titles": ["othertitles", "originaltitle", "aka"],
+    "genres": ["genres", "genre"],
+    "directors": ["directors", "director"],
+    "cast": ["cast", "actors", "starring"],
+    "runtime": ["runtime", "runtimemins", "runtimeminutes", "minutes", "duration"],
+    "language": ["language", "languages"],
+    "plot": ["plot", "overview", "synopsis", "description", "summary"],
+}
+EXPECTED = "a column named title, and others such as year, imdb_id, genres, directors, cast and plot"
+_LENGTH = re.compile(
+    r"(?:(\d{1,2}) ?(?:h[a-z]*|:) ?)?(?:(\d{1,5})(?:[.,]0+)? ?(?:m[a-z]*\.?)?)?", re.IGNORECASE
+)
+_NOTHING, _SUMS = {"n/a", "nan", "\\n", "-"}, {"total", "totals", "grand total", "sum"}
+
+
+class BadRow(Exception):
+    pass
+
+
+def import_films(file: IO[bytes]) -> Report:
+    """Add the films that are new and update those that are known. An empty cell changes nothing."""
+    data = file.read(MAX_BYTES + 1)
+    check_size(len(data), MAX_BYTES)
+    table = read_table(decode(data), is_header=_is_header, expected=EXPECTED, max_rows=MAX_ROWS)
+    if not table.rows:
+        raise file_error("The file has a header but no films.")
+    columns = {
+        name: next((h for h in headings if h in table.columns), "") for name, headings in HEADINGS.items()
+    }
+    records, problems = {}, {}
+    for row in table.rows:
+        try:
+            records[row.line] = _read_row(row, columns)
+        except BadRow as problem:
+            problems[row.line] = tidy(str(problem))
+    chosen, links, near = _place(records, problems)
+    stored = store_records(chosen, links, add=set(range(len(chosen))) - set(links), as_staff=True)
+    settle_catalogue()
+
+    report = Report()
+    unchanged = len(links) - stored.changed
+    report.done.update({"films added": stored.added, "films updated": stored.changed, "unchanged": unchanged})
+    report.skipped["rows"] = len(problems)
+    if unread := [column for column in table.columns if column and column not in columns.values()]:
+        report.notes.append(f"Columns that were not read: {', '.join(unread)}.")
+    notes = sorted((problems | near).items())
+    report.notes += [f"Line {line}: {note}" for line, note in notes[:MAX_NOTES]]
+    if len(notes) > MAX_NOTES:
+        report.notes.append(f"… and {len(notes) - MAX_NOTES:,} more.")
+    return report
+
+
+def _is_header(keys: set[str]) -> bool:
+    """A line that only says "Film" is a heading above the table."""
+    known = [name for name, headings in HEADINGS.items() if keys.intersection(headings)]
+    return "title" in known and (len(known) > 1 or "title" in keys)
+
+
+def _read_row(row: Row, columns: dict[str, str]) -> MovieRecord:
+    if row.overflows:
+        raise BadRow("it has more values than the header has columns. Put quotes around lists.")
+    cells = {name: row.cells.get(column, "") if column else "" for name, column in columns.items()}
+    cells = {
+        name: text if name == "title" or text.lower() not in _NOTHING else "" for name, text in cells.items()
+    }
+    if not 0 < len(tidy(cells["title"])) <= MAX_TITLE:
+        raise BadRow(f"it needs a title of up to {MAX_TITLE} letters.")
+    if cells["title"].lower().rstrip(":") in _SUMS and not (
+        cells["imdb"] or cells["genres"] or cells["cast"]
+    ):
+        raise BadRow("it looks like the sheet’s total. If it is a film, give its genres or IMDb id.")
+    title, year, others = parse_title(cells["title"])
+    if year is None:  # Without a year behind them, brackets may be part of the title.
+        title, others = natural_title(cells["title"]), []
+    record = MovieRecord(
+        title,
+        _read_year(cells["year"]) or year,
+        ids=_read_ids(cells["imdb"], cells["tmdb"]),
+        other_titles=[*others, *cells["other_titles"].split("|")],
+        genres=re.split("[|;,/]", cells["genres"]),
+        directors=split_names(cells["directors"]),
+        cast=split_names(cells["cast"]),
+        runtime=_read_runtime(cells["runtime"]),
+        language=re.split("[|;,/.]", cells["language"])[0],
+        plot=cells["plot"],
+    )
+    people_and_titles = (record.cast, record.directors, record.other_titles)
+    if len(record.genres) > MAX_GENRES or max(map(len, people_and_titles)) > MAX_LISTED:
+        raise BadRow(f"it has more than {MAX_GENRES} genres, or a list of more than {MAX_LISTED} names.")
+    return record
+
+
+def _read_year(text: str) -> int | None:
+    found = re.search(r"(?<!\d)\d{4}(?!\d)", text)
+    if text and not (found and FIRST_YEAR <= int(found[0]) <= LAST_YEAR):
+        raise BadRow(f"“{text[:40]}” is not a film’s year.")
+    return int(found[0]) if found else None
+
+
+def _read_runtime(text: str) -> int | None:
+    found = _LENGTH.fullmatch(text)
+    if not found or (minutes := int(found[1] or 0) * 60 + int(found[2] or 0)) > MAX_RUNTIME:
+        raise BadRow(f"“{text[:40]}” is not a runtime in minutes.")
+    return minutes or None
+
+
+def _read_ids(imdb: str, tmdb: str) -> dict[str, str]:
+    imdb_id, tmdb_id = read_imdb_id(imdb), re.fullmatch(r"0*([0-9]{1,10})(?:\.0+)?", tmdb)
+    if imdb and not imdb_id:
+        raise BadRow(f"“{imdb[:40]}” is not an IMDb id such as tt0133093.")
+    if tmdb and not tmdb_id:
+        raise BadRow(f"“{tmdb[:40]}” is not a TMDB id such as 603.")
+    return {OutsideId.IMDB: imdb_id or "", OutsideId.TMDB: tmdb_id[1] if tmdb_id else ""}
+
+
+def _place(
+    records: dict[int, MovieRecord], problems: dict[int, str]
+) -> tuple[list[MovieRecord], dict[int, int], dict[int, str]]:
+    """Give the records to store, the films that some of them update, and remarks by line."""
+    queries = [MovieQuery([r.title], r.year, r.ids) for r in records.values()]
+    found = match_movies([*queries, *(replace(query, ids={}) for query in queries)])
+    matches, by_title = found[: len(queries)], found[len(queries) :]
+    movies: dict[int | None, Movie] = {}
+    for batch in batches(match.movie_id for match in matches if match.movie_id):
+        movies.update({movie.pk: movie for movie in Movie.objects.filter(pk__in=batch).only("title", "year")})
+    chosen: list[MovieRecord] = []
+    links, near, first_lines = {}, {}, dict[object, int]()
+    for (line, record), match, named in zip(records.items(), matches, by_title, strict=True):
+        movie = None if match.year_off else movies.get(match.movie_id)
+        names: list[object] = [*record.ids.items(), *([movie.pk] if movie else [])]
+        namesake = (match_key(record.title), record.year)
+        if repeated := [first_lines[name] for name in names or [namesake] if name in first_lines]:
+            problems[line] = f"it is the same film as line {repeated[0]}."
+        elif doubt := _doubt(record, match, named, movie):
+            problems[line] = doubt
+        else:
+            first_lines.update(dict.fromkeys([*names, namesake], line))
+            if movie:
+                links[len(chosen)] = movie.pk
+            elif match.year_off:
+                near[line] = f"added beside {movies[match.movie_id]}. Merge them if they are one film."
+            # Found by its title, a film keeps the catalogue's spelling of it.
+            chosen.append(replace(record, title=movie.title) if movie and not match.by_id else record)
+    return chosen, links, near
+
+
+def _doubt(record: MovieRecord, match: Match, named: Match, movie: Movie | None) -> str:
+    """`named` is what the row's title and year find without its ids."""
+    if match.candidates:
+        return "the catalogue has other films that it could be. Give its year and IMDb id, or edit the film."
+    if movie and not match.by_id and movie.year != record.year:
+        return f"it may be {movie} or another film of that name. Give its year."
+    if not movie or match_key(movie.title) == match_key(record.title):
+        return ""
+    # A row may rename its film, but a mistyped id must not overwrite another.
+    namesakes = {named.movie_id, *named.candidates} - {None}
+    years_apart = abs(movie.year - record.year) if movie.year and record.year else 0
+    if years_apart > 1 or (namesakes and movie.pk not in namesakes):
+        return f"its id belongs to {movie}."
+    return ""

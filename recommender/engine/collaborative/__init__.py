@@ -1,0 +1,1 @@
+"""Collaborative filtering: what other members' ratings say."""

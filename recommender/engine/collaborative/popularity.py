@@ -1,0 +1,84 @@
+"""What all members together make of each film."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recommender.engine.collaborative.popularity_over_time import Eras, fit_eras, log_share
+from recommender.engine.collaborative.scorers import STEADYING_RATINGS, Popular
+from recommender.engine.data import LIKE_THRESHOLD, NEUTRAL_STARS, Ratings
+
+FACT_NAMES = ("crowd_raters", "crowd_stars", "crowd_likes", "crowd_uptake", "crowd_none")
+_FEW_MEMBERS = 15
+
+
+@dataclass(frozen=True, eq=False)
+class Crowd:
+    """Each per-film array has one entry more, which stands for any film added since training."""
+
+    n_members: int
+    usual_stars: float
+    rare_share: float  # of all ratings, those of a film that nobody else has rated
+    raters: np.ndarray
+    likes: np.ndarray
+    above_usual: np.ndarray  # mean stars less the usual, allowing for harsh and generous raters
+    first_rated: np.ndarray  # times
+    facts: np.ndarray  # (n_movies + 1, len(FACT_NAMES))
+    eras: Eras
+
+    @property
+    def n_movies(self) -> int:
+        return len(self.raters) - 1
+
+    @property
+    def trust(self) -> float:
+        """How far to go by other members, from 0 to 1: hardly at all when there are only a few."""
+        return self.n_members**2 / (self.n_members**2 + _FEW_MEMBERS**2)
+
+    def rows(self, movie_indices: np.ndarray) -> np.ndarray:
+        return np.minimum(movie_indices, self.n_movies)
+
+    def popular(self, fame: np.ndarray) -> Popular:
+        rows = self.rows(np.arange(len(fame)))
+        return Popular(self.likes[rows] + fame, self.usual_stars + self.above_usual[rows])
+
+
+def fit_crowd(ratings: Ratings, n_movies: int) -> Crowd:
+    members, movies, size = ratings.member_indices, ratings.movie_indices, n_movies + 1
+    raters, rated = np.bincount(movies, minlength=size), np.bincount(members, minlength=ratings.n_members)
+    likes = np.bincount(movies[ratings.stars >= LIKE_THRESHOLD], minlength=size)
+    n_members = int(np.count_nonzero(rated))
+    usual = float((ratings.stars.sum(dtype=np.float64) + 10 * NEUTRAL_STARS) / (len(ratings) + 10))
+    above, stars = np.zeros(size), ratings.stars - usual
+    for _ in range(3):
+        habits = np.bincount(members, stars - above[movies], len(rated)) / (rated + STEADYING_RATINGS)
+        above = np.bincount(movies, stars - habits[members], size) / (raters + STEADYING_RATINGS)
+    first_rated = _extremes(np.fmin, movies, ratings.times, size)
+    joined, left = (_extremes(pick, members, ratings.times, len(rated)) for pick in (np.fmin, np.fmax))
+    gone_before = np.searchsorted(np.sort(left), np.nan_to_num(first_rated, nan=-np.inf))
+    facts = [
+        log_share(raters, n_members),
+        3 * above,
+        log_share(likes, n_members),
+        log_share(likes, n_members - gone_before + 10),
+        raters == 0,
+    ]
+    return Crowd(
+        n_members,
+        usual,
+        rare_share=float((raters == 1).sum() / max(len(ratings), 1)),
+        raters=raters.astype(np.float32),
+        likes=likes.astype(np.float32),
+        above_usual=above.astype(np.float32),
+        first_rated=first_rated,
+        facts=np.stack(facts, axis=1, dtype=np.float32),
+        eras=fit_eras(ratings, first_rated, joined, left),
+    )
+
+
+def _extremes(pick: np.ufunc, groups: np.ndarray, times: np.ndarray, size: int) -> np.ndarray:
+    extremes = np.full(size, np.nan)
+    pick.at(extremes, groups, times)
+    return extremes

@@ -1,0 +1,1 @@
+"""Content-based filtering: film features, and naive Bayes over a member's ratings."""

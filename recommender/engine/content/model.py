@@ -1,0 +1,251 @@
+"""What is known of each film's content, shared by all members."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from recommender.engine.content import features, series
+from recommender.engine.content import taste_kernels as kernels
+from recommender.engine.content.billing import LEADING, guess_billing
+from recommender.engine.content.features import ACTOR, DIRECTOR, KINDS, WORD, Entries
+from recommender.engine.content.taste_kernels import indices
+from recommender.engine.data import Dataset, Feature, Movies
+
+# How much each kind counts in TF-IDF closeness, in the order of KINDS.
+_CLOSENESS_WEIGHTS = np.array([1.0, 0.7, 0.7, 1.0, 0.8, 0.6])
+# Ratings imagined at the overall mean, to steady the mean of a film that few have rated.
+_STEADYING_RATINGS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class ContentModel:
+    """The film × feature table in CSR form, with what the population of raters says of each feature.
+
+    An *entry* is one feature of one film. All arrays are read-only, as memory-mapped ones are.
+    """
+
+    stop_words: np.ndarray
+    # One value a film.
+    movie_ids: np.ndarray
+    years: np.ndarray
+    runtimes: np.ndarray
+    fame: np.ndarray
+    raters: np.ndarray  # How many members rated it.
+    star_sums: np.ndarray
+    mean_stars: np.ndarray
+    title_keys: np.ndarray
+    previous_parts: np.ndarray  # The film that it is a sequel to, or -1.
+    franchises: np.ndarray  # Equal for the films of one franchise.
+    starts: np.ndarray  # Film i's entries are starts[i]:starts[i + 1], in order of column.
+    standing: np.ndarray  # (n_movies, 4): what the crowd made of its directors' and actors' other films
+    # One value an entry.
+    columns: np.ndarray
+    counts: np.ndarray
+    tag_counts: np.ndarray
+    weights: np.ndarray  # In (0, 1]: the correction for how many features of the kind the film has.
+    billing: np.ndarray  # In (0, 1]: how likely an actor's part is a leading one; 1 for other kinds.
+    tfidf: np.ndarray  # Each film's values have length 1.
+    # One value a feature.
+    names: np.ndarray
+    kinds: np.ndarray
+    rates: np.ndarray  # Share of all ratings that went to films with it; for a word, its share of words.
+    catalogue_rates: np.ndarray  # The same with each film counted once.
+    # The table transposed: feature f is in holders[holder_starts[f]:holder_starts[f + 1]].
+    holder_starts: np.ndarray
+    holders: np.ndarray
+    holder_weights: np.ndarray
+    holder_billing: np.ndarray
+    holder_tfidf: np.ndarray
+
+    def __post_init__(self) -> None:
+        # Numba compiles a kernel again for writable arrays, which a request should never wait for.
+        for field in fields(self):
+            view = np.asarray(getattr(self, field.name)).view()
+            view.flags.writeable = False
+            object.__setattr__(self, field.name, view)
+
+    def __len__(self) -> int:
+        return len(self.movie_ids)
+
+    def with_movies(self, movies: Movies) -> ContentModel:
+        """Take in films added or edited since training. New films get the next movie indices."""
+        ids = np.concatenate([self.movie_ids, movies.ids[~np.isin(movies.ids, self.movie_ids)]])
+        order = np.argsort(ids)
+        rows = order[np.searchsorted(ids, movies.ids, sorter=order)]
+        facts = {"stop_words": self.stop_words, "movie_ids": ids}
+        for name in ("raters", "star_sums"):
+            facts[name] = np.pad(getattr(self, name), (0, len(ids) - len(self)))
+        for name, values in _movie_facts(movies).items():
+            facts[name] = np.resize(getattr(self, name), (len(ids), *values.shape[1:]))
+            facts[name][rows] = values
+        old = self._entries()
+        old = replace(old, own_counts=old.own_counts * ~np.isin(old.rows, rows))
+        return _build(facts, old + features.movie_entries(movies, rows, self.stop_words))
+
+    def refit(self, dataset: Dataset) -> ContentModel:
+        """Learn from other ratings and tags of the same films, without reading the films again."""
+        kept = ("stop_words", "movie_ids", "years", "runtimes", "fame", "title_keys")
+        facts = {name: getattr(self, name) for name in (*kept, "previous_parts", "franchises")}
+        own = replace(self._entries(), tag_counts=np.zeros_like(self.tag_counts))
+        tagged = features.tag_entries(dataset.tags, len(self), self.stop_words)
+        return _build(facts | _rating_facts(dataset), own + tagged)
+
+    def _entries(self) -> Entries:
+        rows = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.starts))
+        return Entries(self.names, rows, self.columns, self.counts - self.tag_counts, self.tag_counts)
+
+    def feature(self, column: int) -> Feature:
+        return features.named_feature(self.names[column])
+
+    def columns_of(self, named: frozenset[Feature]) -> np.ndarray:
+        """Give the columns of those features that some film has."""
+        found = (features.find_column(self.names, feature) for feature in named)
+        return np.array([column for column in found if column is not None], np.int32)
+
+    def entries(self, movie_index: int) -> slice:
+        return slice(self.starts[movie_index], self.starts[movie_index + 1])
+
+    def movies_with(self, column: int) -> np.ndarray:
+        return self.holders[self.holder_starts[column] : self.holder_starts[column + 1]]
+
+    def cosines(self, movie_indices: np.ndarray) -> np.ndarray:
+        """Give the (n, n) TF-IDF cosines among a few films."""
+        movies, slots = indices(movie_indices), np.arange(1, len(self.names) + 1, dtype=np.int32)
+        return kernels.cosines(self.starts, self.columns, self.tfidf, movies, movies, slots, len(slots) + 1)
+
+    def cosines_to_all(self, movie_index: int) -> np.ndarray:
+        """Give one film's TF-IDF cosine to every film."""
+        entries = self.entries(movie_index)
+        columns, values = self.columns[entries].copy(), self.tfidf[entries].copy()
+        return kernels.spread(self.holder_starts, self.holders, self.holder_tfidf, columns, values, len(self))
+
+    @cached_property
+    def popular(self) -> np.ndarray:
+        """Which films may be called popular: the most rated fifth of those rated, or the best-known tenth."""
+        rated = self.raters[self.raters > 0]
+        enough = max(2, np.quantile(rated, 0.8)) if len(rated) else 2
+        return (self.raters >= enough) | (self.fame > np.quantile(self.fame, 0.9))
+
+    @cached_property
+    def kind_starts(self) -> list[int]:
+        """Kind k has the columns kind_starts[k]:kind_starts[k + 1]."""
+        return np.searchsorted(self.kinds, np.arange(len(KINDS) + 1)).tolist()
+
+    @cached_property
+    def spreads(self) -> list[tuple[float, float]]:
+        """The mean and variance of the years, then of the runtimes, of the films that people rate."""
+        return [_spread(values, self.raters + 1.0) for values in (self.years, self.runtimes)]
+
+
+def fit_content(dataset: Dataset) -> ContentModel:
+    """Build the table, in time proportional to the features and ratings."""
+    movies, stop_words = dataset.movies, features.english_stop_words()
+    facts = {"stop_words": stop_words, "movie_ids": movies.ids}
+    own = features.movie_entries(movies, np.arange(len(movies)), stop_words)
+    tagged = features.tag_entries(dataset.tags, len(movies), stop_words)
+    return _build(facts | _movie_facts(movies) | _rating_facts(dataset), own + tagged)
+
+
+def _rating_facts(dataset: Dataset) -> dict[str, np.ndarray]:
+    movies, n_movies = dataset.ratings.movie_indices, len(dataset.movies)
+    return {
+        "raters": np.bincount(movies, minlength=n_movies).astype(np.int32),
+        "star_sums": np.bincount(movies, dataset.ratings.stars, n_movies),
+    }
+
+
+def _movie_facts(movies: Movies) -> dict[str, np.ndarray]:
+    return {
+        "years": movies.years.astype(np.float32),
+        "runtimes": movies.runtimes.astype(np.float32),
+        "fame": movies.fame.astype(np.float32),
+        "title_keys": series.title_keys(movies.titles),
+    }
+
+
+def _build(facts: dict[str, np.ndarray], entries: Entries) -> ContentModel:
+    entries = entries.tidied()
+    rows, columns, raters = entries.rows, entries.columns, facts["raters"]
+    n_movies, n_features = len(raters), len(entries.names)
+    kinds = entries.names.astype("S1").view(np.uint8) - np.uint8(ord("0"))
+    entry_kinds = kinds[columns]
+    billing = guess_billing(entries, entry_kinds, facts["years"], raters)
+    # A film's features of one kind are far from independent: n of them count as √n.
+    shares = np.where(entry_kinds == WORD, entries.counts, billing)
+    groups = rows.astype(np.int64) * len(KINDS) + entry_kinds
+    weights = np.minimum(shares / np.sqrt(np.maximum(np.bincount(groups, shares), 1))[groups], 1)
+    holder_counts = np.bincount(columns, minlength=n_features)
+    tfidf = np.sqrt(shares) * np.log1p(n_movies / holder_counts[columns]) * _CLOSENESS_WEIGHTS[entry_kinds]
+    # A feature that no other film has can match nothing, and would only make its film seem far from all.
+    tfidf *= np.where(holder_counts[columns] > 1, 1, 0.3)
+    tfidf /= np.sqrt(np.bincount(rows, tfidf**2))[rows]
+    overall = (facts["star_sums"].sum() + 3.5) / (raters.sum() + 1)
+    above_overall = (facts["star_sums"] - overall * raters) / (raters + _STEADYING_RATINGS)
+    transposed = np.argsort(columns, kind="stable")
+    measures = {
+        "mean_stars": overall + above_overall,
+        "standing": _standing(entries, entry_kinds, billing, raters, above_overall),
+        "weights": weights,
+        "billing": billing,
+        "tfidf": tfidf,
+        "rates": _rates(entries, kinds, raters + 1.0),
+        "catalogue_rates": _rates(entries, kinds, np.ones(n_movies)),
+        "holder_weights": weights[transposed],
+        "holder_billing": billing[transposed],
+        "holder_tfidf": tfidf[transposed],
+    }
+    table = {
+        "starts": np.searchsorted(rows, np.arange(n_movies + 1)),
+        "columns": columns,
+        "counts": entries.counts,
+        "tag_counts": entries.tag_counts,
+        "names": entries.names,
+        "kinds": kinds,
+        "holder_starts": np.concatenate([[0], np.cumsum(holder_counts)]),
+        "holders": rows[transposed],
+    }
+    if "franchises" not in facts:
+        named = np.isin(entry_kinds, (DIRECTOR, ACTOR)) & (billing >= LEADING)
+        people = sparse.csr_array(
+            (np.ones(named.sum()), (rows[named], columns[named])), (n_movies, n_features)
+        )
+        table |= series.find_series(facts["title_keys"], facts["years"], people)
+    return ContentModel(
+        **facts, **table, **{name: values.astype(np.float32) for name, values in measures.items()}
+    )
+
+
+def _rates(entries: Entries, kinds: np.ndarray, movie_weights: np.ndarray) -> np.ndarray:
+    sums = np.bincount(entries.columns, entries.counts * movie_weights[entries.rows], len(kinds))
+    totals = np.where(kinds == WORD, sums[kinds == WORD].sum(), movie_weights.sum())
+    return np.clip(sums / totals, 1e-9, 0.999)
+
+
+def _standing(
+    entries: Entries, entry_kinds: np.ndarray, billing: np.ndarray, raters: np.ndarray, stars: np.ndarray
+) -> np.ndarray:
+    """Average the stars, then the log raters, of the *other* films by each film's directors and actors."""
+    standing = []
+    for kind in (DIRECTOR, ACTOR):
+        chosen = entry_kinds == kind
+        rows, columns, parts = entries.rows[chosen], entries.columns[chosen], billing[chosen]
+        movies = np.bincount(columns, parts)[columns] - parts
+        for values in (stars, np.log1p(raters)):
+            own = parts * values[rows]
+            others = (np.bincount(columns, own)[columns] - own) / (movies + 1)
+            total = np.maximum(np.bincount(rows, parts, len(raters)), 1)
+            standing.append(np.bincount(rows, parts * others, len(raters)) / total)
+    return np.column_stack(standing)
+
+
+def _spread(values: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    known = ~np.isnan(values)
+    if not known.any():
+        return 0.0, 1.0
+    mean = np.average(values[known], weights=weights[known])
+    # The added 25 keeps a catalogue of near-identical films from making one year or minute decisive.
+    return float(mean), float(np.average((values[known] - mean) ** 2, weights=weights[known])) + 25

@@ -1,0 +1,281 @@
+"""One member's taste in content, learned from their ratings at the time of a request.
+
+Two questions are put to naive Bayes. *Like against dislike* asks what tells the member's likes from
+their dislikes. *Chosen against the population* asks what tells their films from everybody's, which
+matters as much: people mostly watch what they expect to like.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+
+from recommender.engine.content import taste_kernels as kernels
+from recommender.engine.content.features import DIRECTOR, GENRE, KINDS
+from recommender.engine.content.model import ContentModel
+from recommender.engine.content.naive_bayes import (
+    Bernoulli,
+    Categorical,
+    Counted,
+    Gaussian,
+    Multinomial,
+    Smoothing,
+    class_prior,
+    log,
+)
+from recommender.engine.content.taste_kernels import indices
+from recommender.engine.data import Feature, FeatureKind, History
+from recommender.engine.squashing import squash
+
+LIKE, DISLIKE, RECENT, SURPRISE = range(4)  # The rows of Taste.counts. The first two are the classes.
+_MODELS: tuple[type[Counted], ...] = (Bernoulli, Categorical, Categorical, Bernoulli, Bernoulli, Multinomial)
+
+
+@dataclass(frozen=True)
+class TasteSettings:
+    alpha: float = 1.0  # Laplace smoothing of the prior.
+    population_movies: float = 4.0  # Films imagined, as the population picks them, beside the member's.
+    # Times that a feature of each of KINDS is imagined to have been met with no lean either way.
+    sightings: tuple[float, ...] = (10, 12, 8, 10, 10, 6)
+    trust: tuple[float, ...] = (0.8, 0.6, 0.8, 1.0, 0.9, 0.7)  # Tempers each of KINDS, as they overlap.
+    measured_trust: float = 0.25  # The same for year and runtime.
+    absence_trust: float = 0.15  # The same for the genres that a film lacks.
+
+
+DEFAULT_SETTINGS = TasteSettings()
+UNSMOOTHED = TasteSettings(0, 0, (0.0,) * len(KINDS), (1.0,) * len(KINDS), 1.0, 1.0)
+
+_GROUPS = ("genre", "setting", "director", "actor", "word")
+_GROUP_OF_KIND = np.array([0, 1, 1, 2, 3, 4])
+SIGNAL_NAMES = (
+    *(f"{group}_{sign}" for group in _GROUPS for sign in ("like", "chosen", "recent", "stars")),
+    *("year_like", "runtime_like", "year_chosen", "runtime_chosen"),
+    "bayes_log_odds",
+    *("franchise_likes", "franchise_dislikes", "franchise_recent", "franchise_stars"),
+    *("previous_part_liked", "previous_part_unseen"),
+    *("close_to_likes", "close_to_dislikes", "close_to_recent", "close_stars"),
+    *("director_crowd_stars", "director_crowd_raters", "actor_crowd_stars", "actor_crowd_raters"),
+)
+
+
+class Taste:
+    """Tables with one value a slot (see `taste_kernels`). A muted feature has no slot."""
+
+    def __init__(
+        self,
+        content: ContentModel,
+        history: History,
+        muted: frozenset[Feature] = frozenset(),
+        recency: np.ndarray | None = None,
+        settings: TasteSettings = DEFAULT_SETTINGS,
+    ) -> None:
+        """`recency` weighs each rating, from 0 to 1, in the recent signals."""
+        recency = np.ones(len(history)) if recency is None else recency
+        self.content, self.history, self.muted, self.settings = content, history, muted, settings
+        self.movie_indices = indices(history.movie_indices)
+        self.liked = history.liked
+        self.classes = np.array([self.liked, ~self.liked], np.float64)
+        self.class_counts = self.classes.sum(axis=1)
+        self.prior = class_prior(self.class_counts, settings.alpha)
+        self.slots, self.columns = self._assign_slots()
+        edges = np.searchsorted(self.columns, np.array(content.kind_starts, np.int32)).tolist()
+        self.spans = [slice(*edges[kind : kind + 2]) for kind in range(len(KINDS))]
+        self.kinds = np.repeat(np.arange(len(KINDS)), np.diff([0, *edges[1:]]))
+        self._last_closeness = b"", np.zeros((0, len(history)), np.float32)
+        self._values = self._rating_values(recency)
+        entries = content.starts, content.columns, content.counts, content.tfidf
+        sums = kernels.tally(*entries, self.movie_indices, self._values, self.slots, len(self.columns))
+        sums[0] = 0
+        self.counts, self._profiles = sums[:, : kernels.WIDTH].T.copy(), sums[:, kernels.WIDTH :].T.copy()
+        # What the counts of each kind are out of: films, films whose value is known, or words.
+        totals = np.array([self.counts[:SURPRISE, span].sum(axis=1) for span in self.spans])
+        totals[[model is Bernoulli for model in _MODELS]] = self._values[:, :SURPRISE].sum(axis=0)
+        self.totals = totals.T.take(self.kinds, axis=1)
+
+    def _assign_slots(self) -> tuple[np.ndarray, np.ndarray]:
+        """Give each column's slot, and each slot's column: in ascending order, after -1 for slot 0."""
+        content = self.content
+        wanted = np.zeros(len(content.names), bool)
+        # Never choosing a genre, decade or language says something, so these always have slots.
+        wanted[: content.kind_starts[DIRECTOR]] = True
+        kernels.mark_features(content.starts, content.columns, self.movie_indices, wanted)
+        wanted[content.columns_of(self.muted)] = False
+        found, slots = wanted.nonzero()[0], np.zeros(len(wanted), np.int32)
+        slots[found] = np.arange(1, len(found) + 1, dtype=np.int32)
+        return slots, np.concatenate([[-1], found], dtype=np.int32)
+
+    def _rating_values(self, recency: np.ndarray) -> np.ndarray:
+        """Give what each rating adds to the rows of `counts`: (n_history, 4)."""
+        # How far each rating lies from the film's mean, beyond the member's habit of rating high or low.
+        surprise = self.history.stars - self.content.mean_stars[self.movie_indices]
+        surprise = surprise - surprise.sum() / (len(surprise) + 2)
+        values = np.column_stack([*self.classes, recency * np.where(self.liked, 1, 0.3), surprise])
+        return values.astype(np.float32, order="C")
+
+    @cached_property
+    def positions(self) -> np.ndarray:
+        """Each film's position in the history, or -1."""
+        positions = np.full(len(self.content), -1, np.int32)
+        positions[self.movie_indices] = np.arange(len(self.history))
+        return positions
+
+    def rated_with(self, column: int) -> tuple[np.ndarray, np.ndarray]:
+        """Give the positions of the rated films with a feature, most stars first, and its billing in each."""
+        entries = slice(*self.content.holder_starts[column : column + 2])
+        positions = self.positions[self.content.holders[entries]]
+        rated = (positions >= 0).nonzero()[0]
+        rated = rated[(-self.history.stars[positions[rated]]).argsort(kind="stable")]
+        return positions[rated], self.content.holder_billing[entries][rated]
+
+    @cached_property
+    def likelihoods(self) -> np.ndarray:
+        """P(feature | like) and P(feature | dislike): (2, n_slots)."""
+        totals = self.totals[:2]
+        # Both classes are smoothed toward one rate, and in proportion to their size. Otherwise every
+        # feature that the member has never met would count as evidence for the smaller class.
+        shares = totals + (self.per_movie + np.float32(1e-6))
+        sightings = np.array(self.settings.sightings, np.float32).take(self.kinds)
+        imagined = shares * (sightings / (self.own_rates * (shares[LIKE] + shares[DISLIKE])))
+        return Smoothing(imagined, self.own_rates).estimate(self.counts[:2], totals)
+
+    def model(self, kind: int) -> Counted:
+        """Give like against dislike for one of KINDS, over its span of slots."""
+        return _MODELS[kind](self.likelihoods[:, self.spans[kind]])
+
+    @cached_property
+    def own_rates(self) -> np.ndarray:
+        """Each feature's share of all the member's films, smoothed toward the population's."""
+        imagined = self.settings.population_movies * np.maximum(self.per_movie, 1)
+        rates = Smoothing(imagined, self.rates).estimate(self._met, self.totals[LIKE] + self.totals[DISLIKE])
+        return np.maximum(rates, np.float32(1e-12))
+
+    @cached_property
+    def per_movie(self) -> np.ndarray:
+        """What an average film adds to each slot's totals: about 1, or its number of words."""
+        return (self.totals[LIKE] + self.totals[DISLIKE]) / max(len(self.history), 1)
+
+    @cached_property
+    def _met(self) -> np.ndarray:
+        return self.counts[LIKE] + self.counts[DISLIKE]
+
+    @cached_property
+    def rates(self) -> np.ndarray:
+        """Each slot's rate in the population."""
+        return np.append(np.float32(1), self.content.rates[self.columns[1:]])
+
+    @cached_property
+    def evidence(self) -> np.ndarray:
+        """Each slot's tempered log P(feature | like) / P(feature | dislike)."""
+        like, dislike = Counted(self.likelihoods).log_present
+        evidence = np.array(self.settings.trust, np.float32).take(self.kinds) * (like - dislike)
+        evidence[0] = 0
+        return evidence
+
+    def lift(self, row: int, rates: np.ndarray) -> np.ndarray:
+        """Give each slot's log of how much more often it is in a row of `counts` than at `rates`."""
+        return _lift(self.counts[row], self.totals[row], rates)
+
+    @cached_property
+    def _measured(self) -> list[tuple[np.ndarray, Gaussian]]:
+        """For year and runtime: every film's value, and its spread in likes, dislikes and the population."""
+        measured = []
+        classes = np.vstack([self.classes, np.zeros(len(self.history))])
+        kinds = {FeatureKind.YEAR: self.content.years, FeatureKind.RUNTIME: self.content.runtimes}
+        for (kind, values), spread in zip(kinds.items(), self.content.spreads, strict=True):
+            heard = classes * (Feature(kind, "") not in self.muted)
+            weight = 2 * self.settings.population_movies
+            measured.append((values, Gaussian.fit(values[self.movie_indices], heard, weight, *spread)))
+        return measured
+
+    def _measured_odds(self, movie_indices: np.ndarray) -> np.ndarray:
+        """Give (n, 4): like against dislike for year and runtime, then like against the population."""
+        densities = np.array(
+            [model.log_likelihood(values[movie_indices]) for values, model in self._measured]
+        )
+        odds = np.concatenate([densities[..., LIKE] - densities[..., other] for other in (DISLIKE, -1)])
+        # A bell curve's tails are too thin: one silent film or four-hour epic would outweigh all else.
+        return self.settings.measured_trust * np.clip(odds, -3, 3).T
+
+    def log_odds(self, movie_indices: np.ndarray) -> np.ndarray:
+        """Give naive Bayes' log P(like | film) / P(dislike | film): 0, or 50%, with no ratings."""
+        return self.signals(movie_indices)[:, SIGNAL_NAMES.index("bayes_log_odds")]
+
+    @cached_property
+    def _table(self) -> np.ndarray:
+        """What each slot adds to a film's signals, laid out for `sum_entries`."""
+        lengths = np.sqrt(np.einsum("ij,ij->i", self._profiles, self._profiles))[:, None]
+        # Only a genre's absence counts: credits are too patchy for a person's to mean anything.
+        like, dislike = cast(Bernoulli, self.model(GENRE)).log_absent
+        absence = np.zeros(len(self.columns), np.float32)
+        absence[self.spans[GENRE]] = self.settings.absence_trust * (like - dislike)
+        values = [
+            self.evidence,
+            _lift(self._met, self.totals[LIKE] + self.totals[DISLIKE], self.rates),
+            self.lift(RECENT, self.rates),
+            self.counts[SURPRISE] / (self._met + 4),
+            *self._profiles / np.maximum(lengths, 1),
+            absence,
+        ]
+        return np.array(values, np.float32).T.copy()
+
+    def signals(self, movie_indices: np.ndarray) -> np.ndarray:
+        """Describe films for the blend: float32 of shape (n, len(SIGNAL_NAMES)), never NaN."""
+        movies, content, groups = indices(movie_indices), self.content, _GROUP_OF_KIND.take(self.kinds)
+        entries = content.starts, content.columns, content.weights, content.tfidf
+        grouped, whole = kernels.sum_entries(*entries, movies, self.slots, groups, len(_GROUPS), self._table)
+        measured = self._measured_odds(movies)
+        absent = self._table[self.spans[GENRE], -1].sum() - whole[:, -1]
+        log_odds = grouped[:, :, 0].sum(axis=1) + measured[:, 0] + measured[:, 1] + absent
+        log_odds += log(self.prior[LIKE]) - log(self.prior[DISLIKE])
+        parts = [grouped.reshape(len(movies), len(_GROUPS) * kernels.WIDTH), measured, log_odds[:, None]]
+        parts += [self._series_signals(movies), whole[:, :-1], content.standing.take(movies, axis=0)]
+        return np.concatenate(parts, axis=1, dtype=np.float32)
+
+    def _series_signals(self, movie_indices: np.ndarray) -> np.ndarray:
+        content = self.content
+        sums = kernels.sum_by_group(content.franchises, self.movie_indices, self._values, movie_indices)
+        earlier = content.previous_parts[movie_indices]
+        seen = np.where(earlier >= 0, self.positions[earlier], -1)
+        liked = np.append(self.liked, False)[seen]
+        return np.column_stack([squash(sums), liked, (earlier >= 0) & (seen < 0)])
+
+    def scores(self) -> np.ndarray:
+        """Score the whole catalogue by how likely the member is to choose a film and like it."""
+        content = self.content
+        rates = np.append(np.float32(1), content.catalogue_rates[self.columns[1:]])
+        values = self.lift(LIKE, rates) + 0.5 * self.evidence
+        return kernels.spread(
+            content.holder_starts,
+            content.holders,
+            content.holder_weights,
+            self.columns[1:],
+            values[1:],
+            len(content),
+        )
+
+    @cached_property
+    def devotion(self) -> float:
+        """How far the likes keep to one genre: its share of them, times the log of its lift."""
+        genres = self.spans[GENRE]
+        shares = self.counts[LIKE, genres] / (self.class_counts[LIKE] + 2)
+        lifts = _lift(self.counts[LIKE, genres], self.totals[LIKE, genres], self.rates[genres])
+        return float((shares * lifts).max(initial=0))
+
+    def closeness(self, movie_indices: np.ndarray) -> np.ndarray:
+        """Give the TF-IDF cosine of each of a few films to each rated film: (n, n_history)."""
+        movies, content = indices(movie_indices), self.content
+        if movies.tobytes() != self._last_closeness[0]:  # A page's influence and reasons both ask.
+            entries = content.starts, content.columns, content.tfidf
+            cosines = kernels.cosines(*entries, movies, self.movie_indices, self.slots, len(self.columns))
+            cosines = cosines.T.copy()
+            cosines.flags.writeable = False
+            self._last_closeness = movies.tobytes(), cosines
+        return self._last_closeness[1]
+
+
+def _lift(counts: np.ndarray, totals: np.ndarray, rates: np.ndarray) -> np.ndarray:
+    """Compare a count with what the rate would give, each steadied by one imagined sighting."""
+    return np.log((counts + 1) / (totals * rates + 1))

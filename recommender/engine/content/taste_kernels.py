@@ -1,0 +1,150 @@
+"""The loops over the film × feature table that a request runs.
+
+A member's films have few of the catalogue's features, so each such feature gets a *slot* in the
+member's own small tables. `slots[column]` is its number, and slot 0 stands for all the rest.
+Whole-array steps stay outside the kernels, where they would take seconds to compile.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numba import njit
+
+WIDTH = 4  # Values summed at a time. A constant lets the compiler unroll the inner loops.
+
+
+@njit(cache=True, nogil=True)
+def tally(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    counts: np.ndarray,
+    tfidf: np.ndarray,
+    movie_indices: np.ndarray,
+    values: np.ndarray,
+    slots: np.ndarray,
+    n_slots: int,
+) -> np.ndarray:
+    """Sum the films' (n, WIDTH) values by feature, times count and times TF-IDF: (n_slots, 2 WIDTH)."""
+    sums = np.zeros((n_slots, 2 * WIDTH), np.float32)
+    for position, movie in enumerate(movie_indices):
+        for entry in range(starts[movie], starts[movie + 1]):
+            slot, count, weight = slots[columns[entry]], np.float32(counts[entry]), tfidf[entry]
+            for value in range(WIDTH):
+                sums[slot, value] += count * values[position, value]
+                sums[slot, WIDTH + value] += weight * values[position, value]
+    return sums
+
+
+@njit(cache=True, nogil=True)
+def mark_features(
+    starts: np.ndarray, columns: np.ndarray, movie_indices: np.ndarray, wanted: np.ndarray
+) -> None:
+    for movie in movie_indices:
+        for entry in range(starts[movie], starts[movie + 1]):
+            wanted[columns[entry]] = True
+
+
+@njit(cache=True, nogil=True)
+def sum_entries(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    weights: np.ndarray,
+    tfidf: np.ndarray,
+    movie_indices: np.ndarray,
+    slots: np.ndarray,
+    groups: np.ndarray,
+    n_groups: int,
+    table: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Sum an (n_slots, 2 WIDTH + 1) table over each film's entries, in one pass.
+
+    The first WIDTH values are weighted and summed by the slot's group: (n, n_groups, WIDTH). The next
+    WIDTH are summed times TF-IDF, and the last one plainly: (n, WIDTH + 1).
+    """
+    grouped = np.zeros((len(movie_indices), n_groups, WIDTH), np.float32)
+    whole = np.zeros((len(movie_indices), WIDTH + 1), np.float32)
+    for position, movie in enumerate(movie_indices):
+        for entry in range(starts[movie], starts[movie + 1]):
+            slot = slots[columns[entry]]
+            if slot:
+                group, weight, share = groups[slot], weights[entry], tfidf[entry]
+                for value in range(WIDTH):
+                    grouped[position, group, value] += weight * table[slot, value]
+                    whole[position, value] += share * table[slot, WIDTH + value]
+                whole[position, WIDTH] += table[slot, 2 * WIDTH]
+    return grouped, whole
+
+
+@njit(cache=True, nogil=True)
+def spread(
+    holder_starts: np.ndarray,
+    holders: np.ndarray,
+    weights: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    n_movies: int,
+) -> np.ndarray:
+    """Add each column's value, weighted, to every film that has it: (n_movies,)."""
+    sums = np.zeros(n_movies, np.float32)
+    for position, column in enumerate(columns):
+        value = values[position]
+        for entry in range(holder_starts[column], holder_starts[column + 1]):
+            sums[holders[entry]] += weights[entry] * value
+    return sums
+
+
+@njit(cache=True, nogil=True)
+def cosines(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    tfidf: np.ndarray,
+    few: np.ndarray,
+    many: np.ndarray,
+    slots: np.ndarray,
+    n_slots: int,
+) -> np.ndarray:
+    """Give the TF-IDF cosine of two lists of films, over the features with slots: (len(many), len(few))."""
+    places = np.zeros(n_slots, np.int32)
+    size = 1
+    for movie in few:
+        size += starts[movie + 1] - starts[movie]
+    table = np.zeros((size, len(few)), np.float32)
+    used = 0
+    for position, movie in enumerate(few):
+        for entry in range(starts[movie], starts[movie + 1]):
+            slot = slots[columns[entry]]
+            if slot:
+                if not places[slot]:
+                    used += 1
+                    places[slot] = used
+                table[places[slot], position] = tfidf[entry]
+    sums = np.zeros((len(many), len(few)), np.float32)
+    for position, movie in enumerate(many):
+        for entry in range(starts[movie], starts[movie + 1]):
+            place, weight = places[slots[columns[entry]]], tfidf[entry]
+            if place:
+                for other in range(len(few)):
+                    sums[position, other] += weight * table[place, other]
+    return sums
+
+
+@njit(cache=True, nogil=True)
+def sum_by_group(groups: np.ndarray, rated: np.ndarray, values: np.ndarray, movies: np.ndarray) -> np.ndarray:
+    """For each film, sum the (len(rated), WIDTH) values of the rated films in its group."""
+    places = np.zeros(len(groups), np.int32)
+    sums = np.zeros((len(rated) + 1, WIDTH), np.float32)
+    for position, movie in enumerate(rated):
+        if not places[groups[movie]]:
+            places[groups[movie]] = position + 1
+        for value in range(WIDTH):
+            sums[places[groups[movie]], value] += values[position, value]
+    found = np.zeros((len(movies), WIDTH), np.float32)
+    for position, movie in enumerate(movies):
+        for value in range(WIDTH):
+            found[position, value] = sums[places[groups[movie]], value]
+    return found
+
+
+def indices(values: np.ndarray) -> np.ndarray:
+    """Copy movie indices into the one array type that the kernels are compiled for."""
+    return np.array(values, np.int32)

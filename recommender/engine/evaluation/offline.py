@@ -1,0 +1,297 @@
+"""Score settings: refit them with some ratings hidden, and see whether each model finds those again.
+
+The model is fitted on all the other ratings. Only the members who are scored are a bounded sample.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from recommender.engine.data import Dataset, History, Prediction, Progress, no_progress
+from recommender.engine.evaluation.intervals import (
+    FEWEST_MEMBERS,
+    coverage_estimate,
+    mean_estimate,
+    ratio_estimate,
+)
+from recommender.engine.evaluation.list_metrics import ListMetrics, list_metrics
+from recommender.engine.evaluation.prediction_metrics import prediction_figures
+from recommender.engine.evaluation.tuning import MOST_RATINGS as TUNING_RATINGS
+from recommender.engine.member import Member
+from recommender.engine.model import Model, fit
+from recommender.engine.ordering import fair_sample, scramble
+from recommender.engine.ranking.variety import diversity
+from recommender.engine.settings import Algorithm, Measure, Settings, Transform
+from recommender.engine.splits import Split, latest_split, time_split, without
+
+LIST_LENGTHS = (5, 10, 20)
+TOP = 10
+SCORED_MEMBERS = 1000
+EXTRA_OWN_MEMBERS = 500  # A site's own members are usually too few to turn up in the sample.
+NEIGHBOUR_MEMBERS, NEIGHBOUR_RATINGS = 200, 1_000_000
+FEWEST_RATINGS = 50
+NEW_MEMBER_RATINGS = 20
+HEAVY_SHARE = 0.1  # of the members
+RARE_SHARE = 0.2  # of the ratings
+
+Figures = dict[str, Any]  # Plain JSON. None stands in for a figure that has too few ratings behind it.
+
+
+class SplitName(StrEnum):
+    LATEST = "latest"
+    TIME = "time"
+
+
+class Slice(StrEnum):
+    EVERYONE = "everyone"
+    OWN = "own"
+    NEW = "new"
+    HEAVY = "heavy"
+    RARE = "rare"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What one model says to one member, beside what the member really did."""
+
+    picks: np.ndarray
+    hidden: History
+    prediction: Prediction  # for the hidden films
+
+    @property
+    def likes(self) -> np.ndarray:
+        return self.hidden.movie_indices[self.hidden.liked]
+
+
+@dataclass(frozen=True)
+class Panel:
+    """The members who are scored. It is all that scoring needs of a split, and its size is bounded."""
+
+    histories: list[tuple[History, History]]  # known and hidden: a fair sample first, then extra own members
+    is_own: np.ndarray
+    totals: Figures  # of the whole split
+
+    @property
+    def sample(self) -> list[tuple[History, History]]:
+        return self.histories[:SCORED_MEMBERS]
+
+
+def make_split(dataset: Dataset, name: str) -> Split:
+    return latest_split(dataset) if name == SplitName.LATEST else time_split(dataset)
+
+
+def tuning_data(dataset: Dataset) -> Dataset:
+    """Leave out what either split hides, so that settings are not chosen on the ratings that score them."""
+    cut = np.nanmax(time_split(dataset).train.ratings.times, initial=-np.inf)
+    earlier = latest_split(dataset).train
+    earlier = without(earlier, earlier.ratings.times > cut)
+    # Sampled here, once, so that no trial sorts all the ratings and the run holds no second copy of them.
+    return fair_sample(replace(earlier, tags=earlier.tags.take(~(earlier.tags.times > cut))), TUNING_RATINGS)
+
+
+def evaluate_split(
+    dataset: Dataset, is_own: np.ndarray, name: str, settings: Settings, progress: Progress = no_progress
+) -> Figures:
+    """Give every model's figures for every slice. `is_own` marks the site's own members, by index."""
+    train, panel = _set_aside(make_split(dataset, name), is_own)
+    model = fit(train, settings, _portion(progress, 0, 0.6))
+    raters = np.bincount(train.ratings.movie_indices, minlength=len(dataset.movies))
+    n_members = int(np.count_nonzero(np.bincount(train.ratings.member_indices)))
+    answers, rare_answers = _ask_every_model(model, panel, rare_movies(raters), _portion(progress, 0.6, 0.8))
+    judge = Judge(model, novelty(raters, n_members))
+    slices = {
+        str(slice_): judge.slice_figures(rare_answers if slice_ == Slice.RARE else answers, chosen)
+        for slice_, chosen in _slices(panel).items()
+    }
+    figures = panel.totals | {
+        "slices": slices,
+        "member_ndcg": _ndcg(answers[Algorithm.BLEND][:SCORED_MEMBERS]),
+    }
+    if name == SplitName.LATEST and slices[Slice.EVERYONE]["lift"]:
+        figures["neighbours"] = _neighbour_figures(judge, train, panel, _portion(progress, 0.8, 1))
+    return figures
+
+
+def member_ndcg(dataset: Dataset, settings: Settings, progress: Progress = no_progress) -> list[float]:
+    """Score other settings on the very members and ratings behind the latest split's `member_ndcg`."""
+    train, panel = _set_aside(latest_split(dataset), np.zeros(dataset.ratings.n_members, bool))
+    model = fit(train, settings, progress)
+    return _ndcg([_answer(Member(model, known), Algorithm.BLEND, hidden) for known, hidden in panel.sample])
+
+
+def compare(new: Sequence[float], old: Sequence[float]) -> Figures | None:
+    """Pair two sets of members' scores. The new one is `worse` only if the whole interval says so."""
+    if len(new) < FEWEST_MEMBERS:
+        return None
+    change = mean_estimate(np.subtract(new, old))
+    return {
+        "members": len(new),
+        "new": float(np.mean(new)),
+        "old": float(np.mean(old)),
+        "change": change,
+        "worse": bool(change and change["high"] is not None and change["high"] < 0),
+    }
+
+
+def rare_movies(raters: np.ndarray) -> np.ndarray:
+    """Mark the least-rated films that together have at most RARE_SHARE of the ratings."""
+    ratings_up_to = np.cumsum(np.bincount(raters, raters))
+    return ratings_up_to[raters] <= RARE_SHARE * raters.sum()
+
+
+def novelty(raters: np.ndarray, n_members: int) -> np.ndarray:
+    """Give each film's self-information: 1 bit if half the members rated it, 10 if one in 1,024 did."""
+    return -np.log2((raters + 1) / (n_members + 1))
+
+
+@dataclass(frozen=True)
+class Judge:
+    model: Model
+    novelty: np.ndarray
+
+    def slice_figures(self, answers: dict[Algorithm, list[Answer]], chosen: np.ndarray) -> Figures:
+        kept = {
+            algorithm: [given[row] for row in np.flatnonzero(chosen) if len(given[row].hidden)]
+            for algorithm, given in answers.items()
+        }
+        blend = kept[Algorithm.BLEND]
+        return {
+            "members": len(blend),
+            "members_with_likes": len(_with_likes(blend)),
+            "hidden_ratings": sum(len(answer.hidden) for answer in blend),
+            "lift": _lift(blend, kept[Algorithm.POPULAR]),
+            "models": {str(algorithm): self.model_figures(given) for algorithm, given in kept.items()},
+        }
+
+    def model_figures(self, answers: list[Answer]) -> Figures:
+        return {"lists": self.list_figures(answers), "predictions": _predictions(answers)}
+
+    def list_figures(self, answers: list[Answer]) -> Figures | None:
+        """Average over the members who have a hidden like, whatever list they got."""
+        answers = _with_likes(answers)
+        if len(answers) < FEWEST_MEMBERS:
+            return None
+        figures: Figures = {
+            f"{metric}@{k}": mean_estimate(values)
+            for k in LIST_LENGTHS
+            for metric, values in _metrics(answers, k)._asdict().items()
+        }
+        tops = [answer.picks[:TOP] for answer in answers]
+        novelties = [self.novelty[top].mean() if len(top) else np.nan for top in tops]
+        return figures | {
+            "coverage": coverage_estimate(tops, len(self.novelty)),
+            "novelty": mean_estimate(np.array(novelties)),
+            "diversity": mean_estimate(np.array([diversity(self.model.content, top) for top in tops])),
+        }
+
+
+def _set_aside(split: Split, is_own: np.ndarray) -> tuple[Dataset, Panel]:
+    """Keep only what is needed of a split, so that the rest is freed before the fit needs the memory."""
+    everyone = np.unique(split.hidden.member_indices)
+    everyone = everyone[np.argsort(scramble(everyone))]
+    sample, rest = everyone[:SCORED_MEMBERS], everyone[SCORED_MEMBERS:]
+    members = np.concatenate([sample, rest[is_own[rest]][:EXTRA_OWN_MEMBERS]])
+    histories = list(zip(split.known.histories(members), split.hidden.histories(members), strict=True))
+    totals = {
+        "training_ratings": len(split.train.ratings),
+        "hidden_ratings": len(split.hidden),
+        "members_with_hidden_ratings": len(everyone),
+    }
+    return split.train, Panel(histories, is_own[members], totals)
+
+
+def _slices(panel: Panel) -> dict[Slice, np.ndarray]:
+    known = np.array([len(history) for history, _ in panel.histories], int)
+    sampled = np.arange(len(known)) < SCORED_MEMBERS
+    heavy = np.quantile(known[sampled], 1 - HEAVY_SHARE) if len(known) else 0
+    return {
+        Slice.EVERYONE: sampled,
+        Slice.OWN: panel.is_own,
+        Slice.NEW: sampled & (known <= NEW_MEMBER_RATINGS),
+        Slice.HEAVY: sampled & (known >= heavy) & (known > NEW_MEMBER_RATINGS),
+        Slice.RARE: sampled,
+    }
+
+
+def _ask_every_model(
+    model: Model, panel: Panel, rare: np.ndarray, progress: Progress
+) -> tuple[dict[Algorithm, list[Answer]], dict[Algorithm, list[Answer]]]:
+    """Give each member's answers about the whole catalogue, and about the rarely rated films alone."""
+    answers: dict[Algorithm, list[Answer]] = {algorithm: [] for algorithm in Algorithm}
+    rare_answers: dict[Algorithm, list[Answer]] = {algorithm: [] for algorithm in Algorithm}
+    for done, (known, hidden) in enumerate(panel.histories):
+        progress("Scoring members", done / len(panel.histories))
+        member, rows = Member(model, known), rare[hidden.movie_indices]
+        rare_hidden = hidden.take(rows)
+        for algorithm in Algorithm:
+            answer = _answer(member, algorithm, hidden)
+            answers[algorithm].append(answer)
+            prediction = Prediction(*(values[rows] for values in answer.prediction))
+            picks = _picks(member, algorithm, rare_hidden, rare)
+            rare_answers[algorithm].append(Answer(picks, rare_hidden, prediction))
+    return answers, rare_answers
+
+
+def _answer(member: Member, algorithm: Algorithm, hidden: History) -> Answer:
+    return Answer(_picks(member, algorithm, hidden), hidden, member.predict(hidden.movie_indices, algorithm))
+
+
+def _picks(
+    member: Member, algorithm: Algorithm, hidden: History, allowed: np.ndarray | None = None
+) -> np.ndarray:
+    if not hidden.liked.any():  # No figure reads this list.
+        return np.empty(0, int)
+    return member.rank(allowed, max(LIST_LENGTHS), algorithm)
+
+
+def _neighbour_figures(judge: Judge, train: Dataset, panel: Panel, progress: Progress) -> list[Figures]:
+    """Score both neighbour models with each measure and transform. So many fits share a bounded sample."""
+    train, pairs = fair_sample(train, NEIGHBOUR_RATINGS), panel.sample[:NEIGHBOUR_MEMBERS]
+    variants, rows = list(product(Measure, Transform)), []
+    for done, (measure, transform) in enumerate(variants):
+        progress("Comparing neighbour models", done / len(variants))
+        settings = replace(judge.model.settings, measure=measure, transform=transform)
+        model = judge.model.with_neighbours(train, settings)
+        for algorithm in (Algorithm.MOVIE_NEIGHBOURS, Algorithm.MEMBER_NEIGHBOURS):
+            answers = [_answer(Member(model, known), algorithm, hidden) for known, hidden in pairs]
+            variant = {"model": str(algorithm), "measure": str(measure), "transform": str(transform)}
+            rows.append(variant | {"members": len(pairs)} | judge.model_figures(answers))
+    return rows
+
+
+def _with_likes(answers: list[Answer]) -> list[Answer]:
+    return [answer for answer in answers if answer.hidden.liked.any()]
+
+
+def _metrics(answers: list[Answer], k: int) -> ListMetrics:
+    return list_metrics([answer.picks for answer in answers], [answer.likes for answer in answers], k)
+
+
+def _ndcg(answers: list[Answer]) -> list[float]:
+    return _metrics(_with_likes(answers), TOP).ndcg.tolist()
+
+
+def _lift(answers: list[Answer], baseline: list[Answer]) -> Figures | None:
+    """Compare precision at TOP with the baseline's, member by member: as a ratio and as a difference."""
+    ours, theirs = (_metrics(_with_likes(given), TOP).precision for given in (answers, baseline))
+    if len(ours) < FEWEST_MEMBERS:
+        return None
+    return {"ratio": ratio_estimate(ours, theirs), "difference": mean_estimate(ours - theirs)}
+
+
+def _predictions(answers: list[Answer]) -> Figures | None:
+    sizes = [len(answer.hidden) for answer in answers]
+    if sum(sizes) < FEWEST_RATINGS:
+        return None
+    columns = zip(*((answer.hidden.stars, *answer.prediction) for answer in answers), strict=True)
+    return prediction_figures(np.repeat(np.arange(len(sizes)), sizes), *map(np.concatenate, columns))
+
+
+def _portion(progress: Progress, start: float, end: float) -> Progress:
+    return lambda step, share: progress(step, start + (end - start) * share)

@@ -1,0 +1,83 @@
+"""How well predicted stars and chances match the hidden ratings."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from recommender.engine.data import LIKE_THRESHOLD
+from recommender.engine.evaluation.intervals import ratio_estimate
+
+THRESHOLDS = np.arange(101) / 100
+CALIBRATION_BINS = 10
+
+
+def prediction_figures(
+    owners: np.ndarray, stars: np.ndarray, predicted: np.ndarray, chance: np.ndarray
+) -> dict[str, Any]:
+    """Measure parallel arrays with one entry a hidden rating. `owners` tells whose each one is."""
+    liked, chance = stars >= LIKE_THRESHOLD, chance.astype(float)
+    members = np.unique(owners, return_inverse=True)[1]
+    counts = np.bincount(members).astype(float)
+    true, false = (_at_least(chance[kind], THRESHOLDS).tolist() for kind in (liked, ~liked))
+    bins = calibration(liked, chance)
+    gaps = sum(row["ratings"] * abs(row["promised"] - row["liked"]) for row in bins)
+    return {
+        "rmse": ratio_estimate(np.bincount(members, (predicted - stars) ** 2), counts, power=0.5),
+        "brier": ratio_estimate(np.bincount(members, (chance - liked) ** 2), counts),
+        "auc": area_under_roc(liked, chance),
+        "calibration_error": gaps / len(stars),
+        "calibration": bins,
+        "confusion": confusion(true, false, 50),
+        "true_positives": true,
+        "false_positives": false,
+    }
+
+
+def confusion(true_positives: list[int], false_positives: list[int], percent: int) -> dict[str, Any]:
+    """Call a film a like from a chance of `percent`, given the counts at every whole percent.
+
+    A ratio with nothing to divide by is None.
+    """
+    tp, fp = true_positives[percent], false_positives[percent]
+    fn, tn = true_positives[0] - tp, false_positives[0] - fp
+    return {
+        "threshold": percent / 100,
+        "tp": tp,
+        "fp": fp,
+        "fn": fn,
+        "tn": tn,
+        "precision": tp / (tp + fp) if tp + fp else None,
+        "recall": tp / (tp + fn) if tp + fn else None,
+        "f1": 2 * tp / (2 * tp + fp + fn) if tp + fp + fn else None,
+    }
+
+
+def calibration(liked: np.ndarray, chance: np.ndarray) -> list[dict[str, Any]]:
+    """For each tenth of chance that occurs, give the mean chance promised and the share liked."""
+    edges = np.arange(CALIBRATION_BINS + 1) / CALIBRATION_BINS
+    bins = np.searchsorted(edges[1:-1], chance, side="right")
+    return [
+        {
+            "from": float(edges[number]),
+            "to": float(edges[number + 1]),
+            "ratings": int((bins == number).sum()),
+            "promised": float(chance[bins == number].mean()),
+            "liked": float(liked[bins == number].mean()),
+        }
+        for number in np.unique(bins)
+    ]
+
+
+def area_under_roc(liked: np.ndarray, chance: np.ndarray) -> float | None:
+    """Give how often a like has a higher chance than a dislike. Ties count half."""
+    likes, dislikes = chance[liked], np.sort(chance[~liked])
+    if not (len(likes) and len(dislikes)):
+        return None
+    beaten = sum(np.searchsorted(dislikes, likes, side).sum() for side in ("left", "right")) / 2
+    return float(beaten / len(likes) / len(dislikes))
+
+
+def _at_least(values: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+    return len(values) - np.searchsorted(np.sort(values), thresholds, side="left")

@@ -1,0 +1,1 @@
+"""Reasons, explanations and shelves."""

@@ -1,0 +1,142 @@
+"""Name a member's strongest tastes, such as "action with Ryan Reynolds"."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from recommender.engine.content.billing import LEADING
+from recommender.engine.content.features import ACTOR, DECADE, DIRECTOR, GENRE, LANGUAGE
+from recommender.engine.content.taste import LIKE, Taste
+from recommender.engine.data import Feature
+from recommender.engine.explain.learned import (
+    LIKES_TO_A_DISLIKE,
+    PAIR_COVERAGE,
+    independent_share,
+    least_movies,
+    slot_strengths,
+    strongest_slots,
+)
+
+_SHORTLIST = {GENRE: 5, DECADE: 2, LANGUAGE: 2, DIRECTOR: 12, ACTOR: 40}
+_COVERAGE = {ACTOR: PAIR_COVERAGE, DECADE: 0.25}  # A decade is broad, so a part of it will do.
+_PAIR_BONUS = 1.4
+_NEAR_COPY = 0.6  # Jaccard similarity of two shelves' films.
+
+
+@dataclass(frozen=True)
+class Shelf:
+    features: tuple[Feature, ...]  # One feature, or a genre and then an actor or a decade.
+    liked_movie_indices: tuple[int, ...]  # Likes that have all the features, best first.
+    movie_indices: np.ndarray  # Every film that has all the features, rated or not.
+
+
+class _Option(NamedTuple):
+    strength: float
+    columns: tuple[int, ...]
+    positions: list[int]  # Of its likes in the history, best first.
+    basis: frozenset[int]  # The same for its last feature alone.
+    of_person: bool
+
+
+def find_shelves(taste: Taste, count: int, allowed: np.ndarray | None = None) -> list[Shelf]:
+    """Give up to `count` shelves, strongest first, each with an unrated film that `allowed` marks."""
+    content = taste.content
+    offered = taste.positions < 0 if allowed is None else allowed & (taste.positions < 0)
+    options = list(_options(taste))
+    strengths = np.array([option.strength for option in options])
+    shelves: list[Shelf] = []
+    stocks: list[np.ndarray] = []
+    while len(shelves) < count and strengths.max(initial=0) > 0:
+        option = options[best := int(strengths.argmax())]
+        strengths[best] = 0
+        movies = reduce(_common, map(content.movies_with, option.columns))
+        stock = movies[offered[movies]]
+        if not len(stock) or any(_is_near_copy(stock, other) for other in stocks):
+            continue
+        liked = tuple(taste.movie_indices[option.positions].tolist())
+        shelves.append(Shelf(tuple(map(content.feature, option.columns)), liked, movies))
+        stocks.append(stock)
+        strengths *= [_novelty(other, option) for other in options]
+    return shelves
+
+
+def _options(taste: Taste) -> Iterator[_Option]:
+    strengths, leans = slot_strengths(taste, LIKE)
+    genres = _RatedGenres(taste)
+    for kind, most in _SHORTLIST.items():
+        # An actor may be loved in action and not in comedy, so one who divides opinion stays in.
+        for slot in strongest_slots(taste, strengths * (leans | (kind == ACTOR)), kind, most):
+            column = int(taste.columns[slot])
+            rated, billing = taste.rated_with(column)
+            kept = taste.liked[rated] & (billing >= LEADING)
+            likes = rated[kept]
+            if len(likes) < least_movies(taste, LIKE):
+                continue
+            strength = strengths[slot] * independent_share(
+                taste, likes, billing[kept], taste.counts[LIKE, slot]
+            )
+            if kind == ACTOR:  # The more films a member likes, the more actors recur in them by chance.
+                strength *= len(likes) / (len(likes) + np.log(max(taste.class_counts[LIKE] / 10, 1)))
+            subject = frozenset(likes.tolist()), kind in (DIRECTOR, ACTOR)
+            if leans[slot]:
+                yield _Option(strength * (0.5 if kind == DECADE else 1), (column,), likes.tolist(), *subject)
+            if kind in _COVERAGE:
+                dislikes = rated[~taste.liked[rated]]
+                for genre, positions, worth in genres.narrow(likes, dislikes, _COVERAGE[kind]):
+                    yield _Option(strength * worth, (genre, column), positions, *subject)
+
+
+class _RatedGenres:
+    def __init__(self, taste: Taste) -> None:
+        span = taste.spans[GENRE]
+        self.columns = taste.columns[span]
+        self.table = np.zeros((len(taste.history), len(self.columns)), bool)
+        for place, column in enumerate(self.columns):
+            positions = taste.positions[taste.content.movies_with(column)]
+            self.table[positions[positions >= 0], place] = True
+        # Of genres that cover the same films, the one liked more often comes first, then the rarer.
+        favour = taste.counts[LIKE, span] - taste.content.catalogue_rates[self.columns].astype(float)
+        self.worth = _PAIR_BONUS * (1 + 1e-3 * favour / (taste.class_counts[LIKE] + 1))
+
+    def narrow(
+        self, likes: np.ndarray, dislikes: np.ndarray, coverage: float
+    ) -> Iterator[tuple[int, list[int], float]]:
+        """Give each genre that many of these likes and few of the dislikes have, its likes, and its worth."""
+        liked, disliked = self.table[likes].sum(axis=0), self.table[dislikes].sum(axis=0)
+        fitting = (liked >= max(2, coverage * len(likes))) & (liked >= LIKES_TO_A_DISLIKE * disliked)
+        for place in np.flatnonzero(fitting).tolist():
+            worth = self.worth[place] * np.sqrt(liked[place] / len(likes))
+            yield int(self.columns[place]), likes[self.table[likes, place]].tolist(), worth
+
+
+def _common(ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return ones[np.isin(ones, others, kind="table")]
+
+
+def _is_near_copy(one: np.ndarray, other: np.ndarray) -> bool:
+    if min(len(one), len(other)) < _NEAR_COPY * max(len(one), len(other)):
+        return False
+    common = len(_common(one, other))
+    return common >= _NEAR_COPY * (len(one) + len(other) - common)
+
+
+def _novelty(option: _Option, chosen: _Option) -> float:
+    """Mark an option down for resting on the same likes as a chosen shelf, or naming the same thing.
+
+    All of one person's options are marked down alike, so their best-supported pair stays their first.
+    """
+    if option.columns[-1] == chosen.columns[-1]:
+        # Naming it again takes a wider shelf, or another genre that the member's likes support as well.
+        if len(option.positions) < len(chosen.positions):
+            return 0
+        return 0.35 if len(option.columns) > 1 else 0.15
+    if option.of_person and not chosen.of_person:
+        return 1
+    overlap = len(option.basis & chosen.basis) / len(option.basis | chosen.basis)
+    same_genre = not option.of_person and option.columns[0] == chosen.columns[0]
+    return (1 - 0.75 * overlap) * (0.85 if same_genre else 1)

@@ -1,0 +1,1 @@
+"""Combining the signals into one ranking."""

@@ -1,0 +1,170 @@
+"""Make the blend's training examples: moments in members' histories, and what they rated next.
+
+A signal looks better than it is on ratings that it was fitted on. So examples come from *folds*, each of
+which hides some ratings and fits every source of signals afresh without them.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from recommender.engine.content.model import ContentModel
+from recommender.engine.data import YEAR, Dataset, History, Progress, Ratings
+from recommender.engine.ordering import first_members, member_bounds
+from recommender.engine.ranking.signals import Signals, Sources, fit_sources
+from recommender.engine.settings import Settings
+from recommender.engine.splits import without
+from recommender.engine.threads import helper_thread
+
+MOST_RATINGS = 1_500_000  # Larger sites are sampled.
+_FOLDS_OF_MEMBERS = 4
+# With less than this, examples say more about a few people than about the signals.
+_LEAST_MEMBERS, _LEAST_RATINGS = 10, 1000
+_NEWCOMERS_SHARE = 0.3  # of the examples, at most
+_UNDATED_SHARE = 0.05  # Some imports bring no dates, and the blend must have met that.
+_MOST_RATED_NEXT = 100  # films kept of those rated next, beyond any that are sampled anyway
+_ALWAYS_KEPT = 40  # best films by the rough score; the rest are sampled ever more thinly
+
+
+class Moment(NamedTuple):
+    """Rows of canonical ratings: start:cut are a member's history, and cut:end what they rated next."""
+
+    start: int
+    cut: int
+    end: int
+
+
+class Example(NamedTuple):
+    """A sample of the films that a member had not rated. Each array has one entry a film."""
+
+    signals: np.ndarray  # float16
+    rough_scores: np.ndarray
+    rough_places: np.ndarray
+    chances: np.ndarray  # of having been sampled
+    stars: np.ndarray  # given next, or 0
+    n_likes: int  # among all the films rated next
+    far_ahead: bool  # whether these ratings came long after the fold's last
+
+
+def make_examples(
+    dataset: Dataset, content: ContentModel, settings: Settings, progress: Progress
+) -> list[Example]:
+    """`dataset` is in canonical order."""
+    if dataset.ratings.n_members < _LEAST_MEMBERS or len(dataset.ratings) < _LEAST_RATINGS:
+        return []
+    rng = np.random.default_rng(0)
+    ratings = first_members(dataset.ratings, MOST_RATINGS)
+    dataset = replace(dataset, ratings=ratings)
+    by_time = list(_folds_by_time(ratings, int(_NEWCOMERS_SHARE * settings.blend_examples), rng))
+    wanted = settings.blend_examples - sum(len(moments) for _, moments in by_time)
+    folds = [*by_time, *_folds_by_member(ratings, wanted, rng)]
+    examples: list[Example] = []
+
+    def fit_without(hidden: np.ndarray) -> Sources:
+        train = without(dataset, hidden)
+        return fit_sources(train, content.refit(train), settings)
+
+    # Fitting is mostly compiled code and describing mostly Python, so the next fold is fitted meanwhile.
+    with helper_thread() as helper:
+        fitted = deque(helper.submit(fit_without, hidden) for hidden, moments in folds if moments)
+        for number, (_, moments) in enumerate(folds):
+            progress("Learning from hidden ratings", number / len(folds))
+            if moments:
+                sources, far_ahead = fitted.popleft().result(), number < len(by_time)
+                examples += (_example(sources, ratings, moment, far_ahead, rng) for moment in moments)
+    return examples
+
+
+def _folds_by_member(
+    ratings: Ratings, wanted: int, rng: np.random.Generator
+) -> Iterator[tuple[np.ndarray, list[Moment]]]:
+    """Hide the later ratings of some members, and all the ratings of a few, as if they had just joined."""
+    bounds = member_bounds(ratings).tolist()
+    for fold in range(_FOLDS_OF_MEMBERS):
+        hidden, moments = np.zeros(len(ratings), bool), list[Moment]()
+        for member in range(fold, ratings.n_members, _FOLDS_OF_MEMBERS):
+            start, end = bounds[member : member + 2]
+            if len(moments) >= wanted:
+                break
+            size, unseen = end - start, rng.random() < 0.25
+            first = max(int(size * (0.3 if unseen else rng.uniform(0.45, 0.7))), 1)
+            hidden[start if unseen else start + first : end] = True
+            n_moments = int(
+                np.clip(
+                    round(_FOLDS_OF_MEMBERS / (_FOLDS_OF_MEMBERS - fold) * wanted / ratings.n_members), 2, 8
+                )
+            )
+            cuts = np.unique(np.linspace(first, max(first, 0.88 * size), n_moments).astype(int))
+            moments += (_soon(start, start + cut, end) for cut in cuts.tolist() if cut < size)
+            moments += (Moment(start, start + cut, end) for cut in (4, 10) if unseen and cut < size)
+        wanted -= len(moments)
+        yield hidden, moments
+
+
+def _folds_by_time(
+    ratings: Ratings, wanted: int, rng: np.random.Generator
+) -> Iterator[tuple[np.ndarray, list[Moment]]]:
+    """Hide everything after a date. Only this shows how new films and new members fare."""
+    dated, bounds = ratings.times[~np.isnan(ratings.times)], member_bounds(ratings).tolist()
+    shares = (0.4, 0.6, 0.8) if ratings.n_members < wanted else (0.7,)
+    for date in np.quantile(dated, shares) if len(dated) else ():
+        hidden, moments = ratings.times > date, list[Moment]()
+        n_known = np.bincount(ratings.member_indices[~hidden], minlength=ratings.n_members).tolist()
+        for start, end, known in zip(bounds, bounds[1:], n_known, strict=False):
+            if len(moments) >= wanted / len(shares):
+                break
+            if known and start + known < end:
+                moments.append(_soon(start, start + known, end))
+            elif not known:
+                cuts = start + rng.integers([1, 7, 12], [7, 12, 18])
+                moments += (Moment(start, cut, end) for cut in cuts.tolist() if cut < end)
+        yield hidden, moments
+
+
+def _soon(start: int, cut: int, end: int) -> Moment:
+    """Look ahead in proportion to the history: a keen rater gets through more of a list."""
+    return Moment(start, cut, min(end, cut + max((cut - start) // 4, 2)))
+
+
+def _example(
+    sources: Sources, ratings: Ratings, moment: Moment, far_ahead: bool, rng: np.random.Generator
+) -> Example:
+    everyone = History(ratings.movie_indices, ratings.stars, ratings.times)
+    history, ahead = (
+        everyone.take(slice(moment.start, moment.cut)),
+        everyone.take(slice(moment.cut, moment.end)),
+    )
+    if rng.random() < _UNDATED_SHARE:
+        history = replace(history, times=np.full(len(history), np.nan))
+    signals = Signals(sources, history)
+    # Films that were not out yet would teach the blend that nobody wants new films.
+    available = ~(sources.content.years > 1970 + np.floor(ahead.times.max() / YEAR))
+    available[ahead.movie_indices], available[history.movie_indices] = True, False
+    movies = np.flatnonzero(available)
+    movies = movies[np.argsort(-signals.rough_scores[movies])]
+    stars = np.zeros(len(available), np.float32)
+    stars[ahead.movie_indices] = ahead.stars
+    stars = stars[movies]
+    chances = _sampling_chances(len(available))[: len(movies)]
+    chances = np.where(stars > 0, np.maximum(chances, min(1, _MOST_RATED_NEXT / len(ahead))), chances)
+    places = np.flatnonzero(rng.random(len(movies), np.float32) < chances)
+    return Example(
+        signals.of_movies(movies[places]).astype(np.float16),
+        signals.rough_scores[movies[places]],
+        places,
+        chances[places],
+        stars[places],
+        int(ahead.liked.sum()),
+        far_ahead,
+    )
+
+
+@cache
+def _sampling_chances(n_movies: int) -> np.ndarray:
+    return np.minimum(1, (_ALWAYS_KEPT / np.arange(1, n_movies + 1, dtype=np.float32)) ** 1.3)

@@ -1,0 +1,1 @@
+"""What members tell the recommender beyond their ratings."""

@@ -1,0 +1,61 @@
+"""The films at the engine's movie indices, read a whole page at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+
+from catalog.models import Movie
+from catalog.movies.plain_reads import read_column, read_movies
+from recommender.engine.model import Model
+
+MOST_REMEMBERED = 10_000  # Films, in one process
+
+
+class Movies:
+    """The films at some movie indices. A film deleted since training is left out.
+
+    Those that are `shown` get a card, so their spread of stars is current. Those `cited` are only named.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        *,
+        shown: Iterable[int] = (),
+        cited: Iterable[int] = (),
+        known: Iterable[Movie] = (),
+    ) -> None:
+        shown = set(shown)
+        indices = list(shown.union(cited))
+        ids = dict(zip(indices, model.movie_ids[np.array(indices, np.intp)].tolist(), strict=True))
+        found = {movie.pk: movie for movie in known}
+        wanted = {pk for pk in ids.values() if pk not in found}
+        found |= _recall_movies(model, wanted, current={ids[index] for index in shown})
+        self.at = {index: found[pk] for index, pk in ids.items() if pk in found}
+
+    def __call__(self, movie_indices: Iterable[int]) -> list[Movie]:
+        return [self.at[index] for index in movie_indices if index in self.at]
+
+
+def _recall_movies(model: Model, ids: set[int], current: set[int]) -> dict[int, Movie]:
+    """A row lasts as long as the model, but for its spread, which moves with every rating."""
+    remembered = _remembered_movies(model)
+    if len(remembered) > MOST_REMEMBERED:
+        remembered.clear()
+    found = {pk: movie for pk in ids if (movie := remembered.get(pk))}
+    checked = list(current.intersection(found))
+    spreads = read_column(Movie, "spread", checked)
+    for pk in checked:
+        if spreads.get(pk) != str(found[pk].spread):  # A list of whole numbers prints as JSON.
+            del found[pk]
+    for movie in read_movies([pk for pk in ids if pk not in found]):
+        found[movie.pk] = remembered[movie.pk] = movie
+    return found
+
+
+@lru_cache(maxsize=1)
+def _remembered_movies(model: Model) -> dict[int, Movie]:
+    return {}  # The live model is a new object once any film changes or is deleted.

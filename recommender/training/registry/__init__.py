@@ -1,0 +1,1 @@
+"""Model versions: their files, which is live, and which are kept."""

@@ -1,0 +1,96 @@
+"""Changing which version is live: promotion, rollback, and stepping back from a damaged one."""
+
+from __future__ import annotations
+
+import logging
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from recommender.engine.model_files import UnreadableModel
+from recommender.models import Evaluation, ModelVersion, TrainingPlan, TrainingRun
+from recommender.training.registry.storage import verify_version
+from recommender.training.runs.audit import log_action
+from recommender.training.runs.queue import request_run
+from recsite.accounts.models import User
+
+logger = logging.getLogger(__name__)
+Hold = ModelVersion.Hold
+
+
+def make_live(version: ModelVersion) -> None:
+    """Call it with the plan locked."""
+    ModelVersion.objects.filter(is_live=True).update(is_live=False)
+    version.is_live, version.went_live_at, version.hold = True, timezone.now(), ""
+    version.save()
+    Evaluation.objects.filter(version_number=version.pk).update(went_live=True)
+
+
+def promote_version(*, version: ModelVersion, user: User) -> None:
+    """Put a kept version live. Going back to one that served before is a rollback, and holds."""
+    if not is_readable(version):
+        raise ValidationError({"version": f"{version} cannot be read, so it cannot go live."})
+    with transaction.atomic():
+        plan, live = TrainingPlan.objects.locked(), ModelVersion.objects.live()
+        if not ModelVersion.objects.filter(pk=version.pk).exists():
+            raise ValidationError({"version": f"{version} has been deleted."})
+        if version == live:
+            return
+        going_back = live is not None and version.went_live_at is not None and version.pk < live.pk
+        if going_back:
+            ModelVersion.objects.readable().filter(is_live=True).update(hold=Hold.WITHDRAWN)
+        plan.rolled_back_at = timezone.now() if going_back else None
+        plan.save()
+        make_live(version)
+        log_action(user, version, f"Rolled back from {str(live).lower()}." if going_back else "Promoted.")
+
+
+def rollback_target() -> ModelVersion | None:
+    live = ModelVersion.objects.live()
+    return live and ModelVersion.objects.fallbacks().filter(pk__lt=live.pk).first()
+
+
+@transaction.atomic
+def lift_rollback(*, user: User) -> None:
+    plan = TrainingPlan.objects.locked()
+    if plan.rolled_back_at:
+        plan.rolled_back_at = None
+        plan.save()
+        log_action(user, plan, "Lifted the rollback.")
+        request_run(kind=TrainingRun.Kind.REFRESH, user=user)
+
+
+def is_readable(version: ModelVersion) -> bool:
+    """Check the version's files, and record it on the version and its run if they are bad."""
+    if version.hold == Hold.UNREADABLE:
+        return False
+    try:
+        verify_version(version)
+    except UnreadableModel as error:
+        logger.error("%s is unreadable: %s", version, error)
+        ModelVersion.objects.filter(pk=version.pk).update(hold=Hold.UNREADABLE)
+        TrainingRun.objects.filter(pk=version.run_id).update(
+            status=TrainingRun.Status.FAILED, message=f"{version} was later found unreadable. {error}"
+        )
+        return False
+    return True
+
+
+def check_live_version() -> bool:
+    """Tell whether the live version is sound. If it isn't, put the last good one back in service."""
+    live = ModelVersion.objects.live()
+    if live is None or is_readable(live):
+        return True
+    # With nothing to fall back on it stays live, so that processes with a sound copy keep serving it.
+    if fallback := next(filter(is_readable, ModelVersion.objects.fallbacks()), None):
+        with transaction.atomic():
+            TrainingPlan.objects.locked()
+            if ModelVersion.objects.live() == live:
+                make_live(fallback)
+    return False
+
+
+def replace_unreadable_version() -> None:
+    if not check_live_version():
+        request_run(kind=TrainingRun.Kind.REFRESH, trigger=TrainingRun.Trigger.UNREADABLE)

@@ -1,0 +1,74 @@
+"""Starting runs when they are due. Celery beat asks often; the admin's plan decides."""
+
+from __future__ import annotations
+
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from recommender.models import ModelVersion, TrainingPlan, TrainingRun
+from recommender.training.runs.audit import log_action
+from recommender.training.runs.queue import Kind, Status, Trigger, fail_dead_runs, request_run, wake_workers
+from recsite.accounts.models import User
+
+TUNING_RETRY = timedelta(days=1)
+LONGEST_SILENCE = timedelta(seconds=60)
+
+
+@transaction.atomic
+def change_plan(*, user: User, **values: Any) -> TrainingRun | None:
+    """Store validated fields of the plan. New overrides start a run, whose checks decide if they go live."""
+    plan = TrainingPlan.objects.locked()
+    changes = {name: value for name, value in values.items() if getattr(plan, name) != value}
+    if changes:
+        TrainingPlan.objects.update(**changes)
+        log_action(user, plan, " ".join(f"Set {name} to {value}." for name, value in changes.items()))
+    return request_run(kind=Kind.REFRESH, user=user) if "overrides" in changes else None
+
+
+def worker_warning() -> str:
+    """Say plainly why runs would not start, or nothing if they would."""
+    long_ago = timezone.now() - LONGEST_SILENCE
+    seen_at, runs = TrainingPlan.objects.current().worker_seen_at, TrainingRun.objects
+    if not seen_at or seen_at < long_ago:
+        return "No worker is alive, or the schedule is not running, so the model is not being retrained."
+    busy = runs.running().exists() or runs.filter(heartbeat_at__gt=long_ago).exists()
+    if not busy and runs.queued().filter(created_at__lt=long_ago).exists():
+        return "No training worker is alive: a run is waiting and nothing has taken it."
+    return ""
+
+
+def follow_schedule() -> None:
+    fail_dead_runs()
+    with transaction.atomic():
+        plan = TrainingPlan.objects.locked()
+        plan.worker_seen_at = now = timezone.now()
+        if not TrainingRun.objects.running().exists():
+            if plan.is_due or _awaits_first_figures(plan):
+                plan.last_scheduled_at = now
+                request_run(kind=Kind.TUNE if tuning_is_due(plan) else Kind.REFRESH, trigger=Trigger.SCHEDULE)
+            elif TrainingRun.objects.queued().exists():
+                wake_workers()  # The first message may have been lost with a worker or the broker.
+        plan.save()
+
+
+def _awaits_first_figures(plan: TrainingPlan) -> bool:
+    """The first tuning follows the first model at once, since the dashboard is empty until it ends."""
+    tried = plan.tuned_at or TrainingRun.objects.filter(kind=Kind.TUNE).exists()
+    return plan.scheduled and not tried and tuning_is_due(plan)
+
+
+def tuning_is_due(plan: TrainingPlan) -> bool:
+    """The first model comes from a quick refresh, and a tuning that fails doesn't stop the refreshes."""
+    now, live = timezone.now(), ModelVersion.objects.live()
+    last = TrainingRun.objects.filter(kind=Kind.TUNE).first()
+    if live is None:
+        return False
+    if last and last.status in (Status.FAILED, Status.CANCELLED) and now - last.created_at < TUNING_RETRY:
+        return False
+    if not plan.tuned_at or now - plan.tuned_at >= timedelta(days=plan.tune_days):
+        return True
+    fitted = TrainingRun.objects.filter(status__in=[Status.LIVE, Status.HELD]).first() or live.run
+    return plan.is_outgrown(fitted.n_ratings or 0)

@@ -1,0 +1,235 @@
+"""Signing up and in, a member's devices, and their account."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, TypedDict, cast
+
+from django.conf import settings
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from recsite.accounts import passwords
+from recsite.accounts.api.views import MemberView, OpenView
+from recsite.accounts.models import DeviceToken, User
+from recsite.accounts.signin import confirm_password, sign_in
+from recsite.accounts.signup import sign_up
+from recsite.accounts.tokens import create_token
+from recsite.core.api.endpoints import endpoint
+from recsite.core.api.fields import Text
+from recsite.core.api.paging import NumberedPageQuery, Page, page_of_rows
+
+
+def _password(**options: Any) -> Text:
+    return Text(trim_whitespace=False, max_length=passwords.MAX_PASSWORD_LENGTH, **options)
+
+
+def _present_password() -> Text:
+    return _password(default="", allow_blank=True, help_text="The present one, if the member has one.")
+
+
+def _device() -> Text:
+    return Text(default="", allow_blank=True, max_length=100, help_text="A name for the list of tokens.")
+
+
+class LoginSerializer(serializers.Serializer):
+    username = Text(max_length=150)
+    password = _password()
+    device = _device()
+
+
+class RegistrationSerializer(LoginSerializer):
+    email = Text(default="", allow_blank=True, max_length=254, help_text="Only for resetting the password.")
+    invitation = Text(default="", allow_blank=True, max_length=100, help_text="The key in its link.")
+
+
+class ConfirmationSerializer(serializers.Serializer):
+    password = _present_password()
+
+
+class NewTokenSerializer(ConfirmationSerializer):
+    device = _device()
+
+
+class EmailChangeSerializer(ConfirmationSerializer):
+    email = Text(allow_blank=True, max_length=254, help_text="Empty to remove it.")
+
+
+class PasswordChangeSerializer(serializers.Serializer):
+    old_password = _present_password()
+    new_password = _password()
+
+
+class ResetMailSerializer(serializers.Serializer):
+    email = Text(max_length=254)
+
+
+class ResetSerializer(serializers.Serializer):
+    key = Text(max_length=200, help_text="The key in the link, from the mail or from staff.")
+    new_password = _password()
+
+
+class Site(TypedDict):
+    sign_up: Literal["open", "invitation", "closed"]
+    sign_in_methods: Annotated[
+        list[Literal["password", "oidc"]], "With oidc, a member makes a token on their account page."
+    ]
+    oidc_name: str | None
+    password_reset_by_mail: bool
+    private: Annotated[bool, "Whether even the catalogue needs a token."]
+
+
+class Secret(TypedDict):
+    token: Annotated[str, "Shown only once. Send it as `Authorization: Bearer TOKEN`."]
+    id: int
+    username: str
+
+
+class Device(TypedDict):
+    id: int
+    device: str
+    current: Annotated[bool, "Whether this request was made with it."]
+    created_at: datetime
+    last_used_at: Annotated[datetime, "Right to within a day."]
+    expires_at: Annotated[datetime, "Moves on with use."]
+
+
+class Account(TypedDict):
+    username: str
+    email: str | None
+    has_password: bool
+    is_staff: bool
+    joined_at: datetime
+
+
+def _issue_token(user: User, device: str) -> Secret:
+    token, secret = create_token(user=user, name=device)
+    return {"token": secret, "id": token.pk, "username": user.username}
+
+
+def _present_account(user: User) -> Account:
+    return {
+        "username": user.username,
+        "email": user.email or None,
+        "has_password": user.has_usable_password(),
+        "is_staff": user.is_staff,
+        "joined_at": user.date_joined,
+    }
+
+
+class SiteView(OpenView):
+    @endpoint()
+    def get(self, request: Request) -> Site:
+        """Learn how one joins and signs in to this site."""
+        return {
+            "sign_up": cast(Any, settings.SIGN_UP),
+            "sign_in_methods": ["password", "oidc"] if settings.OIDC_NAME else ["password"],
+            "oidc_name": settings.OIDC_NAME or None,
+            "password_reset_by_mail": settings.MAIL_IS_SET_UP,
+            "private": settings.REQUIRE_SIGN_IN,
+        }
+
+
+class RegisterView(OpenView):
+    @endpoint(body=RegistrationSerializer, status=201, errors=(403,))
+    def post(self, request: Request, body: dict[str, Any]) -> Secret:
+        """Open an account and get its first token.
+
+        The site's sign-up mode and password rules apply.
+        """
+        device = body.pop("device")
+        return _issue_token(sign_up(request._request, **body), device)
+
+
+class LoginView(OpenView):
+    @endpoint(body=LoginSerializer)
+    def post(self, request: Request, body: dict[str, Any]) -> Secret:
+        """Get a token for this device.
+
+        Wrong credentials are a 400, and count towards the same limit as on the site's form.
+        """
+        device = body.pop("device")
+        return _issue_token(sign_in(request._request, **body), device)
+
+
+class LogoutView(MemberView):
+    @endpoint()
+    def post(self, request: Request) -> None:
+        """Revoke the token that this request carries."""
+        cast(DeviceToken, request.auth).delete()
+
+
+class TokensView(MemberView):
+    @endpoint(query=NumberedPageQuery)
+    def get(self, request: Request, query: dict[str, Any]) -> Page[Device]:
+        """List the member's tokens, newest first."""
+
+        def present(token: DeviceToken) -> Device:
+            return {
+                "id": token.pk,
+                "device": token.name,
+                "current": token == request.auth,
+                "created_at": token.created_at,
+                "last_used_at": token.last_used_at,
+                "expires_at": token.expires_at,
+            }
+
+        return page_of_rows(request, query, self.member.tokens.live(), present)
+
+    @endpoint(body=NewTokenSerializer, status=201)
+    def post(self, request: Request, body: dict[str, Any]) -> Secret:
+        """Make a token for another device."""
+        confirm_password(request._request, user=self.member, password=body["password"])
+        return _issue_token(self.member, body["device"])
+
+
+class TokenView(MemberView):
+    @endpoint()
+    def delete(self, request: Request, token_id: int) -> None:
+        """Revoke a token."""
+        self.refuse_strangers(DeviceToken.objects, token_id)
+        self.member.tokens.filter(pk=token_id).delete()
+
+
+class ResetMailView(OpenView):
+    @endpoint(body=ResetMailSerializer, errors=(403,))
+    def post(self, request: Request, body: dict[str, Any]) -> None:
+        """Ask for a password reset link by mail.
+
+        The answer is the same whether or not the address is known. A site that sends no mail answers 403.
+        """
+        passwords.request_password_reset(request._request, **body)
+
+
+class ResetView(OpenView):
+    @endpoint(body=ResetSerializer)
+    def post(self, request: Request, body: dict[str, Any]) -> None:
+        """Set a new password with the key of a reset link.
+
+        Every token is revoked.
+        """
+        passwords.reset_password(**body)
+
+
+class MeView(MemberView):
+    @endpoint()
+    def get(self, request: Request) -> Account:
+        """Read the member's account."""
+        return _present_account(self.member)
+
+
+class EmailView(MemberView):
+    @endpoint(body=EmailChangeSerializer)
+    def put(self, request: Request, body: dict[str, Any]) -> Account:
+        """Set or remove the address that password resets go to."""
+        passwords.change_email(request._request, user=self.member, **body)
+        return _present_account(self.member)
+
+
+class PasswordView(MemberView):
+    @endpoint(body=PasswordChangeSerializer)
+    def post(self, request: Request, body: dict[str, Any]) -> None:
+        """Change the password.
+
+        Every session, and every token but this one, is ended.
+        """
+        keep = cast(DeviceToken, request.auth)
+        passwords.change_password(request._request, user=self.member, keep=keep, **body)

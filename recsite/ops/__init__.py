@@ -1,0 +1,1 @@
+"""Running a site: the supervisor, its parts, upgrades, backups and housekeeping."""

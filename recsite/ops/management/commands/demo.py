@@ -1,0 +1,39 @@
+import secrets
+
+from django.core.management import CommandError
+from django.db import transaction
+
+from recsite.accounts.models import User
+from recsite.accounts.signup import free_name
+from recsite.ops.management.commands.serve import Command as Serve
+from recsite.ops.supervisor import Child, Supervisor
+
+LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # None that look alike.
+
+
+class Command(Serve):
+    help = "Load the sample data on first use, then do what `serve` does."
+
+    def prepare(self, supervisor: Supervisor) -> None:
+        # In a process of its own, which takes its memory with it.
+        if supervisor.run(Child(["prepare_sample"])):
+            raise CommandError("The sample could not be set up.")
+        self.introduce_accounts()
+
+    @transaction.atomic
+    def introduce_accounts(self) -> None:
+        """A password is stored only once it has been printed, so an interrupted start loses none."""
+        members = User.objects.members().order_by("id")
+        admin = members.filter(is_superuser=True).first() or User.objects.create_superuser(free_name("admin"))
+        self.say("")
+        for role, user in (("Admin", admin), ("Sample member", members.filter(is_sample=True).first())):
+            if user and (user.has_usable_password() or user.last_login):
+                self.say(f"{role + ':':15}{user.username}")
+            elif user:
+                password = "-".join("".join(secrets.choice(LETTERS) for _ in range(4)) for _ in range(4))
+                user.set_password(password)
+                user.save(update_fields=["password"])
+                self.say(f"{role + ':':15}{user.username:10} password: {password}")
+        self.say(
+            f"Passwords are shown once. To set a new one:\n  {self.command_line('changepassword USERNAME')}"
+        )

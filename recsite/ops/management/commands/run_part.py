@@ -1,0 +1,30 @@
+import os
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand
+
+PARTS = ["web", "worker", "training", "schedule"]
+
+
+class Command(BaseCommand):
+    help = "Run one part of the site, as `serve` does for each. To choose parts, use `serve --only`."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("part", choices=PARTS)
+        parser.add_argument("--descriptor", type=int, help="The web server's listening socket.")
+
+    def handle(self, *args: Any, part: str, descriptor: int, **options: Any) -> None:
+        os.dup2(1, 2)  # A server has no results, so its log takes standard output.
+        if part == "web":
+            from recsite.ops.web_server import WebServer
+
+            WebServer(descriptor).run()
+            return
+        os.environ["CELERY_SKIP_CHECKS"] = "1"  # They would import every view.
+        from recsite.ops import workers
+
+        {"worker": workers.run_worker, "training": workers.run_training, "schedule": workers.run_schedule}[
+            part
+        ]()

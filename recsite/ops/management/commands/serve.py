@@ -1,0 +1,85 @@
+import os
+import shlex
+import socket
+import sys
+from argparse import ArgumentParser
+from http.client import HTTPConnection
+from pathlib import Path
+from select import select
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+from django.db import connections
+
+from recsite.accounts.models import User
+from recsite.core.locks import SERVING
+from recsite.ops.addresses import EVERY_INTERFACE, host_names, listen
+from recsite.ops.management.commands.run_part import PARTS
+from recsite.ops.supervisor import Child, Supervisor
+from recsite.ops.upgrades import upgrade_database
+
+# Requests run side by side already, and a library's own threads would only fight them for the cores.
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
+
+
+class Command(BaseCommand):
+    help = "Migrate, then run the web server, the workers and the schedule until stopped."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 serves every network (%(default)s).")
+        parser.add_argument("--port", type=int, default=8000, help="(%(default)s)")
+        parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="The parts to run here.")
+
+    def handle(self, *args: Any, host: str, port: int, only: list[str], **options: Any) -> None:
+        host = host.strip("[]")
+        if "web" in only:
+            listen(host, port).close()  # A busy port is reported before anything slow.
+        with SERVING.held(shared=True), Supervisor() as supervisor:
+            upgrade_database(self.progress)
+            self.prepare(supervisor)
+            connections.close_all()
+            os.dup2(1, 2)  # From here on there is only the log.
+            os.environ["PYTHONUNBUFFERED"] = "1"
+            if "web" in only:
+                self.start_web(supervisor, listen(host, port), host)
+            for part in sorted(set(only) - {"web"}):
+                supervisor.start(Child(["run_part", part]))
+            self.say(f"Data folder: {settings.DATA_DIR}\nPress Ctrl-C to stop.")
+            supervisor.watch()
+
+    def prepare(self, supervisor: Supervisor) -> None:
+        if not User.objects.members().filter(is_superuser=True).exists():
+            self.say(f"There is no admin yet. Make one with: {self.command_line('createsuperuser')}")
+
+    def start_web(self, supervisor: Supervisor, listener: socket.socket, host: str) -> None:
+        self.listener = listener
+        names, port = host_names(host), listener.getsockname()[1]
+        hosts = ",".join([*settings.ALLOWED_HOSTS, *names])
+        arguments = ["run_part", "web", "--descriptor", str(listener.fileno())]
+        web = supervisor.start(Child(arguments, ONE_THREAD | {"RECSITE_HOSTS": hosts}, [listener.fileno()]))
+        probe = HTTPConnection("127.0.0.1" if host in EVERY_INTERFACE else host, port)
+        probe.request("GET", "/healthz")
+        while not select([probe.sock], [], [], 0.25)[0]:
+            if web.process.poll() is not None:
+                raise CommandError("The web server could not start. Its reason is above.")
+        probe.getresponse().read()
+        probe.close()
+        self.say(f"\nRecsite is ready at {settings.SITE_URL or f'http://{names[0]}:{port}'}/")
+
+    def command_line(self, arguments: str) -> str:
+        """Spell a command so that it can be pasted into another terminal."""
+        script = Path(sys.argv[0]).absolute()
+        words = {"manage.py": [sys.executable, str(script)], "__main__.py": [sys.executable, "-m", "recsite"]}
+        line = f"{shlex.join(words.get(script.name, [str(script)]))} {arguments}"
+        if "RECSITE_DATA_DIR" in os.environ:
+            return f"RECSITE_DATA_DIR={shlex.quote(str(settings.DATA_DIR))} {line}"
+        return line
+
+    def say(self, text: str) -> None:
+        self.stdout.write(text)
+        self.stdout.flush()
+
+    def progress(self, text: str) -> None:
+        self.stderr.write(text, style_func=str)

@@ -1,0 +1,24 @@
+"""Bringing the database in line with the code before the site starts."""
+
+from collections.abc import Callable
+
+from django.core.management import call_command
+from django.db import connection
+
+from recsite.core.locks import SCHEMA
+from recsite.ops.backups.archive import new_backup_path, write_backup
+from recsite.ops.schema import has_tables, needs_migrating
+
+
+def upgrade_database(progress: Callable[[str], None]) -> None:
+    """Hosts that start together take turns, and the later ones find nothing to do."""
+    with SCHEMA.held(waiting=lambda: progress("Waiting for another process to finish with the database")):
+        if not needs_migrating():
+            return
+        is_new = not has_tables()
+        if connection.vendor == "sqlite" and not is_new:
+            path = new_backup_path("before-upgrade")
+            progress(f"Backing up to {path}")
+            write_backup(path)
+        progress("Creating the database" if is_new else "Upgrading the database")
+        call_command("migrate", interactive=False, verbosity=0, skip_checks=True)

@@ -1,0 +1,1 @@
+"""An import's course: upload, plan, apply, review and undo."""

@@ -1,0 +1,160 @@
+"""An import from upload to report, and its undoing.
+
+Rows are applied and recorded together, a batch to a transaction. So a job whose worker died goes on
+from its last batch, and whatever has been applied can always be undone.
+"""
+
+from __future__ import annotations
+
+import logging
+from datetime import timedelta
+from pathlib import PureWindowsPath
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from catalog.models import Import, Movie
+from catalog.ratings.writing import lock_member
+from catalog.sources.tables import check_size, clean_text
+from recsite.accounts.models import User
+from recsite.core.batches import batches
+from recsite.core.bulk import Turns
+from recsite.core.progress import Progress, silent
+from recsite.portability.imports.applying import ROWS_A_TRANSACTION, apply_rows, revert_rows, store_rows
+from recsite.portability.imports.planning import plan_rows
+from recsite.portability.imports.restoring import check_archive, read_archive, restore_taste, revert_taste
+from recsite.portability.imports.uploads import delete_upload, store_upload
+from recsite.portability.readers.files import MAX_BYTES, Contents, open_file
+from recsite.portability.readers.questions import Answers, UnclearError
+from recsite.portability.readers.reading import Reading, read_rows
+
+logger = logging.getLogger(__name__)
+Status = Import.Status
+
+LEASE = timedelta(seconds=60)  # Renewed after reading, after matching and with each batch.
+QUEUE_WAIT = timedelta(seconds=20)  # After this, a job's message may have been lost.
+MAX_ATTEMPTS = 3
+
+
+class _LeaseLostError(Exception):
+    """The job was undone, deleted, or taken over by another worker."""
+
+
+def create_import(*, user: User, file: File, answers: Answers) -> Import:
+    """Store a file to be imported. One that passes a limit or lists no films is refused here."""
+    name, data, contents = _open(file)
+    if contents.document is not None:
+        check_archive(contents.document)
+    return _create(user, name, data, answers)
+
+
+def import_ratings(*, user: User, file: File, answers: Answers, progress: Progress = silent) -> Import:
+    """Import here and now. A file that is refused or unclear leaves nothing behind."""
+    name, data, contents = _open(file)
+    reading = _read(contents, answers)
+    job = _create(user, name, data, answers, status=Status.RUNNING, attempts=1, lease=LEASE)
+    try:
+        _store(job, reading, progress)
+    except (_LeaseLostError, User.DoesNotExist):
+        raise ValidationError("The import was undone, or taken over by a worker, while it ran.") from None
+    job.refresh_from_db()
+    return job
+
+
+def _open(file: File) -> tuple[str, bytes, Contents]:
+    check_size(file.size, MAX_BYTES)
+    name, data = clean_text(PureWindowsPath(file.name or "").name)[-200:], file.read(MAX_BYTES + 1)
+    return name, data, open_file(data, name)
+
+
+def _create(
+    user: User, name: str, data: bytes, answers: Answers, lease: timedelta = QUEUE_WAIT, **fields: Any
+) -> Import:
+    upload = store_upload(data)
+    return user.imports.create(
+        file_name=name, upload=upload, answers=dict(answers), lease_until=timezone.now() + lease, **fields
+    )
+
+
+def _read(contents: Contents, answers: Answers) -> Reading:
+    return read_rows(contents, answers) if contents.document is None else read_archive(contents.document)
+
+
+def due_imports() -> QuerySet[Import]:
+    """Give the jobs whose message was lost or whose worker died."""
+    return Import.objects.filter(status__in=Import.ACTIVE, lease_until__lt=timezone.now())
+
+
+def work_on_import(job_id: int) -> None:
+    """Run a job if nobody else is running it. It is safe to call at any time, any number of times."""
+    job = Import.objects.select_related("user").filter(pk=job_id).first()
+    free = Import.objects.filter(status=Status.QUEUED) | due_imports()
+    claim = {"status": Status.RUNNING, "attempts": F("attempts") + 1, "lease_until": timezone.now() + LEASE}
+    if job is None or not free.filter(pk=job_id, attempts=job.attempts, answers=job.answers).update(**claim):
+        return
+    job.attempts += 1
+    if job.attempts > MAX_ATTEMPTS:
+        _end(job, Status.FAILED, error="The import was interrupted again and again. Upload the file anew.")
+        return
+    try:
+        with job.upload.open("rb") as file:
+            data = file.read()
+        _store(job, _read(open_file(data, job.file_name), job.answers), silent)
+    except UnclearError as unclear:
+        _held(job).update(status=Status.QUESTION, questions=list(unclear.causes.items()))
+    except ValidationError as refusal:
+        _end(job, Status.FAILED, error=" ".join(refusal.messages))
+    except (_LeaseLostError, User.DoesNotExist):
+        logger.info("Import %s was undone, deleted or taken over.", job_id)
+
+
+def _held(job: Import) -> QuerySet[Import]:
+    """Select the job only while this attempt still has it."""
+    return Import.objects.filter(pk=job.pk, status=Status.RUNNING, attempts=job.attempts)
+
+
+def _renew(job: Import, **fields: Any) -> None:
+    if not _held(job).update(lease_until=timezone.now() + LEASE, **fields):
+        raise _LeaseLostError
+
+
+def _end(job: Import, status: str, **fields: Any) -> None:
+    if _held(job).update(status=status, **fields):
+        delete_upload(job)
+
+
+def _store(job: Import, reading: Reading, progress: Progress) -> None:
+    rows = reading.rows
+    _renew(job, format=reading.format, notes=reading.notes, total_rows=len(rows))
+    progress(f"Matching {len(rows):,} rows")
+    catalogue_seen = Movie.objects.last_change()
+    plan_rows(job.user, rows)
+    done, turns = job.rows.count(), Turns()
+    if done:  # Earlier batches saw an older catalogue.
+        catalogue_seen = None
+    for batch in batches(rows[done:], ROWS_A_TRANSACTION):
+        done += len(batch)
+        with turns.take():
+            lock_member(job.user)
+            _renew(job, done_rows=done)
+            restore_taste(job.user, batch)
+            apply_rows(job.user, batch)
+            store_rows(job, batch)
+        progress(f"Imported {done:,} of {len(rows):,} rows")
+    _end(job, Status.DONE, catalogue_seen=catalogue_seen)
+
+
+def undo_import(*, job: Import) -> None:
+    """Stop an import and take back what it wrote. Ratings and lists changed since are left alone."""
+    with transaction.atomic():
+        lock_member(job.user)
+        if Import.objects.filter(pk=job.pk).exclude(status=Status.UNDONE).update(status=Status.UNDONE):
+            revert_rows(job)
+            revert_taste(job)
+            job.rows.all().delete()
+    delete_upload(job)
+    job.refresh_from_db()

@@ -1,0 +1,84 @@
+"""Deciding which film each row means, and which row speaks for a film that several name."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+
+from catalog.models import Import, ImportRow
+from catalog.search.matching import Match, match_key, match_movies
+from catalog.search.wanted import movie_query
+from recsite.accounts.models import User
+
+Mark, Outcome = ImportRow.Mark, ImportRow.Outcome
+
+# Marks of one kind compete for a film, and the later in its tuple wins.
+_RIVALS = [(Mark.NOTHING, Mark.WATCHED, Mark.RATING), (Mark.SEEN, Mark.NOT_INTERESTED)]
+_KIND: dict[str, str] = {mark: marks[0] for marks in _RIVALS for mark in marks}
+_STRENGTH: dict[str, int] = {mark: marks.index(mark) for marks in _RIVALS for mark in marks}
+
+
+def plan_rows(user: User, rows: Sequence[ImportRow]) -> None:
+    """Give each row a film or an outcome. Those left without an outcome are to be applied."""
+    movies = [row for row in rows if not row.outcome and row.mark not in ImportRow.TASTE_RULES]
+    matches = iter(match_movies([movie_query(row) for row in movies if not row.movie_id]))
+    accept_matches(
+        movies, [Match(row.movie_id, by_id=True) if row.movie_id else next(matches) for row in movies]
+    )
+    _recall_reviews(user, movies)
+    _drop_repeats(rows)
+
+
+def accept_matches(rows: Sequence[ImportRow], matches: Sequence[Match]) -> None:
+    """Record the matches of one file's rows. The doubtful ones go to review."""
+    # If a file has "Whiplash, 2014" and "Whiplash, 2013", the second is another film, not a slip.
+    exact = {match.movie_id for match in matches if not match.year_off}
+    for row, match in zip(rows, matches, strict=True):
+        doubtful = (row.unsure_type and not match.by_id) or (match.year_off and match.movie_id in exact)
+        if match.movie_id and not doubtful:
+            row.movie_id, row.year_off, row.candidates, row.outcome = match.movie_id, match.year_off, [], ""
+        else:
+            row.candidates = [match.movie_id] if match.movie_id else list(match.candidates)
+            row.outcome = Outcome.AMBIGUOUS if row.candidates else Outcome.MISSING
+        if row.outcome and row.mark == Mark.NOTHING:  # There is nothing to wait for.
+            row.outcome, row.candidates = Outcome.NO_RATING, []
+
+
+def _written_movie(row: ImportRow) -> Hashable:
+    return match_key(row.title), row.year, tuple(map(tuple, row.ids))
+
+
+def _recall_reviews(user: User, rows: Sequence[ImportRow]) -> None:
+    """Spare the member from reviewing the very same row again when they import a newer export."""
+
+    def identity(row: ImportRow) -> Hashable:
+        return _written_movie(row), row.mark, row.stars, row.marked_at
+
+    choices = defaultdict(set)
+    for row in ImportRow.objects.filter(job__user=user, job__status=Import.Status.DONE, reviewed=True):
+        choices[identity(row)].add(row.movie_id)
+    for row in rows:
+        if choices and row.outcome in ImportRow.UNMATCHED and len(chosen := choices[identity(row)]) == 1:
+            [row.movie_id] = chosen
+            row.outcome, row.candidates = "" if row.movie_id else Outcome.SKIPPED, []
+
+
+def _drop_repeats(rows: Sequence[ImportRow]) -> None:
+    groups = defaultdict(list)
+    for row in rows:
+        if row.outcome != Outcome.BAD_ROW and row.mark not in ImportRow.TASTE_RULES:
+            movie = row.movie_id or (_written_movie(row), row.outcome == Outcome.NOT_A_FILM)
+            groups[movie, _KIND.get(row.mark, row.mark)].append(row)
+    for group in (group for group in groups.values() if len(group) > 1):
+        winner = max(group, key=_precedence)
+        for row in group:
+            # Two films can share a title and year, and a member can have rated both.
+            twin = row.outcome == Outcome.AMBIGUOUS and row.twin_mark not in ("", winner.twin_mark)
+            if row is not winner and not twin:
+                row.outcome, row.note = Outcome.REPEAT, f"See {winner.place}."
+                row.year_off, row.candidates = False, []
+
+
+def _precedence(row: ImportRow) -> tuple[int, int, float, int]:
+    moment = row.marked_at.timestamp() if row.marked_at else float("-inf")
+    return _STRENGTH.get(row.mark, 0), row.rank, moment, row.line

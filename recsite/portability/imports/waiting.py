@@ -1,0 +1,71 @@
+"""Rows whose film is not known yet: applied when it arrives, or when the member picks it."""
+
+from __future__ import annotations
+
+from itertools import groupby
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from catalog.models import Import, ImportRow, Movie
+from catalog.ratings.writing import lock_member
+from catalog.search.matching import match_movies
+from catalog.search.wanted import movie_query
+from recsite.core.batches import batches
+from recsite.portability.imports.applying import ROWS_A_TRANSACTION, apply_rows
+from recsite.portability.imports.planning import accept_matches
+
+Outcome = ImportRow.Outcome
+
+_RESULT_FIELDS = ["outcome", "movie", "year_off", "candidates", "reviewed", "change"]
+
+
+def apply_waiting_rows() -> int:
+    """Match waiting rows again if the catalogue has changed, and tell how many found their film."""
+    changed_at = Movie.objects.last_change()
+    if changed_at is None:
+        return 0
+    stale = Import.objects.filter(status=Import.Status.DONE).exclude(catalogue_seen=changed_at)
+    jobs = {job.pk: job for job in stale.select_related("user")}
+    waiting = ImportRow.objects.waiting().order_by("job_id", "id")
+    rows = [row for batch in batches(jobs) for row in waiting.filter(job_id__in=batch)]
+    found = 0
+    pairs = zip(rows, match_movies([movie_query(row) for row in rows]), strict=True)
+    for job_id, group in groupby(pairs, key=lambda pair: pair[0].job_id):
+        # A lone candidate was put before the member on purpose, so only an id overrules that.
+        changed = [
+            (row, match)
+            for row, match in group
+            if match.by_id
+            or row.candidates != ([match.movie_id] if match.movie_id else list(match.candidates))
+        ]
+        accept_matches([row for row, _ in changed], [match for _, match in changed])
+        for batch_of_rows in batches((row for row, _ in changed), ROWS_A_TRANSACTION):
+            found += sum(row.movie_id is not None for row in _settle(jobs[job_id], batch_of_rows))
+    for batch in batches(jobs):
+        Import.objects.filter(pk__in=batch).update(catalogue_seen=changed_at)
+    return found
+
+
+def review_row(*, row: ImportRow, movie: Movie | None) -> None:
+    """Apply a waiting row to the film that the member chose, or skip it for good."""
+    if row.reviewed and row.movie == movie:
+        return
+    row.movie, row.outcome, row.reviewed, row.candidates = movie, "" if movie else Outcome.SKIPPED, True, []
+    if not _settle(row.job, [row]):
+        raise ValidationError({"row": "This row is no longer waiting for a film."})
+
+
+@transaction.atomic
+def _settle(job: Import, rows: list[ImportRow]) -> list[ImportRow]:
+    """Apply and save those of the rows that nobody reviewed or undid since they were read."""
+    if not Import.objects.filter(pk=job.pk).exists():  # The account was deleted.
+        return []
+    lock_member(job.user)
+    waiting = set(job.rows.waiting().filter(pk__in=[row.pk for row in rows]).values_list("pk", flat=True))
+    rows = [row for row in rows if row.pk in waiting]
+    apply_rows(job.user, rows)
+    ImportRow.objects.bulk_create(
+        rows, update_conflicts=True, unique_fields=["id"], update_fields=_RESULT_FIELDS
+    )
+    return rows

@@ -1,0 +1,1 @@
+"""The members' pages, the API's routes and the admin site."""

@@ -1,0 +1,70 @@
+"""A film as a list shows it, with what the member has said about it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from django.contrib.auth.models import AnonymousUser
+from django.utils.html import format_html_join
+
+from catalog.models import STAR_VALUES, Movie
+from catalog.ratings.lists import Marks, read_marks
+from recommender.serving.picks import Pick
+from recommender.serving.viewer import Viewer
+from recsite.accounts.models import User
+
+
+@dataclass
+class Card:
+    movie: Movie
+    marks: Marks
+    chance: float | None = None
+    note: str = ""
+
+    @cached_property
+    def url(self) -> str:
+        return self.movie.get_absolute_url()
+
+    @property
+    def facts(self) -> str:
+        return " · ".join(filter(None, [str(self.movie.year or ""), ", ".join(self.movie.genre_names[:3])]))
+
+    @property
+    def star_buttons(self) -> str:
+        return _star_buttons(self.marks.rating.shown_stars if self.marks.rating else None)
+
+
+def movie_cards(user: User | AnonymousUser, movies: Sequence[Movie]) -> list[Card]:
+    """Make cards that carry the member's chance, once they have rated something."""
+    marks = read_marks(user, (movie.pk for movie in movies))
+    chances = {}
+    if user.is_authenticated and (viewer := Viewer(user)).is_personal:
+        chances = viewer.chances(marks)
+    return [
+        Card(movie, marks[movie.pk], None if marks[movie.pk].rating else chances.get(movie.pk))
+        for movie in movies
+    ]
+
+
+def pick_cards(viewer: Viewer, picks: Iterable[Pick]) -> list[Card]:
+    """Make cards for picks, which by their nature are not rated, saved or hidden."""
+    return [
+        Card(pick.movie, Marks(), pick.like_probability if viewer.live else None, pick.reason.text)
+        for pick in picks
+    ]
+
+
+def stars_in_words(stars: float) -> str:
+    return f"{stars:g} star{'s' * (stars != 1)}"
+
+
+@cache
+def _star_buttons(given: float | None) -> str:
+    """Write the ten buttons once for each rating: a page has hundreds, too many for a template's loop."""
+    return format_html_join(
+        "",
+        '<button name="action" value="{}" aria-label="{}" aria-pressed="{}"></button>',
+        ((f"{stars:g}", stars_in_words(stars), str(stars == given).lower()) for stars in STAR_VALUES),
+    )

@@ -1,0 +1,86 @@
+"""The pages that a visitor can see too: the start, browsing and search."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_safe
+
+from catalog.models import Credit, Person
+from catalog.search.browse import MovieSort, browse_movies
+from catalog.search.filters import filter_choices
+from catalog.search.names import search_people
+from recsite.web.pages.cards import movie_cards
+from recsite.web.pages.forms import BrowseForm, SearchForm
+from recsite.web.pages.requests import not_stored
+
+PAGE_LENGTH, SHELF_LENGTH, SUGGESTIONS = 36, 12, 6
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    if request.user.is_authenticated:
+        return redirect("for_you")
+    context = {
+        "popular": movie_cards(request.user, browse_movies(limit=SHELF_LENGTH)),
+        "acclaimed": movie_cards(request.user, browse_movies(sort=MovieSort.RATING, limit=SHELF_LENGTH)),
+        "genres": filter_choices().genres,
+    }
+    return render(request, "pages/home.html", context)
+
+
+@not_stored
+@require_safe
+def browse(request: HttpRequest) -> HttpResponse:
+    form = BrowseForm(request.GET)
+    people = search_people(form.cleaned_data["q"]) if form.is_valid() and form.cleaned_data["q"] else []
+    return _listing(request, "pages/browse.html", form, {"people": people})
+
+
+@not_stored
+@require_safe
+def genre(request: HttpRequest, slug: str) -> HttpResponse:
+    form = BrowseForm(request.GET)
+    found = next((genre for genre in form.known.genres if genre.slug == slug), None)
+    if found is None:
+        raise Http404
+    return _listing(request, "pages/genre.html", form, {"genre": found}, genres=(slug,))
+
+
+@not_stored
+@require_safe
+def person(request: HttpRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(Person, pk=pk)
+    roles = list(found.credits.values_list("role", flat=True))
+    context = {
+        "person": found,
+        "directed": roles.count(Credit.Role.DIRECTOR),
+        "acted": roles.count(Credit.Role.ACTOR),
+    }
+    return _listing(request, "pages/person.html", BrowseForm(request.GET), context, person_id=pk)
+
+
+@require_safe
+def suggest(request: HttpRequest) -> HttpResponse:
+    form, context = SearchForm(request.GET), {}
+    if form.is_valid() and (query := form.cleaned_data["q"]):
+        movies = browse_movies(search=query, limit=SUGGESTIONS)
+        context = {"query": query, "movies": movies, "people": search_people(query, limit=2)}
+    return render(request, "pages/_suggestions.html", context)
+
+
+def _listing(
+    request: HttpRequest, template: str, form: BrowseForm, context: dict[str, Any], **fixed: Any
+) -> HttpResponse:
+    if form.is_valid():
+        # One film more than a page tells whether there is another, without counting them all.
+        movies = browse_movies(
+            search=form.cleaned_data["q"],
+            filters=form.movie_filter(**fixed),
+            sort=form.cleaned_data["sort"],
+            offset=(form.page_number - 1) * PAGE_LENGTH,
+            limit=PAGE_LENGTH + 1,
+        )
+        context["cards"] = movie_cards(request.user, movies[:PAGE_LENGTH])
+        context["has_next"] = len(movies) > PAGE_LENGTH
+    return render(request, template, {"form": form, **context}, status=form.status)

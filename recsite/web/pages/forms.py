@@ -1,0 +1,176 @@
+"""Reading the filters in a page's address."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.http import QueryDict
+
+from catalog.models import FIRST_YEAR, LAST_YEAR, Credit
+from catalog.search.browse import MovieSort
+from catalog.search.filters import MovieFilter, filter_choices
+from catalog.search.names import MAX_QUERY_LENGTH
+from catalog.search.own_ratings import RatingSort
+from recommender.engine.settings import Algorithm
+from recommender.serving.recommendations import Options
+from recommender.serving.watchlist import WatchlistSort
+
+Page = TypeVar("Page")
+
+RUNTIMES = {
+    "-89": "Under 90 minutes",
+    "-120": "Up to 2 hours",
+    "90-120": "90 minutes to 2 hours",
+    "121-": "Over 2 hours",
+}
+ALGORITHMS = {
+    "": "Best blend",
+    Algorithm.NAIVE_BAYES: "Genres and people (naive Bayes)",
+    Algorithm.MEMBER_NEIGHBOURS: "Members like you",
+    Algorithm.MOVIE_NEIGHBOURS: "Films like yours",
+    Algorithm.EASE: "Watched together (EASE)",
+    Algorithm.POPULAR: "Most popular",
+}
+
+
+class Choice(forms.ChoiceField):
+    """An optional choice. `default` is what no choice means, and stays out of the address."""
+
+    def __init__(self, label: str, choices: Any = (), default: str = "") -> None:
+        self.default = default
+        shown = [("" if value == default else value, text) for value, text in dict(choices).items()]
+        super().__init__(label=label, choices=shown, required=False)
+
+    def valid_value(self, value: str) -> bool:
+        return value == self.default or super().valid_value(value)
+
+
+def search_field(label: str) -> forms.CharField:
+    widget = forms.SearchInput({"autocomplete": "off"})
+    return forms.CharField(label=label, required=False, max_length=MAX_QUERY_LENGTH, widget=widget)
+
+
+def year_field(label: str) -> forms.IntegerField:
+    widget = forms.NumberInput({"placeholder": "Any"})
+    return forms.IntegerField(
+        label=label, required=False, min_value=FIRST_YEAR, max_value=LAST_YEAR, widget=widget
+    )
+
+
+class QueryForm(forms.Form):
+    @property
+    def status(self) -> int:
+        return 200 if self.is_valid() else 400
+
+    def offer(self, name: str, choices: list[tuple[str, str]]) -> None:
+        self.fields[name].choices = choices  # type: ignore[attr-defined]
+
+
+class CursorForm(QueryForm):
+    cursor = forms.CharField(label="Page", required=False, max_length=100)
+
+    def fetch(self, page_at: Callable[[str], Page]) -> Page | None:
+        """Give the page asked for, or None when the form has errors to show."""
+        if self.is_valid():
+            try:
+                return page_at(self.cleaned_data["cursor"])
+            except ValidationError as error:
+                self.add_error(None, error)
+        return None
+
+
+class FilterForm(QueryForm):
+    runtime = Choice("Length", {"": "Any", **RUNTIMES})
+    language = Choice("Language")
+
+    def __init__(self, data: QueryDict) -> None:
+        super().__init__(data)
+        self.known = filter_choices()
+        self.genres = [(genre.slug, genre.name) for genre in self.known.genres]
+        self.offer("language", [("", "Any"), *((name, name) for name in self.known.languages)])
+
+    def filter_with(self, **limits: Any) -> MovieFilter:
+        shortest, _, longest = self.cleaned_data["runtime"].partition("-")
+        return MovieFilter(
+            runtime_from=int(shortest) if shortest else None,
+            runtime_to=int(longest) if longest else None,
+            language=self.cleaned_data["language"],
+            **limits,
+        )
+
+
+class SearchForm(QueryForm):
+    q = search_field("Search for a film")
+
+
+class BrowseForm(FilterForm):
+    q = search_field("Title or person")
+    genre = Choice("Genre")
+    decade = Choice("Decade")
+    role = Choice("Credit", {"": "Any", **dict(Credit.Role.choices)})
+    sort = Choice("Sort by", {"": "Best match", **dict(MovieSort.choices)})
+    page = forms.IntegerField(label="Page", required=False, min_value=1, max_value=100_000)
+
+    def __init__(self, data: QueryDict) -> None:
+        super().__init__(data)
+        self.offer("genre", [("", "Any"), *self.genres])
+        self.offer("decade", [("", "Any"), *((str(decade), f"{decade}s") for decade in self.known.decades)])
+
+    @property
+    def page_number(self) -> int:
+        return self.cleaned_data["page"] or 1
+
+    def movie_filter(self, **fixed: Any) -> MovieFilter:
+        genre, decade, role = (self.cleaned_data[name] for name in ("genre", "decade", "role"))
+        chosen = {"genres": (genre,) if genre else (), "decade": int(decade) if decade else None}
+        return self.filter_with(role=role, **(chosen | fixed))
+
+
+class PickFilterForm(FilterForm, CursorForm):
+    genre = forms.MultipleChoiceField(label="Only these genres", required=False)
+    without = forms.MultipleChoiceField(label="Not these genres", required=False)
+    year_from = year_field("From year")
+    year_to = year_field("To year")
+
+    def __init__(self, data: QueryDict) -> None:
+        super().__init__(data)
+        self.offer("genre", self.genres)
+        self.offer("without", self.genres)
+
+    def clean(self) -> None:
+        first, last = self.cleaned_data.get("year_from"), self.cleaned_data.get("year_to")
+        if first and last and first > last:
+            self.add_error("year_to", f"Choose {first} or later.")
+
+    def movie_filter(self) -> MovieFilter:
+        return self.filter_with(
+            genres=tuple(self.cleaned_data["genre"]),
+            without_genres=tuple(self.cleaned_data["without"]),
+            year_from=self.cleaned_data["year_from"],
+            year_to=self.cleaned_data["year_to"],
+        )
+
+    @property
+    def is_narrowed(self) -> bool:
+        return not self.is_valid() or bool(self.movie_filter() or self.cleaned_data.get("algorithm"))
+
+
+class ForYouForm(PickFilterForm):
+    obscurity = forms.FloatField(label="Familiar to hidden gems", required=False, min_value=-1, max_value=1)
+    algorithm = Choice("Method", ALGORITHMS, default=Algorithm.BLEND)
+
+    def options(self) -> Options:
+        algorithm = Algorithm(self.cleaned_data["algorithm"] or Algorithm.BLEND)
+        return Options(self.movie_filter(), algorithm, self.cleaned_data["obscurity"] or 0)
+
+
+class RatingsForm(CursorForm):
+    q = search_field("Title or person")
+    sort = Choice("Sort by", RatingSort.choices, default=RatingSort.LATEST)
+
+
+class WatchlistForm(CursorForm):
+    sort = Choice("Sort by", WatchlistSort.choices, default=WatchlistSort.ADDED)

@@ -1,0 +1,72 @@
+"""A member's own lists: ratings, watchlist and hidden films."""
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.formats import date_format
+from django.utils.timezone import localtime
+from django.views.decorators.http import require_safe
+
+from catalog.models import Rating
+from catalog.ratings.lists import read_marks
+from catalog.search.own_ratings import ratings_page
+from recommender.serving.viewer import Viewer
+from recommender.serving.watchlist import watchlist_picks
+from recsite.web.pages.cards import Card, pick_cards
+from recsite.web.pages.forms import RatingsForm, WatchlistForm
+from recsite.web.pages.requests import MemberRequest, members_only
+
+PAGE_LENGTH = 36
+
+
+@members_only
+@require_safe
+def ratings(request: MemberRequest) -> HttpResponse:
+    form = RatingsForm(request.GET)
+    page = form.fetch(
+        lambda cursor: ratings_page(
+            request.user,
+            search=form.cleaned_data["q"],
+            sort=form.cleaned_data["sort"],
+            limit=PAGE_LENGTH,
+            cursor=cursor,
+        )
+    )
+    rows, next_cursor = page or ([], None)
+    marks = read_marks(request.user, (rating.movie_id for rating in rows))
+    context = {
+        "form": form,
+        "cards": [Card(rating.movie, marks[rating.movie_id], note=_when(rating)) for rating in rows],
+        "next_cursor": next_cursor,
+        "count": request.user.ratings.count(),
+    }
+    return render(request, "pages/ratings.html", context, status=form.status)
+
+
+@members_only
+@require_safe
+def watchlist(request: MemberRequest) -> HttpResponse:
+    form, viewer = WatchlistForm(request.GET), Viewer(request.user)
+    page = form.fetch(
+        lambda cursor: watchlist_picks(
+            viewer, sort=form.cleaned_data["sort"], limit=PAGE_LENGTH, cursor=cursor
+        )
+    )
+    cards = pick_cards(viewer, page.picks if page else [])
+    marks = read_marks(request.user, (card.movie.pk for card in cards))
+    for card in cards:
+        card.marks = marks[card.movie.pk]
+    context = {"form": form, "page": page, "cards": cards}
+    return render(request, "pages/watchlist.html", context, status=form.status)
+
+
+@members_only
+@require_safe
+def hidden(request: MemberRequest) -> HttpResponse:
+    hidings = request.user.hidden_movies.select_related("movie").order_by("-hidden_at", "-id")
+    page = Paginator(hidings, PAGE_LENGTH).get_page(request.GET.get("page"))
+    return render(request, "pages/hidden.html", {"page": page})
+
+
+def _when(rating: Rating) -> str:
+    return f"Rated {date_format(localtime(rating.rated_at), 'j M Y')}" if rating.rated_at else ""

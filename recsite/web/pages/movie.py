@@ -1,0 +1,82 @@
+"""A film's own page, and why a member has the chance they have of liking it."""
+
+from urllib.parse import quote_plus
+
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from catalog.models import Credit, Movie, OutsideId
+from catalog.ratings.lists import read_marks
+from recommender.serving.explanations import explain_movie
+from recommender.serving.picks import picks_for
+from recommender.serving.similar import Similar, find_similar
+from recommender.serving.viewer import Viewer
+from recsite.web.pages.cards import Card
+from recsite.web.pages.drawings import spread_bars, unit_square
+from recsite.web.pages.requests import MemberRequest, members_only, not_stored
+
+SIMILAR_MOVIES, LEADING_CAST = 12, 18
+FEW_MORE = 6  # Too few names to be worth folding away
+# A site's name, its address for a film's id, and its address for a search.
+ELSEWHERE = {
+    OutsideId.IMDB: ("IMDb", "https://www.imdb.com/title/", "https://www.imdb.com/find/?q="),
+    OutsideId.TMDB: ("TMDB", "https://www.themoviedb.org/movie/", "https://www.themoviedb.org/search?query="),
+}
+
+
+@not_stored
+@require_safe
+def movie(request: HttpRequest, pk: int) -> HttpResponse:
+    movie, viewer = get_object_or_404(Movie, pk=pk), Viewer(request.user)
+    similar = find_similar(viewer, movie, limit=SIMILAR_MOVIES)
+    marks = read_marks(request.user, [pk, *(other.movie.pk for other in similar)])
+    credits = movie.credits.select_related("person").annotate(movies=Count("person__credits")).order_by("id")
+    cast = [credit for credit in credits if credit.role == Credit.Role.ACTOR]
+    if len(cast) > LEADING_CAST:  # Long casts come in alphabetical order, which would bury their stars.
+        cast.sort(key=lambda credit: -credit.movies)
+    leading = LEADING_CAST if len(cast) > LEADING_CAST + FEW_MORE else len(cast)
+    context = {
+        "movie": movie,
+        "viewer": viewer,
+        "card": Card(movie, marks[pk]),
+        "pick": picks_for(viewer, [movie])[0] if viewer.is_personal else None,
+        "directors": [credit.person for credit in credits if credit.role == Credit.Role.DIRECTOR],
+        "cast": [credit.person for credit in cast[:leading]],
+        "more_cast": [credit.person for credit in cast[leading:]],
+        "bars": spread_bars(movie.public_spread or []),
+        "links": _links(movie),
+        "similar": [Card(other.movie, marks[other.movie.pk], note=_in_common(other)) for other in similar],
+    }
+    return render(request, "pages/movie.html", context)
+
+
+@members_only
+@require_safe
+def why(request: MemberRequest, pk: int) -> HttpResponse:
+    movie, viewer = get_object_or_404(Movie, pk=pk), Viewer(request.user)
+    explanation = explain_movie(viewer, movie)
+    context = {
+        "movie": movie,
+        "viewer": viewer,
+        "pick": explanation.pick,
+        "is_rated": pk in viewer.ratings.movie_ids,
+        "squares": [unit_square(step) for step in explanation.steps],
+    }
+    return render(request, "pages/why.html", context)
+
+
+def _in_common(other: Similar) -> str:
+    shared = [feature.name for feature in other.shared[:3]] + ["an audience"] * other.same_audience
+    return f"Shares {', '.join(shared)}" if shared else ""
+
+
+def _links(movie: Movie) -> list[tuple[str, str]]:
+    ids = dict(movie.outside_ids.values_list("source", "value"))
+    return [
+        (name, page + quote_plus(ids[source]))
+        if source in ids
+        else (f"Search {name}", search + quote_plus(movie.title))
+        for source, (name, page, search) in ELSEWHERE.items()
+    ]

@@ -1,0 +1,95 @@
+"""Movie nights: starting one, its picks, and its invitation."""
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from recommender.feedback import movie_nights
+from recommender.models import MovieNight
+from recommender.serving.group_picks import night_picks
+from recsite.accounts.links import absolute_url
+from recsite.web.pages.forms import PickFilterForm
+from recsite.web.pages.requests import MemberRequest, members_only
+
+PAGE_LENGTH = 12
+
+
+class NightForm(forms.Form):
+    name = forms.CharField(
+        required=False,
+        max_length=MovieNight.NAME_LENGTH,
+        widget=forms.TextInput({"placeholder": "Friday at ours"}),
+    )
+
+
+@members_only
+@require_http_methods(["GET", "HEAD", "POST"])
+def nights(request: MemberRequest) -> HttpResponse:
+    form = NightForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            started = movie_nights.start_night(user=request.user, name=form.cleaned_data["name"])
+            return redirect("movie_night", started.pk)
+        except ValidationError as error:
+            form.add_error(None, error.messages)
+    context = {
+        "form": form,
+        "nights": request.user.movie_nights.prefetch_related("guests").order_by("-id"),
+        "what_others_learn": movie_nights.WHAT_OTHERS_LEARN,
+    }
+    return render(request, "pages/nights.html", context, status=400 if form.errors else 200)
+
+
+@members_only
+@require_safe
+def night(request: MemberRequest, pk: int) -> HttpResponse:
+    found, form = get_object_or_404(request.user.movie_nights, pk=pk), PickFilterForm(request.GET)
+    page = form.fetch(
+        lambda cursor: night_picks(found, form.movie_filter(), limit=PAGE_LENGTH, cursor=cursor)
+    )
+    context = {
+        "night": found,
+        "guests": found.guests.filter(is_active=True).order_by("username"),
+        "link": absolute_url(request, reverse("join_night", args=[found.invitation])),
+        "form": form,
+        "page": page,
+    }
+    return render(request, "pages/night.html", context, status=form.status)
+
+
+@members_only
+@require_POST
+def renew(request: MemberRequest, pk: int) -> HttpResponse:
+    movie_nights.renew_invitation(night=get_object_or_404(request.user.movie_nights, pk=pk))
+    messages.success(request, "Here is a new link. The old one no longer works.")
+    return redirect("movie_night", pk)
+
+
+@members_only
+@require_POST
+def leave(request: MemberRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(request.user.movie_nights, pk=pk)
+    movie_nights.leave_night(user=request.user, night=found)
+    messages.success(request, f"You have left {found.name}.")
+    return redirect("movie_nights")
+
+
+@members_only
+@require_http_methods(["GET", "HEAD", "POST"])
+def join(request: MemberRequest, invitation: str) -> HttpResponse:
+    found, problems = movie_nights.invited_night(invitation), []
+    if found is None:
+        return render(request, "pages/invitation_ended.html", status=404)
+    if request.method == "POST":
+        try:
+            movie_nights.join_night(user=request.user, night=found)
+        except ValidationError as error:
+            problems = error.messages
+    if found.guests.contains(request.user):
+        return redirect("movie_night", found.pk)
+    context = {"night": found, "problems": problems, "what_others_learn": movie_nights.WHAT_OTHERS_LEARN}
+    return render(request, "pages/invitation.html", context, status=400 if problems else 200)

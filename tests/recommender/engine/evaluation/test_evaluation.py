@@ -1,0 +1,196 @@
+import json
+import weakref
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.metrics import ndcg_score
+
+from recommender.engine.data import Prediction, Tags
+from recommender.engine.evaluation import offline
+from recommender.engine.evaluation.offline import Answer, Judge, Slice, SplitName
+from recommender.engine.evaluation.tuning import run_trial
+from recommender.engine.model import fit
+from recommender.engine.model_files import save_model
+from recommender.engine.settings import Algorithm, Measure, Settings, Transform
+from tests.recommender.engine import planted
+
+CAMPS = planted.two_camps()
+FIRST_TWELVE = np.arange(CAMPS.ratings.n_members) < 12
+
+
+@pytest.fixture(scope="module")
+def figures():
+    return offline.evaluate_split(CAMPS, FIRST_TWELVE, SplitName.LATEST, Settings())
+
+
+@pytest.fixture(scope="module")
+def judge():
+    return Judge(fit(CAMPS, Settings()), np.arange(40.0))
+
+
+def answer(picks, likes):
+    hidden = planted.history(likes)
+    return Answer(np.array(picks, int), hidden, Prediction(hidden.stars, np.ones(len(hidden))))
+
+
+def is_hidden(dataset, name):
+    def pairs(ratings):
+        return ratings.member_indices * 1000 + ratings.movie_indices
+
+    return np.isin(pairs(dataset.ratings), pairs(offline.make_split(dataset, name).hidden))
+
+
+def tagged_and_changed(mask, changed):
+    """Tag every rating; if `changed`, turn the masked ones' stars upside down and reword their tags."""
+    ratings = CAMPS.ratings
+    stars = np.where(mask & changed, 5.5 - ratings.stars, ratings.stars).astype(np.float32)
+    texts = np.where(mask & changed, "spoiler", "dusty").astype(object)
+    tags = Tags(ratings.member_indices, ratings.movie_indices, ratings.times, texts)
+    return replace(CAMPS, ratings=replace(ratings, stars=stars), tags=tags)
+
+
+@pytest.mark.parametrize("name", SplitName)
+def test_changing_hidden_ratings_and_their_tags_leaves_the_fitted_model_unchanged(
+    name, tmp_path, monkeypatch
+):
+    class Fitted(Exception):
+        pass
+
+    def files_of_the_evaluated_model(dataset):
+        folder = tmp_path / str(len(list(tmp_path.iterdir())))
+
+        def fit_and_stop(*arguments):
+            save_model(fit(*arguments), folder)
+            raise Fitted
+
+        monkeypatch.setattr(offline, "fit", fit_and_stop)
+        with pytest.raises(Fitted):
+            offline.evaluate_split(dataset, FIRST_TWELVE, name, Settings())
+        return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+    hidden = is_hidden(CAMPS, name)
+    before = files_of_the_evaluated_model(tagged_and_changed(hidden, False))
+
+    assert files_of_the_evaluated_model(tagged_and_changed(hidden, True)) == before
+    assert files_of_the_evaluated_model(tagged_and_changed(~hidden, True)) != before
+
+
+def test_tuning_sees_nothing_that_either_split_hides():
+    # Members start a day apart, so that the two splits hide different ratings.
+    times = CAMPS.ratings.times + planted.DAY * CAMPS.ratings.member_indices
+    dataset = replace(CAMPS, ratings=replace(CAMPS.ratings, times=times))
+    latest, later = (is_hidden(dataset, name) for name in SplitName)
+    marked = replace(dataset.ratings, stars=np.where(latest | later, 0.5, 4).astype(np.float32))
+
+    seen = offline.tuning_data(replace(dataset, ratings=marked)).ratings
+
+    assert (latest & ~later).any()
+    assert (later & ~latest).any()
+    assert set(seen.stars) == {4}
+    assert len(seen) > len(marked) / 2
+
+
+def test_a_large_site_is_tuned_on_a_sample_that_holds_no_other_ratings(monkeypatch):
+    monkeypatch.setattr(offline, "TUNING_RATINGS", 200)
+
+    sample = offline.tuning_data(tagged_and_changed(is_hidden(CAMPS, SplitName.LATEST), False))
+
+    assert 200 <= len(sample.ratings) < 215
+    assert sample.ratings.stars.base is None
+    assert run_trial(sample, {"part": "relations", "candidates": [{}]})[0] > 0
+
+
+def test_only_the_training_ratings_of_a_split_are_held_during_the_fit(monkeypatch):
+    make_split, parts = offline.make_split, []
+
+    def watched_split(*arguments):
+        split = make_split(*arguments)
+        parts.extend(weakref.ref(ratings.stars) for ratings in (split.known, split.hidden))
+        return split
+
+    def stop(step, share):
+        raise InterruptedError(sum(part() is not None for part in parts))
+
+    monkeypatch.setattr(offline, "make_split", watched_split)
+    with pytest.raises(InterruptedError, match="0"):
+        offline.evaluate_split(CAMPS, FIRST_TWELVE, SplitName.TIME, Settings(), stop)
+
+
+def test_list_figures_by_hand_with_empty_and_short_lists_as_misses(judge):
+    answers = [answer(range(20), [0, 7, 30])] * 5 + [answer([2], [2])] * 3 + [answer([], [2])] * 2
+
+    found = {
+        name: figure["value"] for name, figure in judge.list_figures([*answers, answer([9], [])]).items()
+    }
+
+    assert found["precision@5"] == pytest.approx((5 * 1 + 3 * 1) / 5 / 10)
+    assert found["precision@10"] == pytest.approx((5 * 2 + 3 * 1) / 10 / 10)
+    assert found["recall@20"] == pytest.approx((5 * 2 / 3 + 3) / 10)
+    first = ndcg_score([np.isin(np.arange(40), [0, 7, 30])], [-np.arange(40)], k=10)
+    assert found["ndcg@10"] == pytest.approx((5 * first + 3) / 10)
+    assert found["coverage"] == 10 / 40
+    assert found["novelty"] == pytest.approx((5 * 4.5 + 3 * 2) / 8)
+
+
+def test_a_mixed_list_is_more_diverse(judge):
+    alike, mixed = (judge.list_figures([answer(picks, [0])] * 10) for picks in (range(10), range(15, 25)))
+
+    assert 0 < alike["diversity"]["value"] < mixed["diversity"]["value"] < 1
+
+
+def test_novelty_and_rare_films_by_hand():
+    assert offline.novelty(np.array([7, 3, 0]), 7).tolist() == [0, 1, 3]
+    assert offline.rare_movies(np.array([10, 1, 0, 2, 7])).tolist() == [False, True, True, True, False]
+
+
+def test_the_blend_finds_planted_tastes_that_most_popular_cannot(figures):
+    everyone = figures["slices"][Slice.EVERYONE]
+
+    assert everyone["hidden_ratings"] == figures["hidden_ratings"] == 40 * 3
+    assert everyone["lift"]["difference"]["low"] > 0
+    assert everyone["models"]["naive_bayes"]["predictions"]["auc"] > 0.9
+    assert everyone["models"].keys() == set(Algorithm)
+    assert len(figures["neighbours"]) == 2 * len(Measure) * len(Transform)
+
+
+def test_slices_hold_their_members_and_say_when_they_are_too_few(figures):
+    members = {name: slice_["members"] for name, slice_ in figures["slices"].items()}
+    own = figures["slices"][Slice.OWN]["models"]["blend"]
+
+    assert (members["everyone"], members["own"], members["new"], members["heavy"]) == (40, 12, 40, 0)
+    assert own["lists"] is not None
+    assert own["predictions"] is None
+    assert 0 < figures["slices"][Slice.RARE]["hidden_ratings"] < figures["hidden_ratings"]
+
+
+def test_own_members_outside_the_sample_count_only_in_their_own_slice(monkeypatch):
+    monkeypatch.setattr(offline, "SCORED_MEMBERS", 15)
+
+    slices = offline.evaluate_split(CAMPS, np.ones(40, bool), SplitName.TIME, Settings())["slices"]
+
+    assert (slices[Slice.EVERYONE]["members"], slices[Slice.OWN]["members"]) == (15, 40)
+
+
+def test_settings_are_compared_on_the_same_members(figures):
+    assert offline.member_ndcg(CAMPS, Settings()) == figures["member_ndcg"]
+
+
+def test_only_a_clear_loss_counts_as_worse():
+    scores = np.random.default_rng(0).random(50)
+
+    assert offline.compare(scores - 0.01, scores)["worse"]
+    assert not offline.compare(scores[::-1] - 0.01, scores)["worse"]
+    assert offline.compare(scores[:9] - 0.5, scores[:9]) is None
+
+
+@pytest.mark.parametrize("rows", [[], [(0, movie, 4, np.nan) for movie in range(6)]])
+@pytest.mark.parametrize("name", SplitName)
+def test_a_tiny_installation_gets_no_figures_and_no_error(rows, name):
+    dataset = planted.dataset(CAMPS.movies, rows)
+
+    figures = offline.evaluate_split(dataset, np.ones(dataset.ratings.n_members, bool), name, Settings())
+
+    assert figures["slices"][Slice.EVERYONE]["models"]["blend"] == {"lists": None, "predictions": None}
+    assert json.dumps(figures, allow_nan=False)
+    assert len(offline.tuning_data(dataset).ratings) == 5 * bool(rows)

@@ -1,0 +1,70 @@
+"""A member who has one of everything, and a good request for each operation."""
+
+from types import SimpleNamespace
+
+from catalog.models import Import, ImportRow
+from catalog.ratings.lists import add_to_watchlist, hide_movie
+from recommender.feedback.corrections import correct_taste
+from recommender.feedback.movie_nights import start_night
+from recommender.feedback.onboarding import answer_question
+from recommender.models import Evaluation, TrainingRun
+from recsite.accounts.passwords import reset_path
+from recsite.accounts.tokens import create_token
+from tests.factories import PASSWORD, rate
+
+
+def furnish(owner, movie, others):
+    """Give the owner private rows of every kind: about `movie`, and then as many again as `others`."""
+    for film in (*others, movie):
+        rate(owner, {film: 5})
+        add_to_watchlist(user=owner, movie=film)
+        hide_movie(user=owner, movie=film, reason="seen")
+        answer_question(user=owner, movie=film, answer="not_seen")
+        person = film.credits.earliest("id").person
+        correction = correct_taste(user=owner, kind="actor", key=str(person.pk), effect="mute")
+        token, _ = create_token(user=owner, name=film.title)
+        night = start_night(user=owner, name=film.title)
+        job = Import.objects.create(user=owner, file_name=film.title, status=Import.Status.DONE)
+        run = TrainingRun.objects.create(trigger="staff", status="evaluated")
+        evaluation = Evaluation.objects.create(run=run, settings={}, figures={})
+    for line, film in enumerate((*others, movie)):
+        row = ImportRow.objects.create(
+            job=job,
+            line=line,
+            title=film.title,
+            mark="rating",
+            stars=4,
+            outcome="ambiguous",
+            candidates=[film.pk],
+        )
+    ids = {
+        "movie_id": movie.pk,
+        "person_id": person.pk,
+        "run_id": run.pk,
+        "evaluation_id": evaluation.pk,
+        "token_id": token.pk,
+        "correction_id": correction.rule.pk,
+        "night_id": night.pk,
+        "import_id": job.pk,
+        "row_id": row.pk,
+    }
+    password, new_password = {"password": PASSWORD}, {"new_password": "seven quiet herons"}
+    offline = {"movie_id": movie.pk, "stars": 1, "rated_at": "2024-05-01T20:30:00Z"}
+    inputs = {
+        "POST auth/register/": {"username": "newcomer"} | password,
+        "POST auth/login/": {"username": owner.username} | password,
+        "POST auth/tokens/": password,
+        "POST auth/password-reset/": {"email": "someone@example.org"},
+        "POST auth/password-reset/confirm/": {"key": reset_path(owner).partition("=")[2]} | new_password,
+        "PUT me/email/": {"email": "someone@example.org"} | password,
+        "POST me/password/": {"old_password": PASSWORD} | new_password,
+        "POST me/delete/": password,
+        "PUT ratings/{movie_id}/": {"stars": 1},
+        "POST ratings/batch/": {"ratings": [offline]},
+        "PUT onboarding/{movie_id}/": {"answer": "dislike"},
+        "POST taste/corrections/": {"kind": "actor", "key": str(person.pk), "effect": "never"},
+        "GET movie-nights/join/": {"invitation": night.invitation},
+        "POST movie-nights/join/": {"invitation": night.invitation},
+        "PUT imports/{import_id}/rows/{row_id}/": {"movie_id": movie.pk},
+    }
+    return SimpleNamespace(owner=owner, ids=ids, inputs=inputs)
