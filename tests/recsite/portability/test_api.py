@@ -5,7 +5,7 @@ from recsite.portability.imports import uploading
 from tests.api_client import ApiClient, problem
 from tests.recsite.portability.files import SHEET, bring, stars, upload
 
-pytestmark = pytest.mark.usefixtures("films", "instant_worker")
+pytestmark = pytest.mark.usefixtures("movies", "instant_worker")
 
 
 def test_upload_question_report_review_and_undo(member, movies):

@@ -3,7 +3,7 @@ from django.core.management import CommandError, call_command
 
 from tests.recsite.portability.files import SHEET, dates, stars
 
-pytestmark = pytest.mark.usefixtures("films")
+pytestmark = pytest.mark.usefixtures("movies")
 
 
 def test_an_unclear_file_names_the_options_to_pass(member, tmp_path, capsys):

@@ -21,7 +21,7 @@ from tests.recsite.portability.files import (
     zipped,
 )
 
-pytestmark = pytest.mark.usefixtures("films")
+pytestmark = pytest.mark.usefixtures("movies")
 
 MOVIE_LIST = "Date,Name,Year,Letterboxd URI\n2021-03-04,Jaws,1975,u\n"
 LETTERBOXD_LIST = (

@@ -33,7 +33,7 @@ from tests.recsite.portability.files import (
     zipped,
 )
 
-pytestmark = pytest.mark.usefixtures("films")
+pytestmark = pytest.mark.usefixtures("movies")
 
 THREE = SHEET + "Heat,1995,4,2020-01-01\nUp,2009,3,2020-01-02\nJaws,1975,2,\n"
 WHOLE = zipped(

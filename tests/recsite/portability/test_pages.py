@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from tests.recsite.portability.files import SHEET, bring, outcomes, upload
 
-pytestmark = pytest.mark.usefixtures("films")
+pytestmark = pytest.mark.usefixtures("movies")
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

@@ -126,7 +126,7 @@ def test_no_text_breaks_the_readers(text):
 
 
 @pytest.mark.parametrize(
-    ("film", "types"),
+    ("movie", "types"),
     [
         (
             True,
