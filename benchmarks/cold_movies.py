@@ -13,7 +13,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.installation import read_installation
-from recommender.engine.data import Dataset, History, Movies
+from recommender.engine.data import History, Movies, TrainingData
 from recommender.engine.evaluation.list_metrics import list_metrics
 from recommender.engine.member import Member
 from recommender.engine.model import fit
@@ -49,7 +49,7 @@ def tfidf_cosine(movies: Movies, cold: np.ndarray, *, normalise: bool) -> Score:
 
 
 def measure(scores: np.ndarray, liked: np.ndarray) -> dict[str, float]:
-    """Judge member × hidden film scores by each member's best ten, and by whom each film is offered to."""
+    """Score member × hidden film scores by each member's best ten, and by whom each film is offered to."""
     order = np.argsort(-scores, axis=1, kind="stable")
     metrics = list_metrics(list(order[:, :TOP]), [np.flatnonzero(row) for row in liked], TOP)
     places = order.argsort(axis=1)
@@ -69,7 +69,7 @@ def main() -> None:
     movies, ratings, tags = dataset.movies, dataset.ratings, dataset.tags
     hidden = np.random.default_rng(0).random(len(movies)) < HIDDEN_SHARE
     cold = np.flatnonzero(hidden).astype(np.int32)
-    train = Dataset(
+    train = TrainingData(
         movies, ratings.take(~hidden[ratings.movie_indices]), tags.take(~hidden[tags.movie_indices])
     )
     model = fit(train, Settings())

@@ -6,10 +6,10 @@ import os
 
 import django
 
-from recommender.engine.data import Dataset
+from recommender.engine.data import TrainingData
 
 
-def read_installation() -> Dataset:
+def read_installation() -> TrainingData:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "recsite.settings")
     django.setup()
     from recommender.dataset import read_dataset

@@ -19,7 +19,7 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks import peers
 from benchmarks.installation import read_installation
 from recommender.engine.collaborative.neighbours import star_matrix
-from recommender.engine.data import LIKE_THRESHOLD, YEAR, Dataset, Prediction, Ratings, no_progress
+from recommender.engine.data import LIKE_THRESHOLD, YEAR, Prediction, Ratings, TrainingData, no_progress
 from recommender.engine.evaluation.list_metrics import list_metrics
 from recommender.engine.evaluation.tuning import tune
 from recommender.engine.member import Member
@@ -36,8 +36,8 @@ TOP = 10
 SIGNAL_GROUPS = {
     "EASE": ("ease_",),
     "sequence table": ("leads_to_",),
-    "trails": ("trail",),
-    "crowd and eras": ("crowd_", "era_", "film_"),
+    "sessions": ("trail",),
+    "stats and periods": ("crowd_", "era_", "film_"),
     "usual choices": ("gap_", "choice_"),
     "content": ("content_",),
     "pace": ("pace_",),
@@ -74,7 +74,7 @@ class Exam:
         return list(np.argsort(np.where(self.allowed, -scores, np.inf), axis=1)[:, :TOP])
 
 
-def newcomers_split(dataset: Dataset) -> Split:
+def newcomers_split(dataset: TrainingData) -> Split:
     """Train on the earliest 60% of ratings, and judge only by those who join later and tell ten."""
     split = time_split(dataset, share=0.4)
     new = ~np.isin(split.hidden.member_indices, split.train.ratings.member_indices)
@@ -102,7 +102,7 @@ def report_lists(exam: Exam, inner: Exam, model: Model) -> None:
         lists[name] = exam.peer_lists(
             *max(grid, key=lambda tried: inner.ndcg(inner.peer_lists(*tried)).mean())
         )
-    surprisals = -np.log2((model.content.raters + 1) / (model.sources.crowd.n_members + 1))
+    surprisals = -np.log2((model.content.raters + 1) / (model.sources.stats.n_members + 1))
     table = {
         name: {
             "nDCG@10": exam.ndcg(shown).mean(),
@@ -144,8 +144,8 @@ def peer_errors(split: Split) -> dict[str, float]:
 
 
 def errors(guess: Prediction, stars: np.ndarray) -> dict[str, float]:
-    gaps = guess.chance - (stars >= LIKE_THRESHOLD)
-    by_tenths = np.bincount((10 * guess.chance).astype(int), gaps)
+    gaps = guess.like_probability - (stars >= LIKE_THRESHOLD)
+    by_tenths = np.bincount((10 * guess.like_probability).astype(int), gaps)
     return {
         "RMSE": np.sqrt(np.square(guess.stars - stars).mean()),
         "Brier": np.square(gaps).mean(),
@@ -153,7 +153,7 @@ def errors(guess: Prediction, stars: np.ndarray) -> dict[str, float]:
     }
 
 
-def ablations(train: Dataset, model: Model) -> Iterable[tuple[str, Model]]:
+def ablations(train: TrainingData, model: Model) -> Iterable[tuple[str, Model]]:
     """Refit the networks with a group of signals held at 0. The fixed rule that they correct stays."""
     yield "all signals", model
     examples = make_examples(canonical(train), model.content, model.settings, no_progress)
@@ -164,7 +164,9 @@ def ablations(train: Dataset, model: Model) -> Iterable[tuple[str, Model]]:
     yield "fixed rule alone", replace(model, blend=fit_blend([], model.settings, 0))
 
 
-def run(dataset: Dataset, cut: Callable[[Dataset], Split], thin: int | None, *, ablation: bool) -> None:
+def run(
+    dataset: TrainingData, cut: Callable[[TrainingData], Split], thin: int | None, *, ablation: bool
+) -> None:
     split = thinned(cut(dataset), thin) if thin else cut(dataset)
     exam, model = Exam(split), fit(split.train, tune(split.train, {}))
     print(f"\n{cut.__name__}: {len(split.train.ratings):,} ratings, {len(exam.members):,} members judged")

@@ -13,7 +13,7 @@ from django.db import connection
 from django.db.models import Max, Q
 
 from catalog.models import Credit, Movie, Person, Rating, Tag
-from recommender.engine.data import Dataset, Movies, Ratings, Tags
+from recommender.engine.data import Movies, Ratings, Tags, TrainingData
 from recsite.accounts.models import User
 
 _UNDATED = -(2**62)
@@ -24,7 +24,7 @@ _CHUNK = 20_000
 
 @dataclass(frozen=True)
 class Snapshot:
-    dataset: Dataset
+    dataset: TrainingData
     user_ids: np.ndarray  # The account behind each member index. It never reaches a model file.
     catalogue_changed_at: datetime | None  # Films changed later are not, or not as they now are, in it.
 
@@ -41,7 +41,7 @@ class StoredRatings:
 def read_dataset() -> Snapshot:
     """Read all that training learns from. Suspended accounts are left out."""
     changed_at = Movie.objects.last_change()
-    movies = read_movies()
+    movies = read_movie_features()
     active = User.objects.filter(is_active=True).order_by("id")
     user_ids = np.fromiter(active.values_list("id", flat=True), np.int64)
     members, movie_indices, stars, times = _read_all_ratings(user_ids, movies.ids)
@@ -49,10 +49,10 @@ def read_dataset() -> Snapshot:
     renumbered = (np.cumsum(has_rated) - 1).astype(np.int32)
     user_ids = user_ids[has_rated]
     ratings = Ratings(renumbered[members], movie_indices, stars, times, len(user_ids))
-    return Snapshot(Dataset(movies, ratings, _read_tags(user_ids, movies.ids)), user_ids, changed_at)
+    return Snapshot(TrainingData(movies, ratings, _read_tags(user_ids, movies.ids)), user_ids, changed_at)
 
 
-def read_movies(changed_after: datetime | None = None) -> Movies:
+def read_movie_features(changed_after: datetime | None = None) -> Movies:
     """Read the whole catalogue, or the films added and edited since a time."""
     movies, credits = Movie.objects.all(), Credit.objects.all()
     if changed_after:

@@ -151,7 +151,8 @@ class NightPicksView(MemberView):
             {
                 "movie": card,
                 "chances": [
-                    {"username": name, "like_probability": chance} for name, chance in pick.chances.items()
+                    {"username": name, "like_probability": value}
+                    for name, value in pick.like_probabilities.items()
                 ],
             }
             for pick, card in zip(found.picks, cards, strict=True)

@@ -10,7 +10,7 @@ from recommender.engine.data import FeatureKind
 from recommender.engine.explain.reasons import ReasonKind
 from recommender.feature_names import NamedFeature
 from recommender.serving import picks as serving
-from recommender.serving.evidence import Evidence as FoundEvidence
+from recommender.serving.evidence import NamedEvidence
 
 
 class Feature(TypedDict):
@@ -55,7 +55,7 @@ def present_feature(feature: NamedFeature) -> Feature:
     }
 
 
-def present_reasons(request: Request, reasons: Sequence[serving.Reason]) -> list[Reason]:
+def present_reasons(request: Request, reasons: Sequence[serving.NamedReason]) -> list[Reason]:
     # A page's reasons rest on the same few likes, so each is presented once.
     movies = {movie.pk: movie for reason in reasons for movie in reason.movies}
     briefs = dict(zip(movies, movie_briefs(request, movies.values()), strict=True))
@@ -79,7 +79,7 @@ def present_picks(request: Request, picks: Sequence[serving.Pick], *, unmarked: 
     ]
 
 
-def present_evidence(request: Request, evidence: FoundEvidence) -> Evidence:
+def present_evidence(request: Request, evidence: NamedEvidence) -> Evidence:
     return {
         "likes": evidence.likes,
         "dislikes": evidence.dislikes,

@@ -93,7 +93,7 @@ class TasteView(MemberView):
     def get(self, request: Request, query: dict[str, Any]) -> Taste:
         """See what the site has learned, for and against, and the member's corrections."""
 
-        def present(leaning: serving.Leaning) -> Leaning:
+        def present(leaning: serving.NamedLeaning) -> Leaning:
             feature, evidence = present_feature(leaning.feature), present_evidence(request, leaning.evidence)
             return {"feature": feature, "strength": leaning.strength, **evidence}
 

@@ -9,7 +9,7 @@ from datetime import date
 
 from recommender.dashboard.tables import FEWEST_SHOWN, outcome_totals
 from recommender.dashboard.wording import TREND_POINTS
-from recommender.engine.evaluation.offline import Figures
+from recommender.engine.evaluation.offline import Metrics
 from recommender.engine.evaluation.prediction_metrics import confusion
 from recommender.models import Evaluation
 from recommender.training.live_results import OUTCOMES
@@ -89,7 +89,7 @@ def _evenly(labels: Sequence[str]) -> tuple[list[float], Ticks]:
 def trend_chart(trend: list[Evaluation]) -> Chart:
     trend = trend[-TREND_POINTS:]
     places, ticks = _evenly([str(evaluation.version_number) for evaluation in trend])
-    headlines: list[Figures] = [evaluation.headline or {} for evaluation in trend]
+    headlines: list[Metrics] = [evaluation.headline or {} for evaluation in trend]
     lines = {
         (name, style): [headline[model]["precision"] for headline in headlines]
         for model, name, style in (("blend", "The picks", "first"), ("popular", "Most popular", "second"))
@@ -105,7 +105,7 @@ def trend_chart(trend: list[Evaluation]) -> Chart:
     return chart
 
 
-def precision_recall_chart(predictions: Figures, percent: int) -> Chart:
+def precision_recall_chart(predictions: Metrics, percent: int) -> Chart:
     counts = predictions["true_positives"], predictions["false_positives"]
     curve = {
         threshold: (found["recall"], found["precision"])
@@ -119,7 +119,7 @@ def precision_recall_chart(predictions: Figures, percent: int) -> Chart:
     return chart
 
 
-def calibration_chart(predictions: Figures) -> Chart:
+def calibration_chart(predictions: Metrics) -> Chart:
     bins = [bin_ for bin_ in predictions["calibration"] if bin_["ratings"] >= FEWEST_IN_A_BIN]
     points = [(bin_["promised"], bin_["liked"]) for bin_ in bins]
     chart = Chart("Calibration", "Chance given", "Share really liked", _FIFTHS, _FIFTHS)
@@ -128,7 +128,7 @@ def calibration_chart(predictions: Figures) -> Chart:
     return chart
 
 
-def live_chart(results: list[Figures]) -> Chart | None:
+def live_chart(results: list[Metrics]) -> Chart | None:
     totals = outcome_totals(results, lambda result: result["week"])
     weeks = {week: total for week, total in totals.items() if total["shown"] >= FEWEST_SHOWN}
     if not weeks:

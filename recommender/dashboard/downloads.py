@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from recommender.engine.evaluation.offline import Figures
+from recommender.engine.evaluation.offline import Metrics
 from recommender.models import Evaluation
 from recommender.training.live_results import OUTCOMES
 
@@ -30,13 +30,13 @@ def trend_rows(trend: list[Evaluation]) -> Rows:
             yield from ([*about, model, *row] for row in _figure_rows((evaluation.headline or {})[model]))
 
 
-def live_rows(results: list[Figures]) -> Rows:
+def live_rows(results: list[Metrics]) -> Rows:
     columns = ["week", "reason", "shown", *OUTCOMES]
     yield columns
     yield from ([result[name] for name in columns] for result in results)
 
 
-def _slice_rows(slice_: Figures) -> Rows:
+def _slice_rows(slice_: Metrics) -> Rows:
     yield from (
         ["", *row]
         for row in _figure_rows({name: slice_[name] for name in slice_.keys() - {"lift", "models"}})
@@ -45,7 +45,7 @@ def _slice_rows(slice_: Figures) -> Rows:
         yield from ([name, *row] for row in _model_rows(model))
 
 
-def _model_rows(model: Figures) -> Rows:
+def _model_rows(model: Metrics) -> Rows:
     yield from _figure_rows(model["lists"] or {})
     if predictions := model["predictions"]:
         errors = {name: predictions[name] for name in ("rmse", "brier", "auc", "calibration_error")}
@@ -54,7 +54,7 @@ def _model_rows(model: Figures) -> Rows:
         )
 
 
-def _figure_rows(figures: Figures) -> Rows:
+def _figure_rows(figures: Metrics) -> Rows:
     for name, figure in sorted(figures.items()):
         ends = (
             [figure[end] for end in ("value", "low", "high")]

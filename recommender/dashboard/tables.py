@@ -10,7 +10,7 @@ from typing import Any
 from django.utils import timezone
 
 from recommender.dashboard.wording import MODELS, REASONS, SLICES
-from recommender.engine.evaluation.offline import LIST_LENGTHS, Figures
+from recommender.engine.evaluation.offline import LIST_LENGTHS, Metrics
 from recommender.engine.evaluation.prediction_metrics import confusion
 from recommender.engine.settings import Algorithm
 from recommender.models import Evaluation
@@ -75,7 +75,7 @@ def with_bars(estimates: list[Any], shape: str) -> list[Cell]:
     return cells
 
 
-def _list_cells(models: list[Figures]) -> list[list[Cell]]:
+def _list_cells(models: list[Metrics]) -> list[list[Cell]]:
     bars = with_bars([dig(model, "lists", "precision@10") for model in models], PERCENT)
     return [
         [bar, cell(dig(model, "lists", "recall@10"), PERCENT), cell(dig(model, "lists", "ndcg@10"), FRACTION)]
@@ -90,7 +90,7 @@ def _by_model(table: Table, rows: Iterable[list[Cell]]) -> Table:
     return table
 
 
-def top_ten_table(slice_: Figures) -> Table:
+def top_ten_table(slice_: Metrics) -> Table:
     models = [slice_["models"][name] for name in MODELS]
     others = {"coverage": PERCENT, "novelty": BITS, "diversity": FRACTION}
     columns = ["Model", "Precision", "Recall", "nDCG", "Coverage", "Novelty (bits)", "Diversity"]
@@ -101,7 +101,7 @@ def top_ten_table(slice_: Figures) -> Table:
     return _by_model(Table("Each model’s top ten", columns), rows)
 
 
-def lengths_table(slice_: Figures) -> Table:
+def lengths_table(slice_: Metrics) -> Table:
     keys = [(name, k) for name in _LIST_METRICS for k in LIST_LENGTHS]
     columns = ["Model", *(f"{_LIST_METRICS[name][0]}@{k}" for name, k in keys)]
     rows = (
@@ -114,11 +114,11 @@ def lengths_table(slice_: Figures) -> Table:
     return _by_model(Table("Lists of 5, 10 and 20", columns), rows)
 
 
-def predictions_table(slice_: Figures, percent: int = 50) -> Table:
+def predictions_table(slice_: Metrics, percent: int = 50) -> Table:
     columns = ["Model", "TP", "FP", "FN", "TN", "Precision", "Recall", "F1"]
     columns += ["AUC", "Brier", "Calibration error", "RMSE (stars)"]
 
-    def cells(predictions: Figures | None) -> list[Cell]:
+    def cells(predictions: Metrics | None) -> list[Cell]:
         if not predictions:
             return [TOO_FEW] * (len(columns) - 1)
         return _confusion_cells(predictions, percent) + [
@@ -129,7 +129,7 @@ def predictions_table(slice_: Figures, percent: int = 50) -> Table:
     return _by_model(Table(f"Each model, calling a like from {percent}%", columns), rows)
 
 
-def _confusion_cells(predictions: Figures, percent: int) -> list[Cell]:
+def _confusion_cells(predictions: Metrics, percent: int) -> list[Cell]:
     found = confusion(predictions["true_positives"], predictions["false_positives"], percent)
     counts = [cell(found[name], COUNT) for name in ("tp", "fp", "fn", "tn")]
     return [
@@ -140,13 +140,13 @@ def _confusion_cells(predictions: Figures, percent: int) -> list[Cell]:
     ]
 
 
-def thresholds_table(predictions: Figures) -> Table:
+def thresholds_table(predictions: Metrics) -> Table:
     columns = ["Threshold", "TP", "FP", "FN", "TN", "Precision", "Recall", "F1"]
     rows = [Row(f"{percent}%", _confusion_cells(predictions, percent)) for percent in range(0, 100, 10)]
     return Table("Precision and recall by threshold", columns, rows)
 
 
-def calibration_table(predictions: Figures) -> Table:
+def calibration_table(predictions: Metrics) -> Table:
     rows = [
         Row(
             f"{bin_['from']:.0%} to {bin_['to']:.0%}",
@@ -157,7 +157,7 @@ def calibration_table(predictions: Figures) -> Table:
     return Table("Calibration", ["Chance given", "Ratings", "Mean chance", "Liked"], rows)
 
 
-def slices_table(split: Figures, model: str = Algorithm.BLEND) -> Table:
+def slices_table(split: Metrics, model: str = Algorithm.BLEND) -> Table:
     slices = [split["slices"][name] for name in SLICES]
     models = [slice_["models"][model] for slice_ in slices]
     rows = [
@@ -218,17 +218,17 @@ def trend_table(trend: list[Evaluation]) -> Table:
     return Table("The top ten, by version", columns, rows)
 
 
-def outcome_totals(results: list[Figures], key: Callable[[Figures], str]) -> dict[str, Counter[str]]:
+def outcome_totals(results: list[Metrics], key: Callable[[Metrics], str]) -> dict[str, Counter[str]]:
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for result in results:
         totals[key(result)].update({name: result[name] for name in ("shown", *OUTCOMES)})
     return totals
 
 
-def live_tables(results: list[Figures]) -> list[Table]:
+def live_tables(results: list[Metrics]) -> list[Table]:
     """Give the outcomes by week, by kind of reason, and by both."""
 
-    def reason(result: Figures) -> str:
+    def reason(result: Metrics) -> str:
         return REASONS.get(result["reason"]) or result["reason"]
 
     def cells(total: Counter[str]) -> list[Cell]:
@@ -236,7 +236,7 @@ def live_tables(results: list[Figures]) -> list[Table]:
         shares = (cell(total[name] / shown if shown >= FEWEST_SHOWN else None, PERCENT) for name in OUTCOMES)
         return [cell(shown, COUNT), *shares]
 
-    groupings: dict[str, Callable[[Figures], str]] = {
+    groupings: dict[str, Callable[[Metrics], str]] = {
         "Week": lambda result: result["week"],
         "Reason": reason,
         "Week and reason": lambda result: f"{result['week']}: {reason(result)}",

@@ -115,7 +115,7 @@ class Tags:
 
 
 @dataclass(frozen=True)
-class Dataset:
+class TrainingData:
     movies: Movies
     ratings: Ratings
     tags: Tags
@@ -142,4 +142,4 @@ class History:
 
 class Prediction(NamedTuple):
     stars: np.ndarray
-    chance: np.ndarray  # of a like
+    like_probability: np.ndarray

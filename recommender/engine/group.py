@@ -9,7 +9,7 @@ import numpy as np
 from recommender.engine.member import Member
 from recommender.engine.ranking.variety import vary
 
-LEAST_CHANCE = 0.5  # Below this, a member is likelier to dislike a film than to like it.
+LEAST_LIKE_PROBABILITY = 0.5  # Below this, a member is likelier to dislike a film than to like it.
 _CANDIDATES = 200  # From each member's own list
 _RANK_DAMPING = 10  # Keeps one member's very first pick from outweighing all the others' views.
 
@@ -23,8 +23,8 @@ def rank_for_group(members: Sequence[Member], allowed: np.ndarray, count: int) -
     movies = np.unique(np.concatenate([member.rank(allowed, count + _CANDIDATES) for member in members]))
     if not len(movies):
         return movies
-    least = np.min([member.predict(movies).chance for member in members], axis=0)
-    movies, least = movies[least >= LEAST_CHANCE], least[least >= LEAST_CHANCE]
+    least = np.min([member.predict(movies).like_probability for member in members], axis=0)
+    movies, least = movies[least >= LEAST_LIKE_PROBABILITY], least[least >= LEAST_LIKE_PROBABILITY]
     if not len(movies):
         return movies
     ranks = np.array([np.argsort(np.argsort(-member.score(movies), kind="stable")) for member in members])

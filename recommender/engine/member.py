@@ -10,7 +10,7 @@ from recommender.engine.collaborative.scorers import Scorer
 from recommender.engine.content.taste import Taste
 from recommender.engine.data import Feature, History, Prediction
 from recommender.engine.model import Model
-from recommender.engine.ranking.reranker import BATCH, Blended, largest
+from recommender.engine.ranking.reranker import BATCH, Reranker, largest
 from recommender.engine.ranking.signals import Signals
 from recommender.engine.ranking.variety import vary
 from recommender.engine.settings import Algorithm
@@ -28,7 +28,7 @@ class Member:
 
     @property
     def taste(self) -> Taste:
-        return self._blended.signals.taste
+        return self._reranker.signals.taste
 
     def rank(
         self,
@@ -46,7 +46,7 @@ class Member:
         offered[self.history.movie_indices] = False
         bonus = -obscurity * _DIAL * self.model.familiarity
         if self._is_blend(algorithm):
-            order = self._blended.order(np.flatnonzero(offered), bonus, count)
+            order = self._reranker.order(np.flatnonzero(offered), bonus, count)
         else:
             movies = self.model.by_popularity[offered[self.model.by_popularity]]
             keys = self.score(movies, algorithm)
@@ -59,19 +59,19 @@ class Member:
     def score(self, movie_indices: np.ndarray, algorithm: Algorithm = Algorithm.BLEND) -> np.ndarray:
         """Give what the ranking sorts by, before the dial and the variety rules."""
         if self._is_blend(algorithm):
-            return self._blended.scores(movie_indices)
+            return self._reranker.scores(movie_indices)
         if algorithm not in self._scores:
             self._scores[algorithm] = self._scorer(algorithm).score(self.history)
         return self._scores[algorithm][movie_indices]
 
     def predict(self, movie_indices: np.ndarray, algorithm: Algorithm = Algorithm.BLEND) -> Prediction:
         if self._is_blend(algorithm):
-            return self._blended.predict(movie_indices)
+            return self._reranker.predict(movie_indices)
         return self._scorer(algorithm).predict(self.history, movie_indices)
 
     def influence(self, movie_indices: np.ndarray) -> np.ndarray:
         """Estimate how much each rating lifts each film's score in the blend: (n_films, n_history)."""
-        return self._blended.influence(movie_indices)
+        return self._reranker.influence(movie_indices)
 
     def _is_blend(self, algorithm: Algorithm) -> bool:
         return algorithm == Algorithm.BLEND and len(self.history) > 0
@@ -81,5 +81,5 @@ class Member:
         return self.model.scorer(Algorithm.POPULAR if algorithm == Algorithm.BLEND else algorithm, self.muted)
 
     @cached_property
-    def _blended(self) -> Blended:
-        return Blended(self.model.blend, Signals(self.model.sources, self.history, self.muted))
+    def _reranker(self) -> Reranker:
+        return Reranker(self.model.blend, Signals(self.model.sources, self.history, self.muted))

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from recommender.engine.collaborative.ease import Ease
+from recommender.engine.collaborative.item_weights import Ease
 from recommender.engine.collaborative.neighbours import (
     MemberNeighbours,
     MovieNeighbours,
@@ -18,7 +18,7 @@ from recommender.engine.collaborative.neighbours import (
 from recommender.engine.collaborative.scorers import NaiveBayes, Popular, Scorer
 from recommender.engine.content.model import ContentModel, fit_content
 from recommender.engine.content.onboarding import choose_onboarding
-from recommender.engine.data import Dataset, Feature, Movies, Progress, no_progress
+from recommender.engine.data import Feature, Movies, Progress, TrainingData, no_progress
 from recommender.engine.ordering import canonical
 from recommender.engine.ranking.blend import Blend, fit_blend
 from recommender.engine.ranking.examples import make_examples
@@ -89,7 +89,7 @@ class Model:
             Algorithm.NAIVE_BAYES: NaiveBayes(self.content, muted),
             Algorithm.MEMBER_NEIGHBOURS: MemberNeighbours(self.neighbours, self.popular, self.settings),
             Algorithm.MOVIE_NEIGHBOURS: MovieNeighbours(self.neighbours, self.popular),
-            Algorithm.EASE: Ease(self.sources.relations, self.popular),
+            Algorithm.EASE: Ease(self.sources.item_weights, self.popular),
             Algorithm.POPULAR: self.popular,
         }
         return scorers[algorithm]
@@ -98,14 +98,14 @@ class Model:
         """Take in films added or edited since training. New ones get the next movie indices."""
         return replace(self, sources=replace(self.sources, content=self.content.with_movies(movies)))
 
-    def with_neighbours(self, dataset: Dataset, settings: Settings) -> Model:
+    def with_neighbours(self, data: TrainingData, settings: Settings) -> Model:
         """Refit only the two neighbour models, on the data that this model was fitted on."""
-        neighbours = fit_neighbours(canonical(dataset).ratings, len(dataset.movies), settings)
+        neighbours = fit_neighbours(canonical(data).ratings, len(data.movies), settings)
         return replace(self, settings=settings, neighbours=neighbours)
 
     @cached_property
     def popular(self) -> Popular:
-        return self.sources.crowd.popular(self.content.fame)
+        return self.sources.stats.popular(self.content.fame)
 
     @cached_property
     def _by_id(self) -> tuple[np.ndarray, np.ndarray]:
@@ -115,7 +115,7 @@ class Model:
 
 
 def fit(
-    dataset: Dataset, settings: Settings, progress: Progress = no_progress, earlier: Model | None = None
+    data: TrainingData, settings: Settings, progress: Progress = no_progress, earlier: Model | None = None
 ) -> Model:
     """Learn from any number of ratings, none included. The order of rows and members doesn't matter.
 
@@ -123,22 +123,22 @@ def fit(
     `earlier` model is kept if its settings are these, and the site has since only grown a little.
     """
     progress("Reading film features", 0)
-    dataset = canonical(dataset)
-    content, ratings = fit_content(dataset), dataset.ratings
+    data = canonical(data)
+    content, ratings = fit_content(data), data.ratings
     sizes = np.array([len(ratings), ratings.n_members, len(content.columns)])
     with helper_thread() as helper:
-        sources = helper.submit(fit_sources, dataset, content, settings)
+        sources = helper.submit(fit_sources, data, content, settings)
         if earlier and _still_suits(earlier, settings, sizes):
             blend, sizes = earlier.blend, earlier.blend_basis
         else:
             examples = make_examples(
-                dataset, content, settings, lambda stage, share: progress(stage, 0.1 + 0.6 * share)
+                data, content, settings, lambda stage, share: progress(stage, 0.1 + 0.6 * share)
             )
             progress("Fitting the blend", 0.7)
             blend = fit_blend(examples, settings, len(ratings))
             del examples
         progress("Relating films", 0.9)
-        neighbours = fit_neighbours(ratings, len(dataset.movies), settings)
+        neighbours = fit_neighbours(ratings, len(data.movies), settings)
         return Model(
             settings, sources.result(), blend, sizes, neighbours, choose_onboarding(content, ratings)
         )

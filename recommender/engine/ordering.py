@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from recommender.engine.data import Dataset, History, Ratings, Tags
+from recommender.engine.data import History, Ratings, Tags, TrainingData
 
 
 def scramble(keys: np.ndarray) -> np.ndarray:
@@ -54,15 +54,15 @@ def canonical_order(ratings: Ratings) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate([grouped[:0], *(grouped[bounds[m] : bounds[m + 1]] for m in members)]), numbers
 
 
-def canonical(dataset: Dataset) -> Dataset:
+def canonical(data: TrainingData) -> TrainingData:
     """Give the same data in canonical order, with members renumbered. The fitting functions expect it."""
-    rows, numbers = canonical_order(dataset.ratings)
-    old, tags = dataset.ratings.take(rows), dataset.tags
+    rows, numbers = canonical_order(data.ratings)
+    old, tags = data.ratings.take(rows), data.tags
     ratings = Ratings(
         numbers[old.member_indices], old.movie_indices, old.stars, old.times, int((numbers >= 0).sum())
     )
     taggers = np.append(numbers, np.int32(-1))[tags.member_indices]
-    return Dataset(dataset.movies, ratings, Tags(taggers, tags.movie_indices, tags.times, tags.texts))
+    return TrainingData(data.movies, ratings, Tags(taggers, tags.movie_indices, tags.times, tags.texts))
 
 
 def first_members(ratings: Ratings, most_ratings: int) -> Ratings:
@@ -76,10 +76,10 @@ def first_members(ratings: Ratings, most_ratings: int) -> Ratings:
     return Ratings(members, movies, stars, times, n_members)
 
 
-def fair_sample(dataset: Dataset, most_ratings: int) -> Dataset:
+def fair_sample(data: TrainingData, most_ratings: int) -> TrainingData:
     """Keep whole members, in canonical order, and everyone's tags."""
-    dataset = canonical(dataset)
-    ratings = first_members(dataset.ratings, most_ratings)
+    data = canonical(data)
+    ratings = first_members(data.ratings, most_ratings)
     # A copy, since a slice would keep all the ratings in memory. Taggers left out keep their numbers.
-    ratings = replace(ratings.take(np.arange(len(ratings))), n_members=dataset.ratings.n_members)
-    return replace(dataset, ratings=ratings)
+    ratings = replace(ratings.take(np.arange(len(ratings))), n_members=data.ratings.n_members)
+    return replace(data, ratings=ratings)

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from catalog.models import Movie
-from recommender.engine.explain import evidence as engine
+from recommender.engine.explain.evidence import Evidence
 from recommender.engine.model import Model
-from recommender.serving.movies import Movies
+from recommender.serving.movies import MovieLookup
 from recommender.serving.wording import word_count
 
 
 @dataclass(frozen=True)
-class Evidence:
+class NamedEvidence:
     likes: int = 0  # All the member's likes
     dislikes: int = 0
     likes_with: int = 0  # Those that have the feature
@@ -28,11 +28,13 @@ class Evidence:
         return f"{likes}, {word_count(self.dislikes_with, self.dislikes, 'dislike')}"
 
 
-def name_evidence(model: Model, found: Sequence[engine.Evidence], examples: int) -> list[Evidence]:
+def name_evidence(model: Model, found: Sequence[Evidence], examples: int) -> list[NamedEvidence]:
     """Name the first few films behind each count."""
     shown = [(one.liked_movie_indices[:examples], one.disliked_movie_indices[:examples]) for one in found]
-    movies = Movies(model, cited=chain.from_iterable(liked + disliked for liked, disliked in shown))
+    movies = MovieLookup(model, cited=chain.from_iterable(liked + disliked for liked, disliked in shown))
     return [
-        Evidence(one.likes, one.dislikes, one.likes_with, one.dislikes_with, movies(liked), movies(disliked))
+        NamedEvidence(
+            one.likes, one.dislikes, one.likes_with, one.dislikes_with, movies(liked), movies(disliked)
+        )
         for one, (liked, disliked) in zip(found, shown, strict=True)
     ]

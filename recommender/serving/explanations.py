@@ -8,15 +8,15 @@ from catalog.models import Movie
 from recommender.engine.explain import explanation as engine
 from recommender.engine.explain.explanation import StepKind
 from recommender.feature_names import NamedFeature, name_features
-from recommender.serving.evidence import Evidence, name_evidence
+from recommender.serving.evidence import NamedEvidence, name_evidence
 from recommender.serving.picks import Pick, picks_at, unjudged_pick
-from recommender.serving.viewer import EVEN_CHANCE, Viewer, known_indices
+from recommender.serving.viewer import EVEN_PROBABILITY, Viewer, known_indices
 
 MOST_EXAMPLES = 12  # Films named behind each count
 
 
 @dataclass(frozen=True)
-class Step:
+class NamedStep:
     """One use of Bayes' rule, which takes the chance from `before` to `after`."""
 
     kind: StepKind
@@ -24,7 +24,7 @@ class Step:
     after: float
     if_liked: float  # P(feature | like), as smoothed and used
     if_disliked: float
-    evidence: Evidence
+    evidence: NamedEvidence
     feature: NamedFeature | None = None
 
     @property
@@ -44,14 +44,16 @@ class Step:
         return "with nothing known, it is as likely as not"
 
 
-_NOTHING_KNOWN = Step(StepKind.PRIOR, EVEN_CHANCE, EVEN_CHANCE, EVEN_CHANCE, EVEN_CHANCE, Evidence())
+_NOTHING_KNOWN = NamedStep(
+    StepKind.PRIOR, EVEN_PROBABILITY, EVEN_PROBABILITY, EVEN_PROBABILITY, EVEN_PROBABILITY, NamedEvidence()
+)
 
 
 @dataclass(frozen=True)
 class Explanation:
     pick: Pick
     score: float  # What the ranking sorts by
-    steps: list[Step]  # The last ends at pick.like_probability.
+    steps: list[NamedStep]  # The last ends at pick.like_probability.
 
 
 def explain_movie(viewer: Viewer, movie: Movie) -> Explanation:
@@ -64,7 +66,7 @@ def explain_movie(viewer: Viewer, movie: Movie) -> Explanation:
     evidence = name_evidence(viewer.model, [step.evidence for step in steps], MOST_EXAMPLES)
     names = name_features(step.feature for step in steps if step.feature)
     named = [
-        Step(
+        NamedStep(
             step.kind,
             step.before,
             step.after,

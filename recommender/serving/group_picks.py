@@ -9,10 +9,10 @@ import numpy as np
 from catalog.models import Movie
 from catalog.search.browse import movies_in_order
 from catalog.search.filters import MovieFilter
-from recommender.engine.group import LEAST_CHANCE, rank_for_group
+from recommender.engine.group import LEAST_LIKE_PROBABILITY, rank_for_group
 from recommender.models import MovieNight
 from recommender.serving.recommendations import ModelSource, Options, PopularSource
-from recommender.serving.viewer import EVEN_CHANCE, Viewer
+from recommender.serving.viewer import EVEN_PROBABILITY, Viewer
 from recsite.core.batches import batches
 from recsite.core.cursors import turn_page
 
@@ -22,7 +22,7 @@ _SEARCHED_AT_ONCE = 2_000
 @dataclass(frozen=True)
 class GroupPick:
     movie: Movie
-    chances: dict[str, float]  # By username
+    like_probabilities: dict[str, float]  # By username
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class _GroupSource(ModelSource):
     def _suiting_all(self, indices: np.ndarray) -> np.ndarray:
         for member in self.members:
             if len(indices):
-                indices = indices[member.predict(indices).chance >= LEAST_CHANCE]
+                indices = indices[member.predict(indices).like_probability >= LEAST_LIKE_PROBABILITY]
         return indices
 
 
@@ -84,9 +84,12 @@ def night_picks(
     ids, next_cursor = turn_page(
         owner=f"night-{night.pk}", cursor=cursor, limit=limit, rank=source.rank, check=source.check
     )
-    chances = {viewer.user.get_username(): viewer.chances(ids) for viewer in viewers}
+    like_probabilities = {viewer.user.get_username(): viewer.like_probabilities(ids) for viewer in viewers}
     picks = [
-        GroupPick(movie, {name: theirs.get(movie.pk, EVEN_CHANCE) for name, theirs in chances.items()})
+        GroupPick(
+            movie,
+            {name: theirs.get(movie.pk, EVEN_PROBABILITY) for name, theirs in like_probabilities.items()},
+        )
         for movie in movies_in_order(ids.tolist())
     ]
     return GroupPage(picks, next_cursor, is_personal=any(viewer.is_personal for viewer in viewers))

@@ -12,7 +12,7 @@ from pathlib import Path
 from django.db import connection
 
 from catalog.models.fields import EPOCH, MICROSECOND
-from recommender.dataset import read_movies
+from recommender.dataset import read_movie_features
 from recommender.engine.model import Model
 from recommender.engine.model_files import UnreadableModel
 from recommender.models import ModelVersion
@@ -76,7 +76,7 @@ class _Holder:
             settled = loaded and loaded.version.key == key
             self.retry_at = float("inf") if settled else time.monotonic() + RETRY_SECONDS
         if loaded and changed_at > loaded.catalogue_changed_at:
-            news = read_movies(changed_after=loaded.version.catalogue_changed_at)
+            news = read_movie_features(changed_after=loaded.version.catalogue_changed_at)
             model = loaded.trained.with_movies(news)
             self.loaded = loaded = replace(loaded, model=model, catalogue_changed_at=changed_at)
         return loaded.model if loaded else None

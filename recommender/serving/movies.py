@@ -14,7 +14,7 @@ from recommender.engine.model import Model
 MOST_REMEMBERED = 10_000  # Films, in one process
 
 
-class Movies:
+class MovieLookup:
     """The films at some movie indices. A film deleted since training is left out.
 
     Those that are `shown` get a card, so their spread of stars is current. Those `cited` are only named.

@@ -11,13 +11,13 @@ import numpy as np
 from catalog.models import Movie
 from recommender.engine.explain.reasons import ReasonKind, find_reasons
 from recommender.feature_names import NamedFeature, name_features
-from recommender.serving.movies import Movies
-from recommender.serving.viewer import EVEN_CHANCE, MIDDLING_STARS, Viewer, known_indices
+from recommender.serving.movies import MovieLookup
+from recommender.serving.viewer import EVEN_PROBABILITY, MIDDLING_STARS, Viewer, known_indices
 from recommender.serving.wording import word_reason
 
 
 @dataclass(frozen=True)
-class Reason:
+class NamedReason:
     kind: ReasonKind
     features: list[NamedFeature]
     movies: list[Movie]  # The one to five liked films that it rests on, or none.
@@ -32,7 +32,7 @@ class Pick:
     movie: Movie
     like_probability: float
     stars: float  # Predicted
-    reason: Reason
+    reason: NamedReason
 
 
 def picks_for(viewer: Viewer, movies: Sequence[Movie]) -> list[Pick]:
@@ -54,23 +54,23 @@ def picks_at(viewer: Viewer, indices: np.ndarray, known: Sequence[Movie] = ()) -
         indices.tolist(),
     )
     cited = chain.from_iterable(reason.movie_indices for reason in reasons)
-    movies = Movies(viewer.model, shown=shown, cited=cited, known=known)
+    movies = MovieLookup(viewer.model, shown=shown, cited=cited, known=known)
     names = name_features(feature for reason in reasons for feature in reason.features)
-    columns = shown, predicted.chance.tolist(), predicted.stars.tolist(), reasons
+    columns = shown, predicted.like_probability.tolist(), predicted.stars.tolist(), reasons
     return [
         Pick(
             movies.at[index],
-            chance,
+            like_probability,
             stars,
-            Reason(
+            NamedReason(
                 reason.kind, [names[feature] for feature in reason.features], movies(reason.movie_indices)
             ),
         )
-        for index, chance, stars, reason in zip(*columns, strict=True)
+        for index, like_probability, stars, reason in zip(*columns, strict=True)
         if index in movies.at
     ]
 
 
 def unjudged_pick(movie: Movie) -> Pick:
     kind = ReasonKind.POPULAR if movie.popularity > 0 else ReasonKind.DISCOVERY
-    return Pick(movie, EVEN_CHANCE, movie.average_stars or MIDDLING_STARS, Reason(kind, [], []))
+    return Pick(movie, EVEN_PROBABILITY, movie.average_stars or MIDDLING_STARS, NamedReason(kind, [], []))

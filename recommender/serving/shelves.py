@@ -16,7 +16,7 @@ from recommender.engine.explain.reasons import MOST_CITED
 from recommender.engine.explain.shelves import find_shelves
 from recommender.engine.settings import Algorithm
 from recommender.feature_names import NamedFeature, name_features
-from recommender.serving.movies import Movies
+from recommender.serving.movies import MovieLookup
 from recommender.serving.picks import Pick, picks_at
 from recommender.serving.recommendations import NONE_SKIPPED, Options, note_shown, pick_source
 from recommender.serving.viewer import Viewer
@@ -27,7 +27,7 @@ _POPULAR_SHELVES = 3
 
 
 @dataclass(frozen=True)
-class Shelf:
+class NamedShelf:
     title: str
     features: list[NamedFeature]  # Every film on the shelf has them all.
     liked_movies: list[Movie]  # Likes that the title rests on; none for a shelf of popular films.
@@ -41,7 +41,7 @@ def member_shelves(
     count: int = MOST_SHELVES,
     length: int = SHELF_LENGTH,
     shown: Iterable[int] = (),
-) -> list[Shelf]:
+) -> list[NamedShelf]:
     """Give shelves by strength of taste, or of popular films for a viewer who likes nothing yet.
 
     `shown` has the ids of films already on the page. They, and films on an earlier shelf, come last.
@@ -53,7 +53,9 @@ def member_shelves(
     return shelves
 
 
-def _taste_shelves(viewer: Viewer, options: Options, count: int, length: int, shown: set[int]) -> list[Shelf]:
+def _taste_shelves(
+    viewer: Viewer, options: Options, count: int, length: int, shown: set[int]
+) -> list[NamedShelf]:
     member, offered = viewer.member, viewer.offered(options.filters)
     found = find_shelves(member.taste, count, offered)
     rows = []
@@ -67,7 +69,7 @@ def _taste_shelves(viewer: Viewer, options: Options, count: int, length: int, sh
     indices = viewer.model.indices_of(np.unique(np.concatenate(rows)))
     picks = {pick.movie.pk: pick for pick in picks_at(viewer, indices)}
     names = name_features(chain.from_iterable(shelf.features for shelf in found))
-    liked = Movies(
+    liked = MovieLookup(
         viewer.model, cited=chain.from_iterable(shelf.liked_movie_indices[:MOST_CITED] for shelf in found)
     )
     shelves = []
@@ -75,14 +77,14 @@ def _taste_shelves(viewer: Viewer, options: Options, count: int, length: int, sh
         features = [names[feature] for feature in shelf.features]
         stock = [picks[pk] for pk in row.tolist() if pk in picks]
         shelves.append(
-            Shelf(word_taste(features), features, liked(shelf.liked_movie_indices[:MOST_CITED]), stock)
+            NamedShelf(word_taste(features), features, liked(shelf.liked_movie_indices[:MOST_CITED]), stock)
         )
     return [shelf for shelf in shelves if shelf.picks]
 
 
 def _popular_shelves(
     viewer: Viewer, options: Options, count: int, length: int, shown: set[int]
-) -> list[Shelf]:
+) -> list[NamedShelf]:
     options = replace(options, algorithm=Algorithm.POPULAR)
     best = movies_in_order(pick_source(viewer, options).rank(NONE_SKIPPED, 2 * length).tolist())
     genres = Counter(genre for movie in best for genre in movie.genre_names if not options.filters.genres)
@@ -97,7 +99,7 @@ def _popular_shelves(
             continue
         title = f"Popular {feature.movies if feature else 'films'}"
         picks = source.picks(_stock(ids, length, shown))
-        shelves.append(Shelf(title, [feature] if feature else [], [], picks))
+        shelves.append(NamedShelf(title, [feature] if feature else [], [], picks))
     return shelves
 
 

@@ -6,23 +6,23 @@ from dataclasses import dataclass
 
 from recommender.engine.explain.learned import learned_taste
 from recommender.feature_names import NamedFeature, name_features
-from recommender.serving.evidence import Evidence, name_evidence
+from recommender.serving.evidence import NamedEvidence, name_evidence
 from recommender.serving.viewer import Viewer
 
 MOST_EXAMPLES = 6  # Films named behind each count
 
 
 @dataclass(frozen=True)
-class Leaning:
+class NamedLeaning:
     feature: NamedFeature
     strength: float  # Above 0 for the feature, below 0 against it
-    evidence: Evidence
+    evidence: NamedEvidence
 
 
 @dataclass(frozen=True)
 class MemberTaste:
-    favoured: list[Leaning]  # Strongest first
-    disfavoured: list[Leaning]
+    favoured: list[NamedLeaning]  # Strongest first
+    disfavoured: list[NamedLeaning]
 
 
 def member_taste(viewer: Viewer, *, count: int = 12) -> MemberTaste:
@@ -33,6 +33,7 @@ def member_taste(viewer: Viewer, *, count: int = 12) -> MemberTaste:
     evidence = name_evidence(viewer.model, [one.evidence for one in both], MOST_EXAMPLES)
     names = name_features(one.feature for one in both)
     leanings = [
-        Leaning(names[one.feature], one.strength, behind) for one, behind in zip(both, evidence, strict=True)
+        NamedLeaning(names[one.feature], one.strength, behind)
+        for one, behind in zip(both, evidence, strict=True)
     ]
     return MemberTaste(leanings[: len(learned.favoured)], leanings[len(learned.favoured) :])

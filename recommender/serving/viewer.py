@@ -21,7 +21,7 @@ from recommender.models import TasteRule
 from recommender.serving.live import live_model
 from recsite.accounts.models import User
 
-EVEN_CHANCE, MIDDLING_STARS = 0.5, 3.0  # Where there is no evidence either way
+EVEN_PROBABILITY, MIDDLING_STARS = 0.5, 3.0  # Where there is no evidence either way
 
 # One plain query, as every list of picks starts here.
 _SELECT_WISHES = """
@@ -81,8 +81,10 @@ class Viewer:
         return (self.model.content.raters[indices] < MIN_RATERS) & (len(self.member.history) == 0)
 
     def predict(self, indices: np.ndarray) -> Prediction:
-        (stars, chance), withheld = self.member.predict(indices), self.is_withheld(indices)
-        return Prediction(np.where(withheld, MIDDLING_STARS, stars), np.where(withheld, EVEN_CHANCE, chance))
+        (stars, like_probability), withheld = self.member.predict(indices), self.is_withheld(indices)
+        return Prediction(
+            np.where(withheld, MIDDLING_STARS, stars), np.where(withheld, EVEN_PROBABILITY, like_probability)
+        )
 
     def score(self, index: int) -> float:
         """Give what the default ranking sorts a film by."""
@@ -91,12 +93,12 @@ class Viewer:
             return float(self.model.content.fame[index])
         return float(self.member.score(np.array([index]), self.algorithm())[0])
 
-    def chances(self, movie_ids: Iterable[int]) -> dict[int, float]:
+    def like_probabilities(self, movie_ids: Iterable[int]) -> dict[int, float]:
         """Give the chance of liking each of these films that the model knows, where no reason is needed."""
         if not self.live or not len(indices := known_indices(self.model, movie_ids)):
             return {}
-        chances = self.predict(indices).chance
-        return dict(zip(self.model.movie_ids[indices].tolist(), chances.tolist(), strict=True))
+        like_probabilities = self.predict(indices).like_probability
+        return dict(zip(self.model.movie_ids[indices].tolist(), like_probabilities.tolist(), strict=True))
 
     def permitted(self, filters: MovieFilter | None = None) -> np.ndarray:
         """Mark the model's films that pass the filters, break no "never" rule and aren't hidden."""

@@ -37,8 +37,8 @@ def watchlist_picks(viewer: Viewer, *, sort: str = "", limit: int, cursor: str =
         ids = np.fromiter(entries.values_list("movie_id", flat=True), np.int64)
         ids = ids[~np.isin(ids, skipped_ids)]
         if chosen == WatchlistSort.BEST:
-            chances = viewer.chances(ids)
-            ids = ids[np.argsort([-chances.get(pk, 0) for pk in ids.tolist()], kind="stable")]
+            like_probabilities = viewer.like_probabilities(ids)
+            ids = ids[np.argsort([-like_probabilities.get(pk, 0) for pk in ids.tolist()], kind="stable")]
         return ids
 
     ids, next_cursor = turn_page(

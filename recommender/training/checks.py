@@ -7,7 +7,7 @@ from django.contrib.admin.models import DELETION, LogEntry
 from django.contrib.contenttypes.models import ContentType
 
 from catalog.models import Movie
-from recommender.engine.data import Dataset
+from recommender.engine.data import TrainingData
 from recommender.engine.member import Member
 from recommender.engine.model import Model
 from recommender.models import ModelVersion, TrainingRun
@@ -22,17 +22,20 @@ class BrokenModel(Exception):
     """The new model loads, but its answers are unusable."""
 
 
-def check_scoring(model: Model, dataset: Dataset) -> None:
+def check_scoring(model: Model, dataset: TrainingData) -> None:
     """Score a few real members and one with no ratings, as the site would."""
     ratings, n_movies = dataset.ratings, len(dataset.movies)
     members = np.append(np.arange(min(ratings.n_members, PROBED_MEMBERS)), ratings.n_members)
     for history in ratings.histories(members):
         member = Member(model, history)
         picks = member.rank(None, 10)
-        stars, chance = member.predict(picks)
+        stars, like_probability = member.predict(picks)
         if len(history) < n_movies and not len(picks):
             raise BrokenModel("The new model gives an empty list.")
-        if not (np.isfinite([member.score(picks), stars]).all() and ((chance >= 0) & (chance <= 1)).all()):
+        if not (
+            np.isfinite([member.score(picks), stars]).all()
+            and ((like_probability >= 0) & (like_probability <= 1)).all()
+        ):
             raise BrokenModel("The new model gives scores that are not numbers.")
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from recommender.engine.data import Dataset, Movies, Progress, Ratings, Tags
+from recommender.engine.data import Movies, Progress, Ratings, Tags, TrainingData
 from recommender.engine.evaluation import offline
 from recommender.engine.evaluation.tuning import run_trial
 from recommender.engine.settings import Settings
@@ -22,11 +22,11 @@ Job = dict[str, Any]
 
 @dataclass(frozen=True)
 class Inputs:
-    dataset: Dataset
+    dataset: TrainingData
     is_own: np.ndarray  # For each member index: one of the site's own, not an imported rater.
 
     @cached_property
-    def for_tuning(self) -> Dataset:
+    def for_tuning(self) -> TrainingData:
         return offline.tuning_data(self.dataset)
 
 
@@ -43,7 +43,7 @@ def share_inputs(inputs: Inputs, name: str) -> None:
     """Store the inputs, without pickle, so that other workers score the very same ratings."""
     arrays: dict[str, Any] = {"is_own": inputs.is_own}
     others = {}
-    for table in fields(Dataset):
+    for table in fields(TrainingData):
         for column, value in vars(getattr(inputs.dataset, table.name)).items():
             if isinstance(value, np.ndarray) and value.dtype != object:
                 arrays[f"{table.name}.{column}"] = value
@@ -66,5 +66,5 @@ def fetch_inputs(name: str) -> Inputs:
     def read(table: str, kind: Any) -> Any:
         return kind(*(values[f"{table}.{column.name}"] for column in fields(kind)))
 
-    dataset = Dataset(read("movies", Movies), read("ratings", Ratings), read("tags", Tags))
+    dataset = TrainingData(read("movies", Movies), read("ratings", Ratings), read("tags", Tags))
     return Inputs(dataset, values["is_own"])

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from catalog.models.fields import EPOCH
 from recommender.dataset import read_dataset
-from recommender.engine.evaluation.offline import Figures, Slice, SplitName, compare
+from recommender.engine.evaluation.offline import Metrics, Slice, SplitName, compare
 from recommender.engine.evaluation.tuning import tune
 from recommender.engine.model import fit
 from recommender.engine.settings import Algorithm, Settings
@@ -211,7 +211,7 @@ class Training:
             self.evaluation.version_number, self.evaluation.went_live = version.pk, version.is_live
 
 
-def _headline(latest: Figures) -> Figures | None:
+def _headline(latest: Metrics) -> Metrics | None:
     """Pick out what the top of the dashboard and its trends show."""
     everyone = latest["slices"][Slice.EVERYONE]
     if not everyone["lift"]:

@@ -5,7 +5,7 @@ import pytest
 
 from catalog.models import Rating, Tag
 from catalog.ratings.writing import RatingValue, apply_ratings
-from recommender.dataset import read_dataset, read_member_ratings, read_movies
+from recommender.dataset import read_dataset, read_member_ratings, read_movie_features
 from tests.factories import make_movie, make_user, rate
 
 
@@ -44,7 +44,7 @@ def test_films_changed_since_a_snapshot_are_read_alone(db):
     snapshot = read_dataset()
     new = make_movie(directors=["Ana Ode"])
 
-    news = read_movies(snapshot.catalogue_changed_at)
+    news = read_movie_features(snapshot.catalogue_changed_at)
 
     assert (news.ids.tolist(), news.directors) == ([new.pk], [[new.credits.get().person_id]])
 

@@ -14,7 +14,7 @@ from recommender.dashboard import charts, downloads, tables, wording
 from recommender.dashboard.forms import ViewForm
 from recommender.dashboard.views.common import admin_page
 from recommender.dashboard.views.retraining import status_context
-from recommender.engine.evaluation.offline import Figures
+from recommender.engine.evaluation.offline import Metrics
 from recommender.engine.evaluation.prediction_metrics import confusion
 from recommender.feedback.impressions import KEPT_WEEKS
 from recommender.models import Evaluation
@@ -69,7 +69,7 @@ def download_live_results(request: HttpRequest) -> HttpResponse:
     return _csv("live-results", downloads.live_rows(_live_results()))
 
 
-def _live_results() -> list[Figures]:
+def _live_results() -> list[Metrics]:
     """Counting them reads every pick shown in the last three months."""
     if (results := cache.get("live-results")) is None:
         results = live_results()
@@ -118,7 +118,7 @@ def _threshold_context(evaluation: Evaluation, chosen: dict[str, Any]) -> dict[s
     }
 
 
-def _tiles(headline: Figures) -> list[dict[str, Any]]:
+def _tiles(headline: Metrics) -> list[dict[str, Any]]:
     meanings = {
         "precision": "Of a member’s top ten, the share that they went on to rate and like.",
         "recall": "Of the films that a member went on to like, the share found in their top ten.",

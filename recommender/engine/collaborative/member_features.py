@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
-from recommender.engine.collaborative.popularity import Crowd
-from recommender.engine.collaborative.rating_regression import Traits, regress
+from recommender.engine.collaborative.rating_regression import RatingRegression, regress
+from recommender.engine.collaborative.rating_stats import RatingStats
 from recommender.engine.collaborative.timeline import ALL, JUST, LAST, LATELY, SITTING, TODAY, Timeline
 from recommender.engine.data import DAY, YEAR, History
 
 AXES = ("raters", "stars", "age")  # Three ways in which films differ, and members' choices with them.
 _SPANS = {"all": ALL, "lately": LATELY, "just": JUST}
 _MOODS = {"lately": LATELY, "just": JUST, "last": LAST, "sitting": SITTING}
-_PACE = ("size", "sitting", "today", "span", "pace", "ordered", "era", "since")
-HABIT_NAMES = (
+_PACE = ("size", "sitting", "today", "span", "pace", "ordered", "period", "since")
+MEMBER_NAMES = (
     *(f"pace_{name}" for name in _PACE),
     *(f"habit_{name}" for name in ("stars", "above", "error", "whole", "top")),
     *(f"habit_liked_{span}" for span in _SPANS),
@@ -22,22 +22,24 @@ HABIT_NAMES = (
 )
 
 
-class Habits:
-    def __init__(self, history: History, crowd: Crowd, traits: Traits, years: np.ndarray) -> None:
-        self.crowd, self.years, self.timeline = crowd, years, Timeline(history)
-        self.era = int(crowd.eras.of(self.timeline.latest))
-        self.now = self.timeline.latest if len(self.timeline.dated) else crowd.eras.ends[-1]
-        rows, weights = crowd.rows(history.movie_indices), self.timeline.weights
-        above = history.stars - crowd.usual_stars - crowd.above_usual[rows]
-        own = traits.values[rows]
+class MemberFeatures:
+    def __init__(
+        self, history: History, stats: RatingStats, regression: RatingRegression, years: np.ndarray
+    ) -> None:
+        self.stats, self.years, self.timeline = stats, years, Timeline(history)
+        self.period = int(stats.periods.of(self.timeline.latest))
+        self.now = self.timeline.latest if len(self.timeline.dated) else stats.periods.ends[-1]
+        rows, weights = stats.rows(history.movie_indices), self.timeline.weights
+        above = history.stars - stats.usual_stars - stats.above_usual[rows]
+        own = regression.values[rows]
         overall = regress(own, above, weights[ALL])[0]
         errors = above - own @ overall
         # A second regression, on what the first missed of late, follows a drifting taste or standard.
         drift = regress(own, errors, 0.5 * weights[LATELY] + 0.15 * weights[TODAY])[0]
-        self.leanings = np.column_stack([overall, drift])  # traits @ leanings = stars above a film's mean
+        self.leanings = np.column_stack([overall, drift])  # regression @ leanings = stars above a film's mean
         axes, stars = self.axes(history.movie_indices), history.stars
         columns = (
-            stars - crowd.usual_stars,
+            stars - stats.usual_stars,
             above,
             errors**2,
             stars % 1 == 0,
@@ -50,16 +52,16 @@ class Habits:
         self.spreads = np.sqrt(self.timeline.means((axes - self.centres[1]) ** 2)[JUST] + 0.05)
         habits = means[ALL, :2], np.sqrt(means[LATELY, 2:5]), means[list(_SPANS.values()), 5]
         parts = self._pace(len(history)), *habits, means[list(_MOODS.values()), 6], self.centres.ravel()
-        self.signals = np.concatenate(parts, dtype=np.float32)  # in the order of HABIT_NAMES
+        self.signals = np.concatenate(parts, dtype=np.float32)  # in the order of MEMBER_NAMES
 
     def axes(self, movie_indices: np.ndarray) -> np.ndarray:
         """Place films on the AXES: (n, 3). A film of unknown age counts as ten years old."""
         ages = np.float32(1970 + self.now / YEAR) - self.years[movie_indices]
         ages = np.log1p(np.where(np.isnan(ages), 10, np.maximum(ages, 0)) / 2)
-        return np.column_stack([self.crowd.facts[self.crowd.rows(movie_indices), :2], ages])
+        return np.column_stack([self.stats.facts[self.stats.rows(movie_indices), :2], ages])
 
     def _pace(self, size: int) -> np.ndarray:
-        weights, eras = self.timeline.weights, self.crowd.eras
+        weights, periods = self.timeline.weights, self.stats.periods
         dated = self.timeline.dated if len(self.timeline.dated) else np.zeros(1)
         amounts = [
             size,
@@ -69,7 +71,7 @@ class Habits:
             weights[LAST].max(
                 initial=0
             ),  # 1 if the latest rating stands alone, and less the more tie with it
-            min(len(eras.ends) - 1 - self.era, 8),
-            np.fmax(self.now - eras.ends[-1], 0) / YEAR,
+            min(len(periods.ends) - 1 - self.period, 8),
+            np.fmax(self.now - periods.ends[-1], 0) / YEAR,
         ]
         return np.log1p(amounts)

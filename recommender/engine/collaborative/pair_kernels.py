@@ -9,24 +9,24 @@ _compiled = njit(cache=True, nogil=True, fastmath=True)
 
 
 @_compiled
-def add_following(table: np.ndarray, slots: np.ndarray, ends: np.ndarray, decay: np.ndarray) -> None:
+def add_following(table: np.ndarray, head_indices: np.ndarray, ends: np.ndarray, decay: np.ndarray) -> None:
     """Add decay[s] at (i, j) each time that a member rated j with s other films since i.
 
-    `slots` lists members' films in order, and ends[p] is where the list of entry p's member ends.
+    `head_indices` lists members' films in order, and ends[p] is where the list of entry p's member ends.
     """
     # Going through the table a row at a time, and not a member at a time, keeps that row in the cache.
     starts = np.zeros(len(table) + 1, np.int64)
-    for slot in slots:
-        starts[slot + 1] += 1
+    for head_index in head_indices:
+        starts[head_index + 1] += 1
     starts = np.cumsum(starts)
-    places, filled = np.empty(len(slots), np.int32), starts.copy()
-    for place, slot in enumerate(slots):
-        places[filled[slot]] = place
-        filled[slot] += 1
-    for slot in range(len(table)):
-        row = table[slot]
-        for place in places[starts[slot] : starts[slot + 1]]:
-            later = slots[place + 1 : min(ends[place], place + 1 + len(decay))]
+    places, filled = np.empty(len(head_indices), np.int32), starts.copy()
+    for place, head_index in enumerate(head_indices):
+        places[filled[head_index]] = place
+        filled[head_index] += 1
+    for head_index in range(len(table)):
+        row = table[head_index]
+        for place in places[starts[head_index] : starts[head_index + 1]]:
+            later = head_indices[place + 1 : min(ends[place], place + 1 + len(decay))]
             for step in range(len(later)):
                 row[later[step]] += decay[step]
 

@@ -8,18 +8,20 @@ import numpy as np
 
 from recommender.engine.data import LIKE_THRESHOLD, Ratings
 
-N_ERAS = 64
+N_PERIODS = 64
 # Ratings about then; likes up to then; and likes by members last seen, or first seen, about then.
-ERA_NAMES = ("era_now", "era_before", "era_leavers", "era_joiners")
+PERIOD_NAMES = ("era_now", "era_before", "era_leavers", "era_joiners")
 
 
 @dataclass(frozen=True, eq=False)
-class Eras:
-    ends: np.ndarray  # (n_eras,) times, or one NaN if no rating has a date. Eras hold equally many ratings.
-    shares: np.ndarray  # (n_eras, len(ERA_NAMES), n_movies + 1), on the scale of `log_share`
+class PopularityOverTime:
+    ends: (
+        np.ndarray
+    )  # (n_periods,) times, or one NaN if no rating has a date. PopularityOverTime hold equally many ratings.
+    shares: np.ndarray  # (n_periods, len(PERIOD_NAMES), n_movies + 1), on the scale of `log_share`
 
     def of(self, times: np.ndarray | float) -> np.ndarray:
-        """An unknown time, like one after training, falls in the last era."""
+        """An unknown time, like one after training, falls in the last period."""
         return np.asarray(self.ends[:-1].searchsorted(times))
 
 
@@ -28,17 +30,19 @@ def log_share(count: np.ndarray, total: np.ndarray | float) -> np.ndarray:
     return np.log1p(count * (300 / np.maximum(total, 1e-9)).astype(np.float32))
 
 
-def fit_eras(ratings: Ratings, first_rated: np.ndarray, joined: np.ndarray, left: np.ndarray) -> Eras:
+def fit_popularity_over_time(
+    ratings: Ratings, first_rated: np.ndarray, joined: np.ndarray, left: np.ndarray
+) -> PopularityOverTime:
     """Takes the times of each film's first rating, and of each member's first and last."""
     dated = ratings.times[~np.isnan(ratings.times)]
     sample = dated[:: len(dated) // 1_000_000 + 1]
     ends = (
-        np.unique(np.quantile(sample, np.linspace(0, 1, N_ERAS + 1)[1:]))
+        np.unique(np.quantile(sample, np.linspace(0, 1, N_PERIODS + 1)[1:]))
         if len(dated)
         else np.full(1, np.nan)
     )
     ends[-1] = dated.max() if len(dated) else np.nan
-    n_eras, size = len(ends), len(first_rated)
+    n_periods, size = len(ends), len(first_rated)
     when, born, joined, left = (
         np.searchsorted(ends[:-1], t) for t in (ratings.times, first_rated, joined, left)
     )
@@ -46,21 +50,23 @@ def fit_eras(ratings: Ratings, first_rated: np.ndarray, joined: np.ndarray, left
     # A heavy rater's choice says less about a film than that of someone who picked only a few.
     rated = np.bincount(members, minlength=len(left))
     voice = (rated > 0) * (rated + 10.0) ** -0.25
-    ahead = np.arange(n_eras) - np.arange(n_eras)[:, None]
+    ahead = np.arange(n_periods) - np.arange(n_periods)[:, None]
 
-    def smoothed(kernel: np.ndarray, eras: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        counts = np.bincount(eras * size + ratings.movie_indices, weights, n_eras * size)
-        return kernel.astype(np.float32) @ counts.reshape(n_eras, size).astype(np.float32)
+    def smoothed(kernel: np.ndarray, periods: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        counts = np.bincount(periods * size + ratings.movie_indices, weights, n_periods * size)
+        return kernel.astype(np.float32) @ counts.reshape(n_periods, size).astype(np.float32)
 
     def of_ratings(kernel: np.ndarray, counted: np.ndarray | bool) -> np.ndarray:
         counts = smoothed(kernel, when, (voice**2)[members] * counted)
         return log_share(counts, counts.sum(axis=1, keepdims=True) / 100)
 
-    def of_members(kernel: np.ndarray, eras: np.ndarray) -> np.ndarray:
+    def of_members(kernel: np.ndarray, periods: np.ndarray) -> np.ndarray:
         """Count only members who stayed until a film arrived, so that a new hit can rival an old one."""
-        by_leaving = np.bincount(eras * n_eras + left, voice, n_eras**2).reshape(n_eras, n_eras)
+        by_leaving = np.bincount(periods * n_periods + left, voice, n_periods**2).reshape(
+            n_periods, n_periods
+        )
         staying = kernel @ by_leaving[:, ::-1].cumsum(axis=1)[:, ::-1]
-        likes = smoothed(kernel, eras[members], voice[members] * liked)
+        likes = smoothed(kernel, periods[members], voice[members] * liked)
         return log_share(likes, staying[:, born] + 0.15 * staying[:, :1])
 
     views = [
@@ -69,4 +75,4 @@ def fit_eras(ratings: Ratings, first_rated: np.ndarray, joined: np.ndarray, left
         of_members(0.93 ** np.abs(ahead), left),
         of_members(0.88 ** np.abs(ahead), joined),
     ]
-    return Eras(ends, np.stack(views, axis=1, dtype=np.float16))
+    return PopularityOverTime(ends, np.stack(views, axis=1, dtype=np.float16))

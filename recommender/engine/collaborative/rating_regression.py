@@ -1,6 +1,6 @@
-"""Predict a member's stars by Bayesian linear regression on a few dozen traits of each film.
+"""Predict a member's stars by Bayesian linear regression on a few dozen covariates of each film.
 
-A member's ratings, less the films' means, are traits · w + noise, with w drawn from N(0, Σ). Σ is learned
+A member's ratings, less the films' means, are covariates · w + noise, with w drawn from N(0, Σ). Σ is learned
 from all members by expectation-maximisation, so ten ratings already say a good deal about w.
 """
 
@@ -14,7 +14,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.linalg import lapack
 
-from recommender.engine.collaborative.popularity import Crowd
+from recommender.engine.collaborative.rating_stats import RatingStats
 from recommender.engine.collaborative.scorers import STEADYING_RATINGS
 from recommender.engine.data import Movies, Ratings
 from recommender.engine.ordering import first_members, member_bounds
@@ -26,33 +26,33 @@ _MEMBERS_FOR_PRIOR = 600
 
 
 @dataclass(frozen=True, eq=False)
-class Traits:
+class RatingRegression:
     """`values` are scaled so that w's prior is N(0, I). The last row stands for films added since."""
 
-    values: np.ndarray  # (n_movies + 1, n_traits)
+    values: np.ndarray  # (n_movies + 1, n_covariates)
 
 
-def regress(traits: np.ndarray, above: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def regress(covariates: np.ndarray, above: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Give the posterior mean of w and the Cholesky factor of its precision."""
-    weighted = traits.T * (weights / np.float32(NOISE))
-    precision = weighted @ traits
+    weighted = covariates.T * (weights / np.float32(NOISE))
+    precision = weighted @ covariates
     precision.flat[:: len(precision) + 1] += 1
     factor, mean, _ = lapack.sposv(precision, weighted @ above)
     return mean, factor
 
 
-def fit_traits(ratings: Ratings, movies: Movies, crowd: Crowd) -> Traits:
+def fit_rating_regression(ratings: Ratings, movies: Movies, stats: RatingStats) -> RatingRegression:
     """`ratings` are in canonical order."""
     ratings, size = first_members(ratings, MOST_RATINGS), len(movies) + 1
     members, movie_indices = ratings.member_indices, ratings.movie_indices
     rated, raters = np.bincount(members)[members], np.bincount(movie_indices)[movie_indices]
-    above = ratings.stars - crowd.usual_stars - crowd.above_usual[movie_indices]
+    above = ratings.stars - stats.usual_stars - stats.above_usual[movie_indices]
     surprises = above - np.bincount(members, above)[members] / (rated + STEADYING_RATINGS)
     # Without this damping the leading factors would describe only hits and heavy raters.
     damping = ((raters + 10) * (rated + 10) ** 0.5) ** -0.5
     years = np.nan_to_num((np.append(movies.years, np.nan) - 1995) / 15).clip(-4, 3)
-    plain = [np.full(size, 4), 2 * crowd.above_usual, crowd.facts[:, 0] / 2 - 1, years, years**2 / 3]
-    # The factors in front are only a first guess at each trait's weight, in tenths of a star.
+    plain = [np.full(size, 4), 2 * stats.above_usual, stats.facts[:, 0] / 2 - 1, years, years**2 / 3]
+    # The factors in front are only a first guess at each covariate's weight, in tenths of a star.
     columns = [
         np.column_stack(plain),
         2 * _genres(movies),
@@ -63,7 +63,7 @@ def fit_traits(ratings: Ratings, movies: Movies, crowd: Crowd) -> Traits:
     bounds = np.unique(member_bounds(ratings))[: _MEMBERS_FOR_PRIOR + 1]
     for _ in range(3):
         values = values @ _prior_root(values, movie_indices, above, bounds)
-    return Traits(values)
+    return RatingRegression(values)
 
 
 def _prior_root(values: np.ndarray, movies: np.ndarray, above: np.ndarray, bounds: np.ndarray) -> np.ndarray:

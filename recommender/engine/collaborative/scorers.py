@@ -42,8 +42,8 @@ def votes(stars: np.ndarray) -> np.ndarray:
 
 
 def from_stars(stars: np.ndarray) -> Prediction:
-    chance = expit(ODDS_PER_STAR * (stars - NEUTRAL_STARS))
-    return Prediction(np.clip(stars, LOWEST_STARS, HIGHEST_STARS), chance)
+    like_probability = expit(ODDS_PER_STAR * (stars - NEUTRAL_STARS))
+    return Prediction(np.clip(stars, LOWEST_STARS, HIGHEST_STARS), like_probability)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ class NaiveBayes:
 
     def predict(self, history: History, movie_indices: np.ndarray) -> Prediction:
         """The chance is the posterior; the stars lie that far from the mean dislike to the mean like."""
-        chance = expit(Taste(self.content, history, self.muted).log_odds(movie_indices))
+        like_probability = expit(Taste(self.content, history, self.muted).log_odds(movie_indices))
         like = np.append(history.stars[history.liked], NEUTRAL_STARS + 1).mean()
         dislike = np.append(history.stars[~history.liked], NEUTRAL_STARS - 1).mean()
-        return Prediction(dislike + chance * (like - dislike), chance)
+        return Prediction(dislike + like_probability * (like - dislike), like_probability)

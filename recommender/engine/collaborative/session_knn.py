@@ -1,7 +1,7 @@
 """Find members who once rated what this one is rating now, and see what they rated next.
 
-Histories are cut into *stretches* of a few ratings. A stretch's fit is the decayed sum of the member's
-recent films found in it and in the stretches before it. Its films gain the fourth power of that, so a few
+Histories are cut into *windows* of a few ratings. A window's fit is the decayed sum of the member's
+recent films found in it and in the windows before it. Its films gain the fourth power of that, so a few
 close matches outweigh many faint ones, which no table of pairs can express. Session-based nearest
 neighbours work much the same way (Garg and others, 2019).
 """
@@ -13,15 +13,14 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from recommender.engine.collaborative.popularity_over_time import Eras
+from recommender.engine.collaborative.popularity_over_time import PopularityOverTime
 from recommender.engine.collaborative.timeline import JUST, LATELY, Timeline
 from recommender.engine.data import YEAR, History, Ratings
 from recommender.engine.ordering import first_members, member_bounds
-from recommender.engine.squashing import squash
 
-MOST_RATINGS = 600_000  # Larger sites are sampled: a request passes once over every stretch.
-STRETCH = 8  # ratings
-_FOLLOWED = 500  # about this many stretches of best fit
+MOST_RATINGS = 600_000  # Larger sites are sampled: a request passes once over every window.
+WINDOW = 8  # ratings
+_FOLLOWED = 500  # about this many windows of best fit
 _USUAL_PLACE = 30  # The unrated film with this place by gain sets the scale.
 _OWN_LIKENESS = 0.75  # Dice's measure, from which a stored trail is taken for the member's own
 # Under three stars, a film is no reason to follow those who watched it.
@@ -31,120 +30,129 @@ _compiled = njit(cache=True, nogil=True, fastmath=True)
 
 
 @dataclass(frozen=True, eq=False)
-class Trails:
-    """Stretches in order, member after member, with no identities, stars or exact times."""
+class SessionIndex:
+    """Windows in order, member after member, with no identities, stars or exact times."""
 
-    movies: np.ndarray  # (n_stretches, STRETCH) movie indices, padded with -1
-    continues: np.ndarray  # whether a stretch is by the same member as the one before
-    eras: np.ndarray
-    starts: np.ndarray  # Film f is in stretches[starts[f] : starts[f + 1]]. The last range is empty.
-    stretches: np.ndarray
+    movies: np.ndarray  # (n_windows, WINDOW) movie indices, padded with -1
+    continues: np.ndarray  # whether a window is by the same member as the one before
+    periods: np.ndarray
+    starts: np.ndarray  # Film f is in windows[starts[f] : starts[f + 1]]. The last range is empty.
+    windows: np.ndarray
 
 
-def fit_trails(ratings: Ratings, n_movies: int, eras: Eras) -> Trails:
+def fit_session_index(ratings: Ratings, n_movies: int, periods: PopularityOverTime) -> SessionIndex:
     """`ratings` are in canonical order."""
     ratings = first_members(ratings, MOST_RATINGS)
     places = np.arange(len(ratings)) - member_bounds(ratings)[ratings.member_indices]
-    opens = places % STRETCH == 0
-    stretches = (np.cumsum(opens) - 1).astype(np.int32)
-    movies = np.full((opens.sum(), STRETCH), -1, np.int32)
-    movies[stretches, places % STRETCH] = ratings.movie_indices
+    opens = places % WINDOW == 0
+    windows = (np.cumsum(opens) - 1).astype(np.int32)
+    movies = np.full((opens.sum(), WINDOW), -1, np.int32)
+    movies[windows, places % WINDOW] = ratings.movie_indices
     arrays = (
         movies,
         places[opens] > 0,
-        eras.of(ratings.times[opens]).astype(np.uint8),
+        periods.of(ratings.times[opens]).astype(np.uint8),
         np.append(0, np.cumsum(np.bincount(ratings.movie_indices, minlength=n_movies + 1))),
-        stretches[np.argsort(ratings.movie_indices, kind="stable")],
+        windows[np.argsort(ratings.movie_indices, kind="stable")],
     )
     for array in arrays:
         array.flags.writeable = False  # As when memory-mapped, so that numba compiles one kernel.
-    return Trails(*arrays)
+    return SessionIndex(*arrays)
 
 
-class Following:
-    """What the trails say to one member. `films` are the unrated ones that gain, and `signals` how much."""
+class SessionScores:
+    """What the sessions say to one member. `films` are the unrated ones that gain, and `signals` how much."""
 
-    def __init__(self, trails: Trails, eras: Eras, history: History, timeline: Timeline, n_movies: int):
-        self.trails, self._n_history = trails, len(history)
-        rows = np.minimum(history.movie_indices, len(trails.starts) - 2)
+    def __init__(
+        self,
+        sessions: SessionIndex,
+        periods: PopularityOverTime,
+        history: History,
+        timeline: Timeline,
+        n_movies: int,
+    ):
+        self.sessions, self._n_history = sessions, len(history)
+        rows = np.minimum(history.movie_indices, len(sessions.starts) - 2)
         weights = timeline.weights[JUST] + 0.1 * timeline.weights[LATELY]
         weights = weights * np.interp(history.stars, *_WEIGHT_BY_STARS)
         self._used = np.flatnonzero(weights > 0.03 * weights.max(initial=0))
         self._rows = rows = rows[self._used].astype(np.int32)
         # Sharing a rare film says more than sharing a hit.
-        rarity = (trails.starts[rows + 1] - trails.starts[rows] + 5.0) ** -0.3
+        rarity = (sessions.starts[rows + 1] - sessions.starts[rows] + 5.0) ** -0.3
         self._weights = (weights[self._used] * rarity).astype(np.float32)
         # A keen rater gets through more of a list, so a match reaches further ahead.
         self._decay = np.float32(0.85 ** ((80 / (len(history) + 1)) ** 0.5))
-        years_apart = np.fmax(np.abs(eras.ends - eras.ends[eras.of(timeline.latest)]), 0) / YEAR
+        years_apart = np.fmax(np.abs(periods.ends - periods.ends[periods.of(timeline.latest)]), 0) / YEAR
         self._nearness = ((1 + years_apart) ** -0.35).astype(np.float32)
-        postings = trails.starts, trails.stretches, rows, self._weights
-        fits = _fits(*postings, trails.continues, self._decay, trails.eras, self._nearness)
-        fits[_own_stretches(trails, fits, history, n_movies)] = 0
-        sample, place = fits[::STRETCH], _FOLLOWED // STRETCH
+        postings = sessions.starts, sessions.windows, rows, self._weights
+        fits = _fits(*postings, sessions.continues, self._decay, sessions.periods, self._nearness)
+        fits[_own_windows(sessions, fits, history, n_movies)] = 0
+        sample, place = fits[::WINDOW], _FOLLOWED // WINDOW
         least = np.partition(sample, -place)[-place] if len(sample) > place else 0
         self._followed = np.flatnonzero(fits > least)
         self._fits = fits[self._followed]
-        self._gains, movies = _gains(trails.movies, self._followed, self._fits, n_movies)
+        self._gains, movies = _gains(sessions.movies, self._followed, self._fits, n_movies)
         self._gains[history.movie_indices] = 0
         self.movies = movies[self._gains[movies] > 0]
         gains = self._gains[self.movies]
         # Not a mean square, which one very close match would swamp.
         place = min(_USUAL_PLACE, len(gains))
         self._scale = np.float32(0.3 * np.partition(gains, -place)[-place] + 1e-6 if place else 1)
-        self.signals = squash(gains / self._scale)
+        self.signals = np.arcsinh(gains / self._scale)
 
     def at(self, movie_indices: np.ndarray) -> np.ndarray:
-        return squash(self._gains[movie_indices] / self._scale)
+        return np.arcsinh(self._gains[movie_indices] / self._scale)
 
-    def influence(self, movie_indices: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    def influence(self, movie_indices: np.ndarray, gradients: np.ndarray) -> np.ndarray:
         """Share out each film's signal, times its slope, among the ratings behind it: (n, n_history)."""
-        trails, (movies, asked) = self.trails, np.unique(movie_indices, return_inverse=True)
+        sessions, (movies, asked) = self.sessions, np.unique(movie_indices, return_inverse=True)
         askers, raters = np.full((2, len(self._gains) + 1), -1, np.int32)
         askers[movies], raters[self._rows] = np.arange(len(movies)), np.arange(len(self._rows))
-        pulls = self._fits**3 * self._nearness[trails.eras[self._followed]]
+        pulls = self._fits**3 * self._nearness[sessions.periods[self._followed]]
         shares = np.zeros((len(movies), len(self._rows)), np.float32)
-        _trace(shares, trails.movies, trails.continues, self._decay, self._followed, pulls, askers, raters)
+        _trace(
+            shares, sessions.movies, sessions.continues, self._decay, self._followed, pulls, askers, raters
+        )
         # To first order the factor is the power, 4. But without a rating the scale shrinks too.
-        slopes = 2 * slopes / np.hypot(self._scale, self._gains[movie_indices])
+        gradients = 2 * gradients / np.hypot(self._scale, self._gains[movie_indices])
         lifts = np.zeros((len(movie_indices), self._n_history), np.float32)
-        lifts[:, self._used] = shares[asked] * self._weights * slopes[:, None]
+        lifts[:, self._used] = shares[asked] * self._weights * gradients[:, None]
         return lifts
 
 
-def _own_stretches(trails: Trails, fits: np.ndarray, history: History, n_movies: int) -> slice:
+def _own_windows(sessions: SessionIndex, fits: np.ndarray, history: History, n_movies: int) -> slice:
     """Tell the member's own stored trail by its films. It would lead straight to any rating since removed."""
     if not len(fits):
         return slice(0)
-    best, firsts = fits.argmax(), np.flatnonzero(~trails.continues)
+    best, firsts = fits.argmax(), np.flatnonzero(~sessions.continues)
     start, end = np.append(firsts, len(fits))[firsts.searchsorted(best, "right") - 1 :][:2]
-    rated, stored = np.zeros(n_movies + 1, bool), trails.movies[start:end]
+    rated, stored = np.zeros(n_movies + 1, bool), sessions.movies[start:end]
     rated[history.movie_indices] = True
     shared = rated[stored].sum()
-    is_own = shared >= STRETCH and 2 * shared >= _OWN_LIKENESS * ((stored >= 0).sum() + len(history))
+    is_own = shared >= WINDOW and 2 * shared >= _OWN_LIKENESS * ((stored >= 0).sum() + len(history))
     return slice(start, end) if is_own else slice(0)
 
 
 @_compiled
 def _fits(
     starts: np.ndarray,
-    stretches: np.ndarray,
+    windows: np.ndarray,
     rows: np.ndarray,
     weights: np.ndarray,
     continues: np.ndarray,
     decay: np.float32,
-    eras: np.ndarray,
+    periods: np.ndarray,
     nearness: np.ndarray,
 ) -> np.ndarray:
     fits = np.zeros(len(continues), np.float32)
     for number, row in enumerate(rows):
         for entry in range(starts[row], starts[row + 1]):
-            fits[stretches[entry]] += weights[number]
+            fits[windows[entry]] += weights[number]
     carried = np.float32(0)
-    for stretch in range(len(fits)):
+    for window in range(len(fits)):
         # Dropping what is faint keeps clear of subnormal floats, which are a hundred times slower.
-        carried = carried * (decay * np.float32(continues[stretch] & (carried > 1e-4))) + fits[stretch]
-        fits[stretch] = carried * nearness[eras[stretch]]
+        carried = carried * (decay * np.float32(continues[window] & (carried > 1e-4))) + fits[window]
+        fits[window] = carried * nearness[periods[window]]
     return fits
 
 
@@ -153,10 +161,10 @@ def _gains(
     movies: np.ndarray, followed: np.ndarray, fits: np.ndarray, n_movies: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Give every film's gain, and the films that have any."""
-    gains, found, count = np.zeros(n_movies, np.float32), np.empty(len(followed) * STRETCH, np.int32), 0
-    for number, stretch in enumerate(followed):
+    gains, found, count = np.zeros(n_movies, np.float32), np.empty(len(followed) * WINDOW, np.int32), 0
+    for number, window in enumerate(followed):
         gain = fits[number] ** 4 + np.float32(1e-30)
-        for movie in movies[stretch]:
+        for movie in movies[window]:
             if movie >= 0:
                 found[count] = movie
                 count += gains[movie] == 0
@@ -175,13 +183,13 @@ def _trace(
     askers: np.ndarray,
     raters: np.ndarray,
 ) -> None:
-    """Walk back from each followed stretch that holds a film asked about, to the rated films before it."""
+    """Walk back from each followed window that holds a film asked about, to the rated films before it."""
     for number, last in enumerate(followed):
         for movie in movies[last]:
-            stretch, reach = last, np.float32(askers[movie] >= 0)
+            window, reach = last, np.float32(askers[movie] >= 0)
             while reach > 0.02:
-                for earlier in movies[stretch]:
+                for earlier in movies[window]:
                     if raters[earlier] >= 0:
                         shares[askers[movie], raters[earlier]] += reach * pulls[number]
-                reach *= decay * np.float32(continues[stretch])
-                stretch -= 1
+                reach *= decay * np.float32(continues[window])
+                window -= 1

@@ -28,18 +28,18 @@ def guess_billing(
     usual = _usual_sizes(np.bincount(rows, minlength=len(years)), years, raters)[rows]
     parts = _totals(columns, np.ones(len(rows)))
     stardom = _totals(columns, np.maximum(sizes / usual, 0.4) ** -2) ** 2 / (parts + 2) ** 1.4
-    chances = LEADING_PARTS * stardom / _totals(rows, stardom)
+    leading = LEADING_PARTS * stardom / _totals(rows, stardom)
     # The very longest lists include cameos and archive footage of stars.
-    chances *= np.sqrt(np.minimum(_LONG_CAST / sizes, 1))
+    leading *= np.sqrt(np.minimum(_LONG_CAST / sizes, 1))
     # However long the list, its best-established names have real parts.
     brightest = np.zeros(len(years))
     np.maximum.at(brightest, rows, stardom)
-    chances = np.maximum(chances, 0.5 * np.cbrt(stardom / brightest[rows]) * (parts >= _ESTABLISHED))
+    leading = np.maximum(leading, 0.5 * np.cbrt(stardom / brightest[rows]) * (parts >= _ESTABLISHED))
     # Someone who acts only in films they direct is known as a director, as Hitchcock is.
     directing = _also_directing(entries, entry_kinds)[acting]
-    chances[directing & (_totals(columns, directing) >= 0.8 * parts)] = _CAMEO
+    leading[directing & (_totals(columns, directing) >= 0.8 * parts)] = _CAMEO
     billing = np.ones(len(entry_kinds))
-    billing[acting] = np.where(sizes <= LEADING_PARTS, 1, np.minimum(chances, 1))
+    billing[acting] = np.where(sizes <= LEADING_PARTS, 1, np.minimum(leading, 1))
     return billing
 
 

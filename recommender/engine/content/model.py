@@ -13,7 +13,7 @@ from recommender.engine.content import taste_kernels as kernels
 from recommender.engine.content.billing import LEADING, guess_billing
 from recommender.engine.content.features import ACTOR, DIRECTOR, KINDS, WORD, Entries
 from recommender.engine.content.taste_kernels import indices
-from recommender.engine.data import Dataset, Feature, Movies
+from recommender.engine.data import Feature, Movies, TrainingData
 
 # How much each kind counts in TF-IDF closeness, in the order of KINDS.
 _CLOSENESS_WEIGHTS = np.array([1.0, 0.7, 0.7, 1.0, 0.8, 0.6])
@@ -54,12 +54,12 @@ class ContentModel:
     kinds: np.ndarray
     rates: np.ndarray  # Share of all ratings that went to films with it; for a word, its share of words.
     catalogue_rates: np.ndarray  # The same with each film counted once.
-    # The table transposed: feature f is in holders[holder_starts[f]:holder_starts[f + 1]].
-    holder_starts: np.ndarray
-    holders: np.ndarray
-    holder_weights: np.ndarray
-    holder_billing: np.ndarray
-    holder_tfidf: np.ndarray
+    # The table transposed: feature f is in postings[posting_starts[f]:posting_starts[f + 1]].
+    posting_starts: np.ndarray
+    postings: np.ndarray
+    posting_weights: np.ndarray
+    posting_billing: np.ndarray
+    posting_tfidf: np.ndarray
 
     def __post_init__(self) -> None:
         # Numba compiles a kernel again for writable arrays, which a request should never wait for.
@@ -86,13 +86,13 @@ class ContentModel:
         old = replace(old, own_counts=old.own_counts * ~np.isin(old.rows, rows))
         return _build(facts, old + features.movie_entries(movies, rows, self.stop_words))
 
-    def refit(self, dataset: Dataset) -> ContentModel:
+    def refit(self, data: TrainingData) -> ContentModel:
         """Learn from other ratings and tags of the same films, without reading the films again."""
         kept = ("stop_words", "movie_ids", "years", "runtimes", "fame", "title_keys")
         facts = {name: getattr(self, name) for name in (*kept, "previous_parts", "franchises")}
         own = replace(self._entries(), tag_counts=np.zeros_like(self.tag_counts))
-        tagged = features.tag_entries(dataset.tags, len(self), self.stop_words)
-        return _build(facts | _rating_facts(dataset), own + tagged)
+        tagged = features.tag_entries(data.tags, len(self), self.stop_words)
+        return _build(facts | _rating_facts(data), own + tagged)
 
     def _entries(self) -> Entries:
         rows = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.starts))
@@ -110,7 +110,7 @@ class ContentModel:
         return slice(self.starts[movie_index], self.starts[movie_index + 1])
 
     def movies_with(self, column: int) -> np.ndarray:
-        return self.holders[self.holder_starts[column] : self.holder_starts[column + 1]]
+        return self.postings[self.posting_starts[column] : self.posting_starts[column + 1]]
 
     def cosines(self, movie_indices: np.ndarray) -> np.ndarray:
         """Give the (n, n) TF-IDF cosines among a few films."""
@@ -121,7 +121,9 @@ class ContentModel:
         """Give one film's TF-IDF cosine to every film."""
         entries = self.entries(movie_index)
         columns, values = self.columns[entries].copy(), self.tfidf[entries].copy()
-        return kernels.spread(self.holder_starts, self.holders, self.holder_tfidf, columns, values, len(self))
+        return kernels.spread(
+            self.posting_starts, self.postings, self.posting_tfidf, columns, values, len(self)
+        )
 
     @cached_property
     def popular(self) -> np.ndarray:
@@ -141,20 +143,20 @@ class ContentModel:
         return [_spread(values, self.raters + 1.0) for values in (self.years, self.runtimes)]
 
 
-def fit_content(dataset: Dataset) -> ContentModel:
+def fit_content(data: TrainingData) -> ContentModel:
     """Build the table, in time proportional to the features and ratings."""
-    movies, stop_words = dataset.movies, features.english_stop_words()
+    movies, stop_words = data.movies, features.english_stop_words()
     facts = {"stop_words": stop_words, "movie_ids": movies.ids}
     own = features.movie_entries(movies, np.arange(len(movies)), stop_words)
-    tagged = features.tag_entries(dataset.tags, len(movies), stop_words)
-    return _build(facts | _movie_facts(movies) | _rating_facts(dataset), own + tagged)
+    tagged = features.tag_entries(data.tags, len(movies), stop_words)
+    return _build(facts | _movie_facts(movies) | _rating_facts(data), own + tagged)
 
 
-def _rating_facts(dataset: Dataset) -> dict[str, np.ndarray]:
-    movies, n_movies = dataset.ratings.movie_indices, len(dataset.movies)
+def _rating_facts(data: TrainingData) -> dict[str, np.ndarray]:
+    movies, n_movies = data.ratings.movie_indices, len(data.movies)
     return {
         "raters": np.bincount(movies, minlength=n_movies).astype(np.int32),
-        "star_sums": np.bincount(movies, dataset.ratings.stars, n_movies),
+        "star_sums": np.bincount(movies, data.ratings.stars, n_movies),
     }
 
 
@@ -178,10 +180,10 @@ def _build(facts: dict[str, np.ndarray], entries: Entries) -> ContentModel:
     shares = np.where(entry_kinds == WORD, entries.counts, billing)
     groups = rows.astype(np.int64) * len(KINDS) + entry_kinds
     weights = np.minimum(shares / np.sqrt(np.maximum(np.bincount(groups, shares), 1))[groups], 1)
-    holder_counts = np.bincount(columns, minlength=n_features)
-    tfidf = np.sqrt(shares) * np.log1p(n_movies / holder_counts[columns]) * _CLOSENESS_WEIGHTS[entry_kinds]
+    posting_counts = np.bincount(columns, minlength=n_features)
+    tfidf = np.sqrt(shares) * np.log1p(n_movies / posting_counts[columns]) * _CLOSENESS_WEIGHTS[entry_kinds]
     # A feature that no other film has can match nothing, and would only make its film seem far from all.
-    tfidf *= np.where(holder_counts[columns] > 1, 1, 0.3)
+    tfidf *= np.where(posting_counts[columns] > 1, 1, 0.3)
     tfidf /= np.sqrt(np.bincount(rows, tfidf**2))[rows]
     overall = (facts["star_sums"].sum() + 3.5) / (raters.sum() + 1)
     above_overall = (facts["star_sums"] - overall * raters) / (raters + _STEADYING_RATINGS)
@@ -194,9 +196,9 @@ def _build(facts: dict[str, np.ndarray], entries: Entries) -> ContentModel:
         "tfidf": tfidf,
         "rates": _rates(entries, kinds, raters + 1.0),
         "catalogue_rates": _rates(entries, kinds, np.ones(n_movies)),
-        "holder_weights": weights[transposed],
-        "holder_billing": billing[transposed],
-        "holder_tfidf": tfidf[transposed],
+        "posting_weights": weights[transposed],
+        "posting_billing": billing[transposed],
+        "posting_tfidf": tfidf[transposed],
     }
     table = {
         "starts": np.searchsorted(rows, np.arange(n_movies + 1)),
@@ -205,8 +207,8 @@ def _build(facts: dict[str, np.ndarray], entries: Entries) -> ContentModel:
         "tag_counts": entries.tag_counts,
         "names": entries.names,
         "kinds": kinds,
-        "holder_starts": np.concatenate([[0], np.cumsum(holder_counts)]),
-        "holders": rows[transposed],
+        "posting_starts": np.concatenate([[0], np.cumsum(posting_counts)]),
+        "postings": rows[transposed],
     }
     if "franchises" not in facts:
         named = np.isin(entry_kinds, (DIRECTOR, ACTOR)) & (billing >= LEADING)

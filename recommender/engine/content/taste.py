@@ -28,7 +28,6 @@ from recommender.engine.content.naive_bayes import (
 )
 from recommender.engine.content.taste_kernels import indices
 from recommender.engine.data import Feature, FeatureKind, History
-from recommender.engine.squashing import squash
 
 LIKE, DISLIKE, RECENT, SURPRISE = range(4)  # The rows of Taste.counts. The first two are the classes.
 _MODELS: tuple[type[Counted], ...] = (Bernoulli, Categorical, Categorical, Bernoulli, Bernoulli, Multinomial)
@@ -124,11 +123,11 @@ class Taste:
 
     def rated_with(self, column: int) -> tuple[np.ndarray, np.ndarray]:
         """Give the positions of the rated films with a feature, most stars first, and its billing in each."""
-        entries = slice(*self.content.holder_starts[column : column + 2])
-        positions = self.positions[self.content.holders[entries]]
+        entries = slice(*self.content.posting_starts[column : column + 2])
+        positions = self.positions[self.content.postings[entries]]
         rated = (positions >= 0).nonzero()[0]
         rated = rated[(-self.history.stars[positions[rated]]).argsort(kind="stable")]
-        return positions[rated], self.content.holder_billing[entries][rated]
+        return positions[rated], self.content.posting_billing[entries][rated]
 
     @cached_property
     def likelihoods(self) -> np.ndarray:
@@ -240,7 +239,7 @@ class Taste:
         earlier = content.previous_parts[movie_indices]
         seen = np.where(earlier >= 0, self.positions[earlier], -1)
         liked = np.append(self.liked, False)[seen]
-        return np.column_stack([squash(sums), liked, (earlier >= 0) & (seen < 0)])
+        return np.column_stack([np.arcsinh(sums), liked, (earlier >= 0) & (seen < 0)])
 
     def scores(self) -> np.ndarray:
         """Score the whole catalogue by how likely the member is to choose a film and like it."""
@@ -248,9 +247,9 @@ class Taste:
         rates = np.append(np.float32(1), content.catalogue_rates[self.columns[1:]])
         values = self.lift(LIKE, rates) + 0.5 * self.evidence
         return kernels.spread(
-            content.holder_starts,
-            content.holders,
-            content.holder_weights,
+            content.posting_starts,
+            content.postings,
+            content.posting_weights,
             self.columns[1:],
             values[1:],
             len(content),

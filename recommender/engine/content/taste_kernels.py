@@ -77,8 +77,8 @@ def sum_entries(
 
 @njit(cache=True, nogil=True)
 def spread(
-    holder_starts: np.ndarray,
-    holders: np.ndarray,
+    posting_starts: np.ndarray,
+    postings: np.ndarray,
     weights: np.ndarray,
     columns: np.ndarray,
     values: np.ndarray,
@@ -88,8 +88,8 @@ def spread(
     sums = np.zeros(n_movies, np.float32)
     for position, column in enumerate(columns):
         value = values[position]
-        for entry in range(holder_starts[column], holder_starts[column + 1]):
-            sums[holders[entry]] += weights[entry] * value
+        for entry in range(posting_starts[column], posting_starts[column + 1]):
+            sums[postings[entry]] += weights[entry] * value
     return sums
 
 

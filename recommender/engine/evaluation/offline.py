@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from recommender.engine.data import Dataset, History, Prediction, Progress, no_progress
+from recommender.engine.data import History, Prediction, Progress, TrainingData, no_progress
 from recommender.engine.evaluation.intervals import (
     FEWEST_MEMBERS,
     coverage_estimate,
@@ -21,7 +21,7 @@ from recommender.engine.evaluation.intervals import (
     ratio_estimate,
 )
 from recommender.engine.evaluation.list_metrics import ListMetrics, list_metrics
-from recommender.engine.evaluation.prediction_metrics import prediction_figures
+from recommender.engine.evaluation.prediction_metrics import prediction_metrics
 from recommender.engine.evaluation.tuning import MOST_RATINGS as TUNING_RATINGS
 from recommender.engine.member import Member
 from recommender.engine.model import Model, fit
@@ -40,7 +40,7 @@ NEW_MEMBER_RATINGS = 20
 HEAVY_SHARE = 0.1  # of the members
 RARE_SHARE = 0.2  # of the ratings
 
-Figures = dict[str, Any]  # Plain JSON. None stands in for a figure that has too few ratings behind it.
+Metrics = dict[str, Any]  # Plain JSON. None stands in for a figure that has too few ratings behind it.
 
 
 class SplitName(StrEnum):
@@ -70,62 +70,66 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Panel:
+class HeldOut:
     """The members who are scored. It is all that scoring needs of a split, and its size is bounded."""
 
     histories: list[tuple[History, History]]  # known and hidden: a fair sample first, then extra own members
     is_own: np.ndarray
-    totals: Figures  # of the whole split
+    totals: Metrics  # of the whole split
 
     @property
     def sample(self) -> list[tuple[History, History]]:
         return self.histories[:SCORED_MEMBERS]
 
 
-def make_split(dataset: Dataset, name: str) -> Split:
-    return latest_split(dataset) if name == SplitName.LATEST else time_split(dataset)
+def make_split(data: TrainingData, name: str) -> Split:
+    return latest_split(data) if name == SplitName.LATEST else time_split(data)
 
 
-def tuning_data(dataset: Dataset) -> Dataset:
+def tuning_data(data: TrainingData) -> TrainingData:
     """Leave out what either split hides, so that settings are not chosen on the ratings that score them."""
-    cut = np.nanmax(time_split(dataset).train.ratings.times, initial=-np.inf)
-    earlier = latest_split(dataset).train
+    cut = np.nanmax(time_split(data).train.ratings.times, initial=-np.inf)
+    earlier = latest_split(data).train
     earlier = without(earlier, earlier.ratings.times > cut)
     # Sampled here, once, so that no trial sorts all the ratings and the run holds no second copy of them.
     return fair_sample(replace(earlier, tags=earlier.tags.take(~(earlier.tags.times > cut))), TUNING_RATINGS)
 
 
 def evaluate_split(
-    dataset: Dataset, is_own: np.ndarray, name: str, settings: Settings, progress: Progress = no_progress
-) -> Figures:
-    """Give every model's figures for every slice. `is_own` marks the site's own members, by index."""
-    train, panel = _set_aside(make_split(dataset, name), is_own)
+    data: TrainingData, is_own: np.ndarray, name: str, settings: Settings, progress: Progress = no_progress
+) -> Metrics:
+    """Give every model's metrics for every slice. `is_own` marks the site's own members, by index."""
+    train, held_out = _set_aside(make_split(data, name), is_own)
     model = fit(train, settings, _portion(progress, 0, 0.6))
-    raters = np.bincount(train.ratings.movie_indices, minlength=len(dataset.movies))
+    raters = np.bincount(train.ratings.movie_indices, minlength=len(data.movies))
     n_members = int(np.count_nonzero(np.bincount(train.ratings.member_indices)))
-    answers, rare_answers = _ask_every_model(model, panel, rare_movies(raters), _portion(progress, 0.6, 0.8))
-    judge = Judge(model, novelty(raters, n_members))
+    answers, rare_answers = _ask_every_model(
+        model, held_out, rare_movies(raters), _portion(progress, 0.6, 0.8)
+    )
+    evaluator = Evaluator(model, novelty(raters, n_members))
     slices = {
-        str(slice_): judge.slice_figures(rare_answers if slice_ == Slice.RARE else answers, chosen)
-        for slice_, chosen in _slices(panel).items()
+        str(slice_): evaluator.slice_metrics(rare_answers if slice_ == Slice.RARE else answers, chosen)
+        for slice_, chosen in _slices(held_out).items()
     }
-    figures = panel.totals | {
+    metrics = held_out.totals | {
         "slices": slices,
         "member_ndcg": _ndcg(answers[Algorithm.BLEND][:SCORED_MEMBERS]),
     }
     if name == SplitName.LATEST and slices[Slice.EVERYONE]["lift"]:
-        figures["neighbours"] = _neighbour_figures(judge, train, panel, _portion(progress, 0.8, 1))
-    return figures
+        metrics["neighbours"] = _neighbour_metrics(evaluator, train, held_out, _portion(progress, 0.8, 1))
+    return metrics
 
 
-def member_ndcg(dataset: Dataset, settings: Settings, progress: Progress = no_progress) -> list[float]:
+def member_ndcg(data: TrainingData, settings: Settings, progress: Progress = no_progress) -> list[float]:
     """Score other settings on the very members and ratings behind the latest split's `member_ndcg`."""
-    train, panel = _set_aside(latest_split(dataset), np.zeros(dataset.ratings.n_members, bool))
+    train, held_out = _set_aside(latest_split(data), np.zeros(data.ratings.n_members, bool))
     model = fit(train, settings, progress)
-    return _ndcg([_answer(Member(model, known), Algorithm.BLEND, hidden) for known, hidden in panel.sample])
+    return _ndcg(
+        [_answer(Member(model, known), Algorithm.BLEND, hidden) for known, hidden in held_out.sample]
+    )
 
 
-def compare(new: Sequence[float], old: Sequence[float]) -> Figures | None:
+def compare(new: Sequence[float], old: Sequence[float]) -> Metrics | None:
     """Pair two sets of members' scores. The new one is `worse` only if the whole interval says so."""
     if len(new) < FEWEST_MEMBERS:
         return None
@@ -151,11 +155,11 @@ def novelty(raters: np.ndarray, n_members: int) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Judge:
+class Evaluator:
     model: Model
     novelty: np.ndarray
 
-    def slice_figures(self, answers: dict[Algorithm, list[Answer]], chosen: np.ndarray) -> Figures:
+    def slice_metrics(self, answers: dict[Algorithm, list[Answer]], chosen: np.ndarray) -> Metrics:
         kept = {
             algorithm: [given[row] for row in np.flatnonzero(chosen) if len(given[row].hidden)]
             for algorithm, given in answers.items()
@@ -166,32 +170,32 @@ class Judge:
             "members_with_likes": len(_with_likes(blend)),
             "hidden_ratings": sum(len(answer.hidden) for answer in blend),
             "lift": _lift(blend, kept[Algorithm.POPULAR]),
-            "models": {str(algorithm): self.model_figures(given) for algorithm, given in kept.items()},
+            "models": {str(algorithm): self.model_metrics(given) for algorithm, given in kept.items()},
         }
 
-    def model_figures(self, answers: list[Answer]) -> Figures:
-        return {"lists": self.list_figures(answers), "predictions": _predictions(answers)}
+    def model_metrics(self, answers: list[Answer]) -> Metrics:
+        return {"lists": self.ranking_metrics(answers), "predictions": _predictions(answers)}
 
-    def list_figures(self, answers: list[Answer]) -> Figures | None:
+    def ranking_metrics(self, answers: list[Answer]) -> Metrics | None:
         """Average over the members who have a hidden like, whatever list they got."""
         answers = _with_likes(answers)
         if len(answers) < FEWEST_MEMBERS:
             return None
-        figures: Figures = {
+        metrics: Metrics = {
             f"{metric}@{k}": mean_estimate(values)
             for k in LIST_LENGTHS
             for metric, values in _metrics(answers, k)._asdict().items()
         }
         tops = [answer.picks[:TOP] for answer in answers]
         novelties = [self.novelty[top].mean() if len(top) else np.nan for top in tops]
-        return figures | {
+        return metrics | {
             "coverage": coverage_estimate(tops, len(self.novelty)),
             "novelty": mean_estimate(np.array(novelties)),
             "diversity": mean_estimate(np.array([diversity(self.model.content, top) for top in tops])),
         }
 
 
-def _set_aside(split: Split, is_own: np.ndarray) -> tuple[Dataset, Panel]:
+def _set_aside(split: Split, is_own: np.ndarray) -> tuple[TrainingData, HeldOut]:
     """Keep only what is needed of a split, so that the rest is freed before the fit needs the memory."""
     everyone = np.unique(split.hidden.member_indices)
     everyone = everyone[np.argsort(scramble(everyone))]
@@ -203,16 +207,16 @@ def _set_aside(split: Split, is_own: np.ndarray) -> tuple[Dataset, Panel]:
         "hidden_ratings": len(split.hidden),
         "members_with_hidden_ratings": len(everyone),
     }
-    return split.train, Panel(histories, is_own[members], totals)
+    return split.train, HeldOut(histories, is_own[members], totals)
 
 
-def _slices(panel: Panel) -> dict[Slice, np.ndarray]:
-    known = np.array([len(history) for history, _ in panel.histories], int)
+def _slices(held_out: HeldOut) -> dict[Slice, np.ndarray]:
+    known = np.array([len(history) for history, _ in held_out.histories], int)
     sampled = np.arange(len(known)) < SCORED_MEMBERS
     heavy = np.quantile(known[sampled], 1 - HEAVY_SHARE) if len(known) else 0
     return {
         Slice.EVERYONE: sampled,
-        Slice.OWN: panel.is_own,
+        Slice.OWN: held_out.is_own,
         Slice.NEW: sampled & (known <= NEW_MEMBER_RATINGS),
         Slice.HEAVY: sampled & (known >= heavy) & (known > NEW_MEMBER_RATINGS),
         Slice.RARE: sampled,
@@ -220,13 +224,13 @@ def _slices(panel: Panel) -> dict[Slice, np.ndarray]:
 
 
 def _ask_every_model(
-    model: Model, panel: Panel, rare: np.ndarray, progress: Progress
+    model: Model, held_out: HeldOut, rare: np.ndarray, progress: Progress
 ) -> tuple[dict[Algorithm, list[Answer]], dict[Algorithm, list[Answer]]]:
     """Give each member's answers about the whole catalogue, and about the rarely rated films alone."""
     answers: dict[Algorithm, list[Answer]] = {algorithm: [] for algorithm in Algorithm}
     rare_answers: dict[Algorithm, list[Answer]] = {algorithm: [] for algorithm in Algorithm}
-    for done, (known, hidden) in enumerate(panel.histories):
-        progress("Scoring members", done / len(panel.histories))
+    for done, (known, hidden) in enumerate(held_out.histories):
+        progress("Scoring members", done / len(held_out.histories))
         member, rows = Member(model, known), rare[hidden.movie_indices]
         rare_hidden = hidden.take(rows)
         for algorithm in Algorithm:
@@ -250,18 +254,20 @@ def _picks(
     return member.rank(allowed, max(LIST_LENGTHS), algorithm)
 
 
-def _neighbour_figures(judge: Judge, train: Dataset, panel: Panel, progress: Progress) -> list[Figures]:
+def _neighbour_metrics(
+    evaluator: Evaluator, train: TrainingData, held_out: HeldOut, progress: Progress
+) -> list[Metrics]:
     """Score both neighbour models with each measure and transform. So many fits share a bounded sample."""
-    train, pairs = fair_sample(train, NEIGHBOUR_RATINGS), panel.sample[:NEIGHBOUR_MEMBERS]
+    train, pairs = fair_sample(train, NEIGHBOUR_RATINGS), held_out.sample[:NEIGHBOUR_MEMBERS]
     variants, rows = list(product(Measure, Transform)), []
     for done, (measure, transform) in enumerate(variants):
         progress("Comparing neighbour models", done / len(variants))
-        settings = replace(judge.model.settings, measure=measure, transform=transform)
-        model = judge.model.with_neighbours(train, settings)
+        settings = replace(evaluator.model.settings, measure=measure, transform=transform)
+        model = evaluator.model.with_neighbours(train, settings)
         for algorithm in (Algorithm.MOVIE_NEIGHBOURS, Algorithm.MEMBER_NEIGHBOURS):
             answers = [_answer(Member(model, known), algorithm, hidden) for known, hidden in pairs]
             variant = {"model": str(algorithm), "measure": str(measure), "transform": str(transform)}
-            rows.append(variant | {"members": len(pairs)} | judge.model_figures(answers))
+            rows.append(variant | {"members": len(pairs)} | evaluator.model_metrics(answers))
     return rows
 
 
@@ -277,7 +283,7 @@ def _ndcg(answers: list[Answer]) -> list[float]:
     return _metrics(_with_likes(answers), TOP).ndcg.tolist()
 
 
-def _lift(answers: list[Answer], baseline: list[Answer]) -> Figures | None:
+def _lift(answers: list[Answer], baseline: list[Answer]) -> Metrics | None:
     """Compare precision at TOP with the baseline's, member by member: as a ratio and as a difference."""
     ours, theirs = (_metrics(_with_likes(given), TOP).precision for given in (answers, baseline))
     if len(ours) < FEWEST_MEMBERS:
@@ -285,12 +291,12 @@ def _lift(answers: list[Answer], baseline: list[Answer]) -> Figures | None:
     return {"ratio": ratio_estimate(ours, theirs), "difference": mean_estimate(ours - theirs)}
 
 
-def _predictions(answers: list[Answer]) -> Figures | None:
+def _predictions(answers: list[Answer]) -> Metrics | None:
     sizes = [len(answer.hidden) for answer in answers]
     if sum(sizes) < FEWEST_RATINGS:
         return None
     columns = zip(*((answer.hidden.stars, *answer.prediction) for answer in answers), strict=True)
-    return prediction_figures(np.repeat(np.arange(len(sizes)), sizes), *map(np.concatenate, columns))
+    return prediction_metrics(np.repeat(np.arange(len(sizes)), sizes), *map(np.concatenate, columns))
 
 
 def _portion(progress: Progress, start: float, end: float) -> Progress:

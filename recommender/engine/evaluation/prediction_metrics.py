@@ -13,20 +13,20 @@ THRESHOLDS = np.arange(101) / 100
 CALIBRATION_BINS = 10
 
 
-def prediction_figures(
-    owners: np.ndarray, stars: np.ndarray, predicted: np.ndarray, chance: np.ndarray
+def prediction_metrics(
+    owners: np.ndarray, stars: np.ndarray, predicted: np.ndarray, like_probability: np.ndarray
 ) -> dict[str, Any]:
     """Measure parallel arrays with one entry a hidden rating. `owners` tells whose each one is."""
-    liked, chance = stars >= LIKE_THRESHOLD, chance.astype(float)
+    liked, like_probability = stars >= LIKE_THRESHOLD, like_probability.astype(float)
     members = np.unique(owners, return_inverse=True)[1]
     counts = np.bincount(members).astype(float)
-    true, false = (_at_least(chance[kind], THRESHOLDS).tolist() for kind in (liked, ~liked))
-    bins = calibration(liked, chance)
+    true, false = (_at_least(like_probability[kind], THRESHOLDS).tolist() for kind in (liked, ~liked))
+    bins = calibration(liked, like_probability)
     gaps = sum(row["ratings"] * abs(row["promised"] - row["liked"]) for row in bins)
     return {
         "rmse": ratio_estimate(np.bincount(members, (predicted - stars) ** 2), counts, power=0.5),
-        "brier": ratio_estimate(np.bincount(members, (chance - liked) ** 2), counts),
-        "auc": area_under_roc(liked, chance),
+        "brier": ratio_estimate(np.bincount(members, (like_probability - liked) ** 2), counts),
+        "auc": area_under_roc(liked, like_probability),
         "calibration_error": gaps / len(stars),
         "calibration": bins,
         "confusion": confusion(true, false, 50),
@@ -54,29 +54,27 @@ def confusion(true_positives: list[int], false_positives: list[int], percent: in
     }
 
 
-def calibration(liked: np.ndarray, chance: np.ndarray) -> list[dict[str, Any]]:
+def calibration(liked: np.ndarray, like_probability: np.ndarray) -> list[dict[str, Any]]:
     """For each tenth of chance that occurs, give the mean chance promised and the share liked."""
     edges = np.arange(CALIBRATION_BINS + 1) / CALIBRATION_BINS
-    bins = np.searchsorted(edges[1:-1], chance, side="right")
+    bins = np.searchsorted(edges[1:-1], like_probability, side="right")
     return [
         {
             "from": float(edges[number]),
             "to": float(edges[number + 1]),
             "ratings": int((bins == number).sum()),
-            "promised": float(chance[bins == number].mean()),
+            "promised": float(like_probability[bins == number].mean()),
             "liked": float(liked[bins == number].mean()),
         }
         for number in np.unique(bins)
     ]
 
 
-def area_under_roc(liked: np.ndarray, chance: np.ndarray) -> float | None:
+def area_under_roc(liked: np.ndarray, like_probability: np.ndarray) -> float | None:
     """Give how often a like has a higher chance than a dislike. Ties count half."""
-    likes, dislikes = chance[liked], np.sort(chance[~liked])
-    if not (len(likes) and len(dislikes)):
-        return None
-    beaten = sum(np.searchsorted(dislikes, likes, side).sum() for side in ("left", "right")) / 2
-    return float(beaten / len(likes) / len(dislikes))
+    from sklearn.metrics import roc_auc_score  # Slow to import, and serving never needs it.
+
+    return float(roc_auc_score(liked, like_probability)) if 0 < liked.sum() < len(liked) else None
 
 
 def _at_least(values: np.ndarray, thresholds: np.ndarray) -> np.ndarray:

@@ -45,8 +45,11 @@ class Step:
 def explain(member: Member, movie_index: int) -> list[Step]:
     """Give the prior, the features that matter most, and a last step to the member's chance of liking."""
     steps = bayes_steps(member.taste, movie_index)
-    chances = member.predict(np.array([movie_index], np.int32)).chance
-    return [*steps, _bridge(StepKind.EVERYTHING_ELSE, member.taste, steps[-1].after, float(chances[0]))]
+    like_probabilities = member.predict(np.array([movie_index], np.int32)).like_probability
+    return [
+        *steps,
+        _bridge(StepKind.EVERYTHING_ELSE, member.taste, steps[-1].after, float(like_probabilities[0])),
+    ]
 
 
 def bayes_steps(taste: Taste, movie_index: int) -> list[Step]:

@@ -58,9 +58,9 @@ class _Table(NamedTuple):
     rates: np.ndarray
     catalogue_rates: np.ndarray
     franchises: np.ndarray
-    holder_starts: np.ndarray
-    holders: np.ndarray
-    holder_billing: np.ndarray
+    posting_starts: np.ndarray
+    postings: np.ndarray
+    posting_billing: np.ndarray
 
 
 class _Rated(NamedTuple):
@@ -185,10 +185,10 @@ def _find_people(
 def _rated_with(table: _Table, rated: _Rated, person: int, lifts: np.ndarray) -> tuple[list[int], list[int]]:
     """List a person's real parts in likes that lift the film, weightiest first, and in dislikes."""
     likes, dislikes = [0][:0], [0][:0]  # Empty lists whose type Numba can tell.
-    for entry in range(table.holder_starts[person], table.holder_starts[person + 1]):
-        movie = table.holders[entry]
+    for entry in range(table.posting_starts[person], table.posting_starts[person + 1]):
+        movie = table.postings[entry]
         position = rated.positions[movie]
-        if position < 0 or table.holder_billing[entry] < LEADING:
+        if position < 0 or table.posting_billing[entry] < LEADING:
             continue
         if not rated.liked[position]:
             dislikes.append(movie)

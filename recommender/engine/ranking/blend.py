@@ -33,7 +33,7 @@ _RATINGS_A_STEP = 256
 _RANKER_RATE, _PREDICTOR_RATE = 8e-3, 3e-3
 # Jitter on the inputs keeps a network from recognising single films by their exact figures.
 _RANKER_JITTER, _PREDICTOR_JITTER = 0.1, 0.2
-# The restraint setting is for a site of this many ratings or more. A smaller one needs more of it.
+# The weight_decay setting is for a site of this many ratings or more. A smaller one needs more of it.
 _AMPLE_RATINGS = 100_000
 
 _List = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -68,22 +68,22 @@ class Blend:
     ranker: Network
     predictor: Network
 
-    def scores(self, signals: np.ndarray, rough_scores: np.ndarray) -> np.ndarray:
+    def scores(self, signals: np.ndarray, retrieval_scores: np.ndarray) -> np.ndarray:
         """Give the log of the odds that each film is the member's next like, less a constant."""
         # People do go on to watch films like those they disliked, and the network learns that. But a member
         # who says "not this" expects less of it, so that much is not left to the data.
         against = np.maximum(-signals[:, _VOTES], 0).sum(axis=1)
         unlike = np.maximum(signals[:, _NEAR_DISLIKES] - signals[:, _NEAR_LIKES], 0)
         aversion = _AVERSION_BY_VOTES * against + _AVERSION_BY_CONTENT * unlike
-        return rough_scores + self.ranker(self.scale(signals))[:, 0] - aversion
+        return retrieval_scores + self.ranker(self.scale(signals))[:, 0] - aversion
 
-    def slopes(self, signals: np.ndarray) -> np.ndarray:
+    def gradients(self, signals: np.ndarray) -> np.ndarray:
         """Give the gradient of the learned part of each film's score with respect to its signals."""
-        return self.ranker.slopes(self.scale(signals)) * self.scale.factors
+        return self.ranker.gradients(self.scale(signals)) * self.scale.factors
 
     def predict(self, signals: np.ndarray) -> Prediction:
-        stars, chance = _corrected(signals[:, _STARS], self.predictor(self.scale(signals)))
-        return Prediction(stars.clip(LOWEST_STARS, HIGHEST_STARS), chance.clip(0.01, 0.99))
+        stars, like_probability = _corrected(signals[:, _STARS], self.predictor(self.scale(signals)))
+        return Prediction(stars.clip(LOWEST_STARS, HIGHEST_STARS), like_probability.clip(0.01, 0.99))
 
 
 def fit_blend(examples: Sequence[Example], settings: Settings, n_ratings: int) -> Blend:
@@ -95,13 +95,13 @@ def fit_blend(examples: Sequence[Example], settings: Settings, n_ratings: int) -
     sample = examples[:: max(len(examples) // 800, 1)]
     scale = Scale.of(np.concatenate([example.signals for example in sample], dtype=np.float32))
     lists = [_as_list(example, scale) for example in examples if example.stars.max() >= LIKE_THRESHOLD]
-    restraint = settings.blend_restraint * max(_AMPLE_RATINGS / n_ratings, 1) ** 0.5
+    weight_decay = settings.blend_restraint * max(_AMPLE_RATINGS / n_ratings, 1) ** 0.5
     # Ratings given years later are far less predictable, and would make today's chances too timid.
     soon = [example for example in examples if not example.far_ahead]
     signals = np.concatenate([example.signals[example.stars > 0] for example in soon], dtype=np.float32)
     stars = np.concatenate([example.stars[example.stars > 0] for example in soon])
-    fit_ranker = partial(_fit_ranker, lists, restraint)
-    fit_predictor = partial(_fit_predictor, scale(signals), signals[:, _STARS], stars, restraint)
+    fit_ranker = partial(_fit_ranker, lists, weight_decay)
+    fit_predictor = partial(_fit_predictor, scale(signals), signals[:, _STARS], stars, weight_decay)
     with ThreadPoolExecutor(2) as pool:
         rankers = pool.map(fit_ranker, rng.spawn(settings.blend_networks))
         predictors = pool.map(fit_predictor, rng.spawn(settings.blend_networks))
@@ -111,17 +111,17 @@ def fit_blend(examples: Sequence[Example], settings: Settings, n_ratings: int) -
 def _as_list(example: Example, scale: Scale) -> _List:
     """Give inputs, gains and fixed offsets for a softmax over the catalogue, estimated from the sample."""
     # What happens far down the list matters little to the first page.
-    weights = (1 + example.rough_places / 100) ** -0.8 / example.chances
+    weights = (1 + example.retrieval_ranks / 100) ** -0.8 / example.sampling_rates
     # nDCG@10 asks for ten hits however many likes there are, so a member with many counts for more.
     ideal = (1 / np.log2(np.arange(min(example.n_likes, 10)) + 2)).sum()
     liked = example.stars >= LIKE_THRESHOLD
     gains = liked * (1 + 0.4 * (example.stars - 4)) * weights / np.sqrt(example.n_likes * ideal)
     # To offer a film that the member goes on to dislike is worse than to offer one that they pass over.
-    offsets = example.rough_scores + np.log(weights) + 1.0 * ((example.stars > 0) & ~liked)
+    offsets = example.retrieval_scores + np.log(weights) + 1.0 * ((example.stars > 0) & ~liked)
     return scale(example.signals), gains.astype(np.float32), offsets.astype(np.float32)
 
 
-def _fit_ranker(lists: Sequence[_List], restraint: float, rng: np.random.Generator) -> Network:
+def _fit_ranker(lists: Sequence[_List], weight_decay: float, rng: np.random.Generator) -> Network:
     steps = _steps(len(lists), _LISTS_A_STEP, rng)
     longest = _LISTS_A_STEP * max((len(gains) for _, gains, _ in lists), default=0)
     jitter = _jitter(_RANKER_JITTER, longest, rng)
@@ -131,14 +131,14 @@ def _fit_ranker(lists: Sequence[_List], restraint: float, rng: np.random.Generat
             chosen = [lists[number] for number in step]
             inputs, gains, offsets = (np.concatenate(parts) for parts in zip(*chosen, strict=True))
             sizes = np.array([len(parts[1]) for parts in chosen])
-            yield jitter(inputs), partial(_softmax_slope, gains, offsets, sizes)
+            yield jitter(inputs), partial(_softmax_gradient, gains, offsets, sizes)
 
     return trained(
-        Network.silent(len(SIGNAL_NAMES), _WIDTHS, 1, rng), batches(), len(steps), _RANKER_RATE, restraint
+        Network.silent(len(SIGNAL_NAMES), _WIDTHS, 1, rng), batches(), len(steps), _RANKER_RATE, weight_decay
     )
 
 
-def _softmax_slope(
+def _softmax_gradient(
     gains: np.ndarray, offsets: np.ndarray, sizes: np.ndarray, outputs: np.ndarray
 ) -> np.ndarray:
     """The gradient of -Σ gain · log softmax(score), with a softmax for each list."""
@@ -149,19 +149,19 @@ def _softmax_slope(
 
 
 def _fit_predictor(
-    inputs: np.ndarray, guesses: np.ndarray, stars: np.ndarray, restraint: float, rng: np.random.Generator
+    inputs: np.ndarray, guesses: np.ndarray, stars: np.ndarray, weight_decay: float, rng: np.random.Generator
 ) -> Network:
     """Minimise the squared error of the stars plus the log loss of the chance."""
     steps = _steps(len(stars), _RATINGS_A_STEP, rng)
     jitter = _jitter(_PREDICTOR_JITTER, _RATINGS_A_STEP, rng)
 
-    def slope(rows: np.ndarray, outputs: np.ndarray) -> np.ndarray:
-        guess, chance = _corrected(guesses[rows], outputs)
-        return np.column_stack([guess - stars[rows], chance - (stars[rows] >= LIKE_THRESHOLD)])
+    def gradient(rows: np.ndarray, outputs: np.ndarray) -> np.ndarray:
+        guess, like_probability = _corrected(guesses[rows], outputs)
+        return np.column_stack([guess - stars[rows], like_probability - (stars[rows] >= LIKE_THRESHOLD)])
 
-    batches = ((jitter(inputs[rows]), partial(slope, rows)) for rows in steps)
+    batches = ((jitter(inputs[rows]), partial(gradient, rows)) for rows in steps)
     return trained(
-        Network.silent(len(SIGNAL_NAMES), _WIDTHS, 2, rng), batches, len(steps), _PREDICTOR_RATE, restraint
+        Network.silent(len(SIGNAL_NAMES), _WIDTHS, 2, rng), batches, len(steps), _PREDICTOR_RATE, weight_decay
     )
 
 

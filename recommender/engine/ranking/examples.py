@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recommender.engine.content.model import ContentModel
-from recommender.engine.data import YEAR, Dataset, History, Progress, Ratings
+from recommender.engine.data import YEAR, History, Progress, Ratings, TrainingData
 from recommender.engine.ordering import first_members, member_bounds
 from recommender.engine.ranking.signals import Signals, Sources, fit_sources
 from recommender.engine.settings import Settings
@@ -29,7 +29,7 @@ _LEAST_MEMBERS, _LEAST_RATINGS = 10, 1000
 _NEWCOMERS_SHARE = 0.3  # of the examples, at most
 _UNDATED_SHARE = 0.05  # Some imports bring no dates, and the blend must have met that.
 _MOST_RATED_NEXT = 100  # films kept of those rated next, beyond any that are sampled anyway
-_ALWAYS_KEPT = 40  # best films by the rough score; the rest are sampled ever more thinly
+_ALWAYS_KEPT = 40  # best films by the retrieval score; the rest are sampled ever more thinly
 
 
 class Moment(NamedTuple):
@@ -44,30 +44,30 @@ class Example(NamedTuple):
     """A sample of the films that a member had not rated. Each array has one entry a film."""
 
     signals: np.ndarray  # float16
-    rough_scores: np.ndarray
-    rough_places: np.ndarray
-    chances: np.ndarray  # of having been sampled
+    retrieval_scores: np.ndarray
+    retrieval_ranks: np.ndarray
+    sampling_rates: np.ndarray  # of having been sampled
     stars: np.ndarray  # given next, or 0
     n_likes: int  # among all the films rated next
     far_ahead: bool  # whether these ratings came long after the fold's last
 
 
 def make_examples(
-    dataset: Dataset, content: ContentModel, settings: Settings, progress: Progress
+    data: TrainingData, content: ContentModel, settings: Settings, progress: Progress
 ) -> list[Example]:
-    """`dataset` is in canonical order."""
-    if dataset.ratings.n_members < _LEAST_MEMBERS or len(dataset.ratings) < _LEAST_RATINGS:
+    """`data` is in canonical order."""
+    if data.ratings.n_members < _LEAST_MEMBERS or len(data.ratings) < _LEAST_RATINGS:
         return []
     rng = np.random.default_rng(0)
-    ratings = first_members(dataset.ratings, MOST_RATINGS)
-    dataset = replace(dataset, ratings=ratings)
+    ratings = first_members(data.ratings, MOST_RATINGS)
+    data = replace(data, ratings=ratings)
     by_time = list(_folds_by_time(ratings, int(_NEWCOMERS_SHARE * settings.blend_examples), rng))
     wanted = settings.blend_examples - sum(len(moments) for _, moments in by_time)
     folds = [*by_time, *_folds_by_member(ratings, wanted, rng)]
     examples: list[Example] = []
 
     def fit_without(hidden: np.ndarray) -> Sources:
-        train = without(dataset, hidden)
+        train = without(data, hidden)
         return fit_sources(train, content.refit(train), settings)
 
     # Fitting is mostly compiled code and describing mostly Python, so the next fold is fitted meanwhile.
@@ -147,18 +147,20 @@ def _example(
     available = ~(sources.content.years > 1970 + np.floor(ahead.times.max() / YEAR))
     available[ahead.movie_indices], available[history.movie_indices] = True, False
     movies = np.flatnonzero(available)
-    movies = movies[np.argsort(-signals.rough_scores[movies])]
+    movies = movies[np.argsort(-signals.retrieval_scores[movies])]
     stars = np.zeros(len(available), np.float32)
     stars[ahead.movie_indices] = ahead.stars
     stars = stars[movies]
-    chances = _sampling_chances(len(available))[: len(movies)]
-    chances = np.where(stars > 0, np.maximum(chances, min(1, _MOST_RATED_NEXT / len(ahead))), chances)
-    places = np.flatnonzero(rng.random(len(movies), np.float32) < chances)
+    sampling_rates = _sampling_rates(len(available))[: len(movies)]
+    sampling_rates = np.where(
+        stars > 0, np.maximum(sampling_rates, min(1, _MOST_RATED_NEXT / len(ahead))), sampling_rates
+    )
+    places = np.flatnonzero(rng.random(len(movies), np.float32) < sampling_rates)
     return Example(
         signals.of_movies(movies[places]).astype(np.float16),
-        signals.rough_scores[movies[places]],
+        signals.retrieval_scores[movies[places]],
         places,
-        chances[places],
+        sampling_rates[places],
         stars[places],
         int(ahead.liked.sum()),
         far_ahead,
@@ -166,5 +168,5 @@ def _example(
 
 
 @cache
-def _sampling_chances(n_movies: int) -> np.ndarray:
+def _sampling_rates(n_movies: int) -> np.ndarray:
     return np.minimum(1, (_ALWAYS_KEPT / np.arange(1, n_movies + 1, dtype=np.float32)) ** 1.3)

@@ -57,7 +57,7 @@ class Network:
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
         return self._forward(inputs)[2]
 
-    def slopes(self, inputs: np.ndarray) -> np.ndarray:
+    def gradients(self, inputs: np.ndarray) -> np.ndarray:
         """Give the gradient of the first output with respect to each row of inputs."""
         hidden, deep, _ = self._forward(inputs)
         return (((deep > 0) * self.last[:, 0]) @ self.second.T * (hidden > 0)) @ self.first.T + self.linear[
@@ -74,16 +74,19 @@ class Network:
         return hidden, deep, deep @ self.last + inputs @ self.linear + self.last_bias
 
     def _gradients(self, batch: Batch) -> list[np.ndarray]:
-        inputs, loss_slope = batch
+        inputs, loss_gradient = batch
         hidden, deep, outputs = self._forward(inputs)
-        at_outputs = loss_slope(outputs).astype(np.float32)
+        at_outputs = loss_gradient(outputs).astype(np.float32)
         at_deep = np.dot(at_outputs, self.last.T)
         at_deep *= deep > 0
         at_hidden = at_deep @ self.second.T
         at_hidden *= hidden > 0
         ones = np.ones(len(inputs), np.float32)
         layers = (inputs, at_hidden), (hidden, at_deep), (deep, at_outputs)
-        return [*(part for x, slope in layers for part in (x.T @ slope, ones @ slope)), inputs.T @ at_outputs]
+        return [
+            *(part for x, gradient in layers for part in (x.T @ gradient, ones @ gradient)),
+            inputs.T @ at_outputs,
+        ]
 
 
 def trained(start: Network, batches: Iterable[Batch], n_steps: int, rate: float, decay: float) -> Network:
@@ -93,11 +96,11 @@ def trained(start: Network, batches: Iterable[Batch], n_steps: int, rate: float,
     means, squares = ([np.zeros_like(values) for values in weights] for _ in range(2))
     for step, batch in enumerate(batches, 1):
         size = rate * min(step / 20, 1) * (1 - (step - 1) / n_steps)
-        for values, slope, mean, square in zip(
+        for values, gradient, mean, square in zip(
             weights, network._gradients(batch), means, squares, strict=True
         ):
-            mean += 0.1 * (slope - mean)
-            square += 0.01 * (slope * slope - square)
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient * gradient - square)
             values *= 1 - size * decay
             values -= size / (1 - 0.9**step) * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
     return network

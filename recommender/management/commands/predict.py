@@ -63,8 +63,10 @@ class Command(BaseCommand):
         if not lines:
             return {}
         predicted = viewer.member.predict(indices[indices >= 0])
-        answers = zip(lines, predicted.chance, predicted.stars, strict=True)
-        return {line: [f"{chance:.4f}", f"{stars:.3f}"] for line, chance, stars in answers}
+        answers = zip(lines, predicted.like_probability, predicted.stars, strict=True)
+        return {
+            line: [f"{like_probability:.4f}", f"{stars:.3f}"] for line, like_probability, stars in answers
+        }
 
 
 def read_pairs(path: Path) -> list[Row]:

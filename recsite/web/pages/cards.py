@@ -20,7 +20,7 @@ from recsite.accounts.models import User
 class Card:
     movie: Movie
     marks: Marks
-    chance: float | None = None
+    like_probability: float | None = None
     note: str = ""
 
     @cached_property
@@ -39,11 +39,11 @@ class Card:
 def movie_cards(user: User | AnonymousUser, movies: Sequence[Movie]) -> list[Card]:
     """Make cards that carry the member's chance, once they have rated something."""
     marks = read_marks(user, (movie.pk for movie in movies))
-    chances = {}
+    like_probabilities = {}
     if user.is_authenticated and (viewer := Viewer(user)).is_personal:
-        chances = viewer.chances(marks)
+        like_probabilities = viewer.like_probabilities(marks)
     return [
-        Card(movie, marks[movie.pk], None if marks[movie.pk].rating else chances.get(movie.pk))
+        Card(movie, marks[movie.pk], None if marks[movie.pk].rating else like_probabilities.get(movie.pk))
         for movie in movies
     ]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from catalog.models import STAR_VALUES
 from recommender.engine.explain.explanation import StepKind
-from recommender.serving.explanations import Step
+from recommender.serving.explanations import NamedStep
 
 SIDE = 200  # Of a unit square
 LOWEST_READABLE, STRETCHED = 0.2, 0.8  # Shares of the side
@@ -15,7 +15,7 @@ BAR_STEP, BAR_HEIGHT = 22, 56
 class Square:
     """A step of Bayes' rule. The left shaded area, as a share of both, is the chance after it."""
 
-    step: Step
+    step: NamedStep
     chance: float  # The left column's share of the width
     left_height: float
     right_height: float
@@ -42,7 +42,7 @@ class Square:
         return round(SIDE * self.step.after, 2)
 
 
-def unit_square(step: Step) -> Square:
+def unit_square(step: NamedStep) -> Square:
     if step.kind == StepKind.PRIOR:  # Nothing is ruled out yet, so all of it is shaded.
         return Square(step, step.after, SIDE, SIDE, zoom=1)
     # An actor is in few films. Stretching both heights alike leaves the ratio of the areas alone.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from recommender.engine.data import DAY, Dataset, History, Movies, Ratings, Tags
+from recommender.engine.data import DAY, History, Movies, Ratings, Tags, TrainingData
 
 CAMP_SIZE = 20
 SHELF = 30
@@ -38,7 +38,7 @@ def dataset(movies, rows):
         1.5e9 + days * DAY,
         int(members.max(initial=-1)) + 1,
     )
-    return Dataset(movies, ratings, NO_TAGS)
+    return TrainingData(movies, ratings, NO_TAGS)
 
 
 def two_camps(n_members=40, seed=0):

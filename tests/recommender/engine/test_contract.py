@@ -74,14 +74,14 @@ def test_films_added_since_training_can_be_rated_and_offered(model, algorithm):
     member = Member(grown, history(likes=[0, rated]))
 
     assert offered in member.rank(None, 100, algorithm)
-    assert 0 < member.predict(np.array([offered]), algorithm).chance[0] < 1
+    assert 0 < member.predict(np.array([offered]), algorithm).like_probability[0] < 1
 
 
 def test_with_no_ratings_anywhere_the_famous_come_first_at_even_odds(algorithm):
     member = Member(fit(dataset(catalogue(["Western"] * 5), []), Settings()), history())
 
     assert list(member.rank(None, 3, algorithm)) == [4, 3, 2]
-    assert member.predict(np.arange(5), algorithm).chance == pytest.approx(0.5)
+    assert member.predict(np.arange(5), algorithm).like_probability == pytest.approx(0.5)
 
 
 def test_an_empty_catalogue_gives_an_empty_list(algorithm):

@@ -21,7 +21,7 @@ def test_a_loaded_model_is_mapped_from_its_files(folder):
     model = load_model(folder)
 
     assert model.settings == SETTINGS
-    assert isinstance(model.sources.relations.liked.levels.base, np.memmap)
+    assert isinstance(model.sources.item_weights.ease.levels.base, np.memmap)
 
 
 @pytest.mark.parametrize(

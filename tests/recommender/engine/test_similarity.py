@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from recommender.engine import nearest_kernel
 from recommender.engine.collaborative.neighbours import MemberNeighbours, fit_neighbours
-from recommender.engine.collaborative.popularity import fit_crowd
+from recommender.engine.collaborative.rating_stats import fit_rating_stats
 from recommender.engine.settings import Measure, Settings, Transform
 from recommender.engine.similarity import nearest, transformed
 from tests.recommender.engine.planted import two_camps
@@ -127,7 +127,9 @@ def test_bad_arguments_are_refused(rows, k, measure, message):
 def test_a_request_finds_the_same_member_neighbours_as_nearest(measure, transform):
     data, chosen = two_camps(), Settings(measure=measure, transform=transform)
     neighbours = fit_neighbours(data.ratings, 40, chosen)
-    scorer = MemberNeighbours(neighbours, fit_crowd(data.ratings, 40).popular(data.movies.fame), chosen)
+    scorer = MemberNeighbours(
+        neighbours, fit_rating_stats(data.ratings, 40).popular(data.movies.fame), chosen
+    )
 
     found = scorer.similarities(data.ratings.histories(np.array([0]))[0])
 

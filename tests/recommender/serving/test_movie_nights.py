@@ -34,7 +34,10 @@ def test_picks_are_unseen_by_all_and_likely_to_please_each(trained, fan, strange
 
     assert len(picks) >= 5
     assert not {pick.movie for pick in picks} & {*trained.action[:4], *trained.reynolds[:3], *trained.romance}
-    assert all(list(pick.chances) == ["maya", "sam"] and min(pick.chances.values()) >= 0.5 for pick in picks)
+    assert all(
+        list(pick.like_probabilities) == ["maya", "sam"] and min(pick.like_probabilities.values()) >= 0.5
+        for pick in picks
+    )
 
 
 @pytest.mark.parametrize("state", ["site", "trained"])
@@ -84,7 +87,7 @@ def test_a_later_page_drops_what_a_new_guest_would_dislike(trained, fan, strange
 
     later = night_picks(night, limit=50, cursor=cursor).picks
 
-    assert [pick for pick in later if min(pick.chances.values()) < 0.5] == []
+    assert [pick for pick in later if min(pick.like_probabilities.values()) < 0.5] == []
 
 
 def test_the_list_goes_on_past_the_guests_own_favourites(trained, fan, stranger, night, monkeypatch):

@@ -72,13 +72,13 @@ def random_network(rng):
     return Network(*(rng.normal(size=shape) for shape in shapes))
 
 
-def test_a_networks_slopes_match_finite_differences():
+def test_a_networks_gradients_match_finite_differences():
     rng = np.random.default_rng(0)
     network, inputs = random_network(rng), rng.normal(size=(6, 3))
 
     differences = np.hstack([network(inputs + 1e-6 * step) - network(inputs) for step in np.eye(3)])
 
-    np.testing.assert_allclose(network.slopes(inputs), differences / 1e-6, atol=1e-4)
+    np.testing.assert_allclose(network.gradients(inputs), differences / 1e-6, atol=1e-4)
 
 
 def test_networks_laid_side_by_side_give_their_mean():

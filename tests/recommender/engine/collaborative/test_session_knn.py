@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recommender.engine.collaborative.popularity import fit_crowd
-from recommender.engine.collaborative.session_knn import STRETCH, Following, fit_trails
+from recommender.engine.collaborative.rating_stats import fit_rating_stats
+from recommender.engine.collaborative.session_knn import WINDOW, SessionScores, fit_session_index
 from recommender.engine.collaborative.timeline import Timeline
 from recommender.engine.data import DAY, History
 from recommender.engine.ordering import canonical
@@ -14,7 +14,7 @@ from tests.recommender.engine.planted import catalogue, dataset
 
 N_MOVIES = 100
 A, B, C, D = range(4)
-OPENING = [A, B, *range(10, 8 + STRETCH)]  # One whole stretch.
+OPENING = [A, B, *range(10, 8 + WINDOW)]  # One whole window.
 
 
 def follow(walks, rated, stars=5, day=0, first_days=None):
@@ -26,31 +26,33 @@ def follow(walks, rated, stars=5, day=0, first_days=None):
         for step, movie in enumerate(walk)
     ]
     ratings = canonical(dataset(catalogue(["A"] * N_MOVIES), rows)).ratings
-    eras = fit_crowd(ratings, N_MOVIES).eras
+    periods = fit_rating_stats(ratings, N_MOVIES).periods
     history = History(np.int32(rated), np.full(len(rated), stars, np.float32), np.zeros(len(rated)))
     history = replace(history, times=1.5e9 + DAY * (day + np.arange(len(rated))))
     # One film more than training saw.
-    return Following(fit_trails(ratings, N_MOVIES, eras), eras, history, Timeline(history), N_MOVIES + 1)
+    return SessionScores(
+        fit_session_index(ratings, N_MOVIES, periods), periods, history, Timeline(history), N_MOVIES + 1
+    )
 
 
 def test_one_close_match_outweighs_several_faint_ones():
-    following = follow([[A, B, C, 50], [A, 60], [B, 60], [C, 60], [A, 60]], [A, B, C])
+    scores = follow([[A, B, C, 50], [A, 60], [B, 60], [C, 60], [A, 60]], [A, B, C])
 
-    close, faint = following.at(np.array([50, 60]))
+    close, faint = scores.at(np.array([50, 60]))
 
     assert close > faint > 0
 
 
 def test_what_came_after_a_match_gains_and_what_came_before_does_not():
-    before = list(range(30, 30 + STRETCH))
+    before = list(range(30, 30 + WINDOW))
 
-    following = follow([[*before, *OPENING, 50]], [A, B])
+    scores = follow([[*before, *OPENING, 50]], [A, B])
 
-    assert set(following.movies) == {*OPENING[2:], 50}
+    assert set(scores.movies) == {*OPENING[2:], 50}
 
 
 def test_a_trail_ends_with_its_member():
-    others = [list(range(first, first + STRETCH)) for first in range(30, 90, 10)]
+    others = [list(range(first, first + WINDOW)) for first in range(30, 90, 10)]
 
     assert set(follow([OPENING, *others], [A, B]).movies) == set(OPENING[2:])
 
@@ -76,9 +78,9 @@ def test_a_loathed_film_and_one_added_since_training_lead_nowhere():
 
 
 def test_influence_goes_to_the_ratings_on_the_trail():
-    following = follow([[*OPENING, 50], [C, 60]], [A, C, D, B])
+    scores = follow([[*OPENING, 50], [C, 60]], [A, C, D, B])
 
-    lifts = following.influence(np.array([50, 60, 70, 50]), np.ones(4))
+    lifts = scores.influence(np.array([50, 60, 70, 50]), np.ones(4))
 
     assert (lifts > 0).tolist() == [[1, 0, 0, 1], [0, 1, 0, 0], [0, 0, 0, 0], [1, 0, 0, 1]]
 
@@ -89,11 +91,11 @@ def test_influence_goes_to_the_ratings_on_the_trail():
     rated=st.lists(st.integers(0, 29), max_size=12, unique=True),
 )
 def test_the_ratings_shares_add_up_to_each_films_signal(walks, rated):
-    following = follow(walks, rated)
+    scores = follow(walks, rated)
 
-    shares = following.influence(following.movies, np.ones(len(following.movies))).sum(axis=1)
+    shares = scores.influence(scores.movies, np.ones(len(scores.movies))).sum(axis=1)
 
-    assert not set(following.movies) & set(rated)
-    assert following.signals == pytest.approx(following.at(following.movies))
+    assert not set(scores.movies) & set(rated)
+    assert scores.signals == pytest.approx(scores.at(scores.movies))
     # The slope of arcsinh x against log x is tanh(arcsinh x). Faint, distant matches are left out.
-    assert shares == pytest.approx(2 * np.tanh(following.signals), rel=0.1, abs=0.05)
+    assert shares == pytest.approx(2 * np.tanh(scores.signals), rel=0.1, abs=0.05)

@@ -8,7 +8,7 @@ from sklearn.metrics import ndcg_score
 
 from recommender.engine.data import Prediction, Tags
 from recommender.engine.evaluation import offline
-from recommender.engine.evaluation.offline import Answer, Judge, Slice, SplitName
+from recommender.engine.evaluation.offline import Answer, Evaluator, Slice, SplitName
 from recommender.engine.evaluation.tuning import run_trial
 from recommender.engine.model import fit
 from recommender.engine.model_files import save_model
@@ -20,13 +20,13 @@ FIRST_TWELVE = np.arange(CAMPS.ratings.n_members) < 12
 
 
 @pytest.fixture(scope="module")
-def figures():
+def metrics():
     return offline.evaluate_split(CAMPS, FIRST_TWELVE, SplitName.LATEST, Settings())
 
 
 @pytest.fixture(scope="module")
-def judge():
-    return Judge(fit(CAMPS, Settings()), np.arange(40.0))
+def evaluator():
+    return Evaluator(fit(CAMPS, Settings()), np.arange(40.0))
 
 
 def answer(picks, likes):
@@ -98,7 +98,7 @@ def test_a_large_site_is_tuned_on_a_sample_that_holds_no_other_ratings(monkeypat
 
     assert 200 <= len(sample.ratings) < 215
     assert sample.ratings.stars.base is None
-    assert run_trial(sample, {"part": "relations", "candidates": [{}]})[0] > 0
+    assert run_trial(sample, {"part": "item_weights", "candidates": [{}]})[0] > 0
 
 
 def test_only_the_training_ratings_of_a_split_are_held_during_the_fit(monkeypatch):
@@ -117,11 +117,12 @@ def test_only_the_training_ratings_of_a_split_are_held_during_the_fit(monkeypatc
         offline.evaluate_split(CAMPS, FIRST_TWELVE, SplitName.TIME, Settings(), stop)
 
 
-def test_list_figures_by_hand_with_empty_and_short_lists_as_misses(judge):
+def test_list_figures_by_hand_with_empty_and_short_lists_as_misses(evaluator):
     answers = [answer(range(20), [0, 7, 30])] * 5 + [answer([2], [2])] * 3 + [answer([], [2])] * 2
 
     found = {
-        name: figure["value"] for name, figure in judge.list_figures([*answers, answer([9], [])]).items()
+        name: figure["value"]
+        for name, figure in evaluator.ranking_metrics([*answers, answer([9], [])]).items()
     }
 
     assert found["precision@5"] == pytest.approx((5 * 1 + 3 * 1) / 5 / 10)
@@ -133,8 +134,10 @@ def test_list_figures_by_hand_with_empty_and_short_lists_as_misses(judge):
     assert found["novelty"] == pytest.approx((5 * 4.5 + 3 * 2) / 8)
 
 
-def test_a_mixed_list_is_more_diverse(judge):
-    alike, mixed = (judge.list_figures([answer(picks, [0])] * 10) for picks in (range(10), range(15, 25)))
+def test_a_mixed_list_is_more_diverse(evaluator):
+    alike, mixed = (
+        evaluator.ranking_metrics([answer(picks, [0])] * 10) for picks in (range(10), range(15, 25))
+    )
 
     assert 0 < alike["diversity"]["value"] < mixed["diversity"]["value"] < 1
 
@@ -144,24 +147,24 @@ def test_novelty_and_rare_films_by_hand():
     assert offline.rare_movies(np.array([10, 1, 0, 2, 7])).tolist() == [False, True, True, True, False]
 
 
-def test_the_blend_finds_planted_tastes_that_most_popular_cannot(figures):
-    everyone = figures["slices"][Slice.EVERYONE]
+def test_the_blend_finds_planted_tastes_that_most_popular_cannot(metrics):
+    everyone = metrics["slices"][Slice.EVERYONE]
 
-    assert everyone["hidden_ratings"] == figures["hidden_ratings"] == 40 * 3
+    assert everyone["hidden_ratings"] == metrics["hidden_ratings"] == 40 * 3
     assert everyone["lift"]["difference"]["low"] > 0
     assert everyone["models"]["naive_bayes"]["predictions"]["auc"] > 0.9
     assert everyone["models"].keys() == set(Algorithm)
-    assert len(figures["neighbours"]) == 2 * len(Measure) * len(Transform)
+    assert len(metrics["neighbours"]) == 2 * len(Measure) * len(Transform)
 
 
-def test_slices_hold_their_members_and_say_when_they_are_too_few(figures):
-    members = {name: slice_["members"] for name, slice_ in figures["slices"].items()}
-    own = figures["slices"][Slice.OWN]["models"]["blend"]
+def test_slices_hold_their_members_and_say_when_they_are_too_few(metrics):
+    members = {name: slice_["members"] for name, slice_ in metrics["slices"].items()}
+    own = metrics["slices"][Slice.OWN]["models"]["blend"]
 
     assert (members["everyone"], members["own"], members["new"], members["heavy"]) == (40, 12, 40, 0)
     assert own["lists"] is not None
     assert own["predictions"] is None
-    assert 0 < figures["slices"][Slice.RARE]["hidden_ratings"] < figures["hidden_ratings"]
+    assert 0 < metrics["slices"][Slice.RARE]["hidden_ratings"] < metrics["hidden_ratings"]
 
 
 def test_own_members_outside_the_sample_count_only_in_their_own_slice(monkeypatch):
@@ -172,8 +175,8 @@ def test_own_members_outside_the_sample_count_only_in_their_own_slice(monkeypatc
     assert (slices[Slice.EVERYONE]["members"], slices[Slice.OWN]["members"]) == (15, 40)
 
 
-def test_settings_are_compared_on_the_same_members(figures):
-    assert offline.member_ndcg(CAMPS, Settings()) == figures["member_ndcg"]
+def test_settings_are_compared_on_the_same_members(metrics):
+    assert offline.member_ndcg(CAMPS, Settings()) == metrics["member_ndcg"]
 
 
 def test_only_a_clear_loss_counts_as_worse():
@@ -189,8 +192,8 @@ def test_only_a_clear_loss_counts_as_worse():
 def test_a_tiny_installation_gets_no_figures_and_no_error(rows, name):
     dataset = planted.dataset(CAMPS.movies, rows)
 
-    figures = offline.evaluate_split(dataset, np.ones(dataset.ratings.n_members, bool), name, Settings())
+    metrics = offline.evaluate_split(dataset, np.ones(dataset.ratings.n_members, bool), name, Settings())
 
-    assert figures["slices"][Slice.EVERYONE]["models"]["blend"] == {"lists": None, "predictions": None}
-    assert json.dumps(figures, allow_nan=False)
+    assert metrics["slices"][Slice.EVERYONE]["models"]["blend"] == {"lists": None, "predictions": None}
+    assert json.dumps(metrics, allow_nan=False)
     assert len(offline.tuning_data(dataset).ratings) == 5 * bool(rows)

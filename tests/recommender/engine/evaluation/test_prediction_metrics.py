@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from recommender.engine.evaluation.prediction_metrics import confusion, prediction_figures
+from recommender.engine.evaluation.prediction_metrics import confusion, prediction_metrics
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +14,7 @@ def case():
     stars = rng.integers(1, 11, 600) / 2
     predicted = stars + rng.normal(0, 1, 600)
     chance = 1 / (1 + np.exp(3.25 - predicted))
-    return stars, predicted, chance, prediction_figures(rng.integers(30, size=600), stars, predicted, chance)
+    return stars, predicted, chance, prediction_metrics(rng.integers(30, size=600), stars, predicted, chance)
 
 
 def test_errors_agree_with_scikit_learn(case):
@@ -37,7 +37,7 @@ def test_calibration_agrees_with_scikit_learn(case):
 def test_confusion_and_auc_agree_with_scikit_learn_even_with_ties(rows, percent):
     liked, percents = np.array(rows).T
     stars = np.where(liked, 3.5, 3.0)
-    figures = prediction_figures(np.zeros(len(rows)), stars, stars, percents / 100)
+    figures = prediction_metrics(np.zeros(len(rows)), stars, stars, percents / 100)
 
     found = confusion(figures["true_positives"], figures["false_positives"], percent)
 
@@ -54,7 +54,7 @@ def test_confusion_and_auc_agree_with_scikit_learn_even_with_ties(rows, percent)
 def test_calibration_error_by_hand():
     # Three promises of 80% came true twice, and one of 10% didn't: (3 × |0.8 − 2/3| + 0.1) / 4.
     stars = np.array([5, 4, 1, 2.0])
-    figures = prediction_figures(np.arange(4), stars, stars, np.array([0.8, 0.8, 0.8, 0.1]))
+    figures = prediction_metrics(np.arange(4), stars, stars, np.array([0.8, 0.8, 0.8, 0.1]))
 
     assert figures["calibration_error"] == pytest.approx(0.125)
     assert [(row["from"], row["ratings"]) for row in figures["calibration"]] == [(0.1, 1), (0.8, 3)]

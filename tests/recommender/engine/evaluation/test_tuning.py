@@ -24,7 +24,7 @@ def test_trials_travel_as_json_and_tell_candidates_apart():
     tune(data, QUICK, map_trials=elsewhere)
 
     telling = {trial["part"] for trial, scores in seen if len(set(scores)) > 1}
-    assert telling == {"relations", "neighbours", "blend"}
+    assert telling == {"item_weights", "neighbours", "blend"}
     assert all(len(scores) == len(trial["candidates"]) and min(scores) > 0 for trial, scores in seen)
 
 

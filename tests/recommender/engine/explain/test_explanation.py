@@ -93,7 +93,7 @@ def test_the_last_step_ends_at_the_chance_shown_everywhere():
 
         assert_obeys_bayes(steps)
         assert [steps[0].kind, steps[1].kind, steps[-1].kind] == list(StepKind)
-        assert steps[-1].after == member.predict(np.array([movie_index])).chance[0]
+        assert steps[-1].after == member.predict(np.array([movie_index])).like_probability[0]
 
 
 def test_a_muted_feature_is_in_no_step():

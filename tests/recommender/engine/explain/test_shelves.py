@@ -105,10 +105,10 @@ def test_a_shelf_holds_exactly_the_films_it_names_and_rests_on_likes(case):
     movies, ratings = case
     content = content_of(movies)
     for shelf in find_shelves(Taste(content, ratings), 8):
-        holders = [
+        postings = [
             set(content.movies_with(column)) for column in content.columns_of(frozenset(shelf.features))
         ]
         likes = set(ratings.movie_indices[ratings.liked])
 
-        assert set(shelf.movie_indices) == set.intersection(*holders)
+        assert set(shelf.movie_indices) == set.intersection(*postings)
         assert set() < set(shelf.liked_movie_indices) <= likes & set(shelf.movie_indices)

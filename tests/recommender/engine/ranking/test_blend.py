@@ -55,7 +55,7 @@ def test_chances_are_calibrated_on_hidden_ratings(model, split):
     members = np.arange(split.known.n_members)
     pairs = list(zip(split.known.histories(members), split.hidden.histories(members), strict=True))
     chance = np.concatenate(
-        [Member(model, known).predict(hidden.movie_indices).chance for known, hidden in pairs]
+        [Member(model, known).predict(hidden.movie_indices).like_probability for known, hidden in pairs]
     )
     liked = np.concatenate([hidden.liked for _, hidden in pairs])
 
@@ -110,7 +110,7 @@ def test_a_film_added_today_reaches_those_it_suits(model, split):
 
     assert new[0] in fan.rank(None, 10)
     assert new[0] not in stranger.rank(None, 10)
-    assert fan.predict(new).chance > stranger.predict(new).chance
+    assert fan.predict(new).like_probability > stranger.predict(new).like_probability
 
 
 def test_shuffled_rows_and_renumbered_members_give_the_same_model(model, split):
@@ -193,9 +193,9 @@ def test_likes_of_one_genre_give_content_more_say(model):
     grown = model.with_movies(catalogue(["A"], first_id=999))
 
     def weight(liked):
-        """The added film has no ratings, so its rough score is all content."""
+        """The added film has no ratings, so its retrieval score is all content."""
         signals = Signals(grown.sources, in_order(liked))
-        return signals.rough_scores[-1] / signals.content_scores[-1]
+        return signals.retrieval_scores[-1] / signals.content_scores[-1]
 
     assert weight(range(6)) > 2 * weight(range(0, 6 * SHELF, SHELF))
 

@@ -1,7 +1,7 @@
 """Tables of how much having rated one film says about another.
 
 Each costs O(n³) to solve and O(n²) to keep, so only the *head* of the catalogue, its most-rated films,
-takes part. A film's position in the head is its *slot*.
+takes part. A film's position in the head is its *head_index*.
 """
 
 from __future__ import annotations
@@ -22,14 +22,14 @@ _NEGLIGIBLE = 0.01  # of the largest weight
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class QuantizedMatrix:
     """A matrix kept as bytes with a scale for each row. Reading it is bound by memory, not arithmetic."""
 
     levels: np.ndarray  # int8
     scales: np.ndarray
 
     @classmethod
-    def of(cls, values: np.ndarray) -> Table:
+    def of(cls, values: np.ndarray) -> QuantizedMatrix:
         """Overwrites `values`. A film says nothing about itself, so the diagonal is dropped."""
         np.fill_diagonal(values, 0)
         scales = np.maximum(values.max(axis=1, initial=1e-20), -values.min(axis=1, initial=0)) / 127
@@ -38,13 +38,15 @@ class Table:
         levels.flags.writeable = False  # As when memory-mapped, so that numba compiles one kernel.
         return cls(levels, scales)
 
-    def sums(self, slots: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Add up these slots' rows, once for each row of weights: (len(weights), n_head)."""
+    def sums(self, head_indices: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Add up these head_indices' rows, once for each row of weights: (len(weights), n_head)."""
         sizes = np.abs(weights)
         weights = (
-            weights * self.scales[slots] * (sizes > _NEGLIGIBLE * sizes.max(axis=1, keepdims=True, initial=0))
+            weights
+            * self.scales[head_indices]
+            * (sizes > _NEGLIGIBLE * sizes.max(axis=1, keepdims=True, initial=0))
         )
-        return weighted_rows(self.levels, slots, np.ascontiguousarray(weights, np.float32))
+        return weighted_rows(self.levels, head_indices, np.ascontiguousarray(weights, np.float32))
 
     def weighted_cells(self, rows: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Give weights[c, r] times the cell at (rows[r], columns[c]), reading no row that is negligible."""
@@ -56,50 +58,50 @@ class Table:
 
 
 @dataclass(frozen=True, eq=False)
-class Relations:
-    head: np.ndarray  # the movie index in each slot
-    slots: np.ndarray  # each film's slot or -1, and a last -1 for films added since training
-    liked: Table  # EASE on who liked what
-    leads_to: Table  # a regression of what members rate next on what they have rated lately
+class ItemWeights:
+    head: np.ndarray  # the movie index in each head_index
+    head_indices: np.ndarray  # each film's head_index or -1, and a last -1 for films added since training
+    ease: QuantizedMatrix  # EASE on who liked what
+    sequential: QuantizedMatrix  # a regression of what members rate next on what they have rated lately
 
-    def slots_of(self, movie_indices: np.ndarray) -> np.ndarray:
-        return self.slots.take(movie_indices, mode="clip")
+    def head_indices_of(self, movie_indices: np.ndarray) -> np.ndarray:
+        return self.head_indices.take(movie_indices, mode="clip")
 
 
-def fit_relations(ratings: Ratings, raters: np.ndarray, settings: Settings) -> Relations:
+def fit_item_weights(ratings: Ratings, raters: np.ndarray, settings: Settings) -> ItemWeights:
     """`ratings` are in canonical order."""
     head = np.argsort(-raters, kind="stable")[: min(settings.head_size, int((raters >= 2).sum()))]
-    slots = np.full(len(raters) + 1, -1, np.int32)
-    slots[head] = np.arange(len(head))
+    head_indices = np.full(len(raters) + 1, -1, np.int32)
+    head_indices[head] = np.arange(len(head))
     ratings = first_members(ratings, MOST_RATINGS)
-    ratings = ratings.take(slots[ratings.movie_indices] >= 0)
-    ratings, size = replace(ratings, movie_indices=slots[ratings.movie_indices]), len(head)
+    ratings = ratings.take(head_indices[ratings.movie_indices] >= 0)
+    ratings, size = replace(ratings, movie_indices=head_indices[ratings.movie_indices]), len(head)
     likes, dated = ratings.take(ratings.stars >= LIKE_THRESHOLD), ratings.take(~np.isnan(ratings.times))
-    return Relations(
+    return ItemWeights(
         head.astype(np.int32),
-        slots,
+        head_indices,
         _ease(likes, size, settings.ease_penalty),
-        _leads_to(dated, size, settings.sequence_penalty),
+        _sequential(dated, size, settings.sequence_penalty),
     )
 
 
-def _ease(likes: Ratings, size: int, penalty: float) -> Table:
+def _ease(likes: Ratings, size: int, penalty: float) -> QuantizedMatrix:
     """EASE (Steck, 2019): with P = inv(XᵀX + penalty · I), B[i, j] = -P[i, j] / P[j, j]."""
     inverse = _inverse(likes, _following(likes, size, np.ones(size)), penalty)
     inverse /= -inverse.diagonal()
-    return Table.of(inverse)
+    return QuantizedMatrix.of(inverse)
 
 
-def _leads_to(ratings: Ratings, size: int, penalty: float) -> Table:
+def _sequential(ratings: Ratings, size: int, penalty: float) -> QuantizedMatrix:
     """Ridge regression from a decayed history to what comes next, and a little to what came before."""
     following = _following(ratings, size, 0.975 ** np.arange(1, 180))
-    return Table.of(_inverse(ratings, following, penalty) @ (following + 0.3 * following.T))
+    return QuantizedMatrix.of(_inverse(ratings, following, penalty) @ (following + 0.3 * following.T))
 
 
 def _following(ratings: Ratings, size: int, decay: np.ndarray) -> np.ndarray:
     table, ends = np.zeros((size, size), np.float32), member_bounds(ratings)[1:].astype(np.int32)
-    slots = ratings.movie_indices.astype(np.uint16)
-    add_following(table, slots, ends[ratings.member_indices], decay.astype(np.float32))
+    head_indices = ratings.movie_indices.astype(np.uint16)
+    add_following(table, head_indices, ends[ratings.member_indices], decay.astype(np.float32))
     return table
 
 
@@ -114,7 +116,7 @@ def _inverse(ratings: Ratings, following: np.ndarray, penalty: float) -> np.ndar
 class Ease:
     """A film's score is the sum of its weights from the member's likes, less those from their dislikes."""
 
-    relations: Relations
+    item_weights: ItemWeights
     popular: Popular
 
     def score(self, history: History) -> np.ndarray:
@@ -125,8 +127,8 @@ class Ease:
         return from_stars(self.popular.baseline(history, movie_indices) + lift)
 
     def _spread(self, history: History, weights: np.ndarray) -> np.ndarray:
-        slots = self.relations.slots_of(history.movie_indices)
+        head_indices = self.item_weights.head_indices_of(history.movie_indices)
         scores = np.zeros(len(self.popular.likes), np.float32)
-        sums = self.relations.liked.sums(slots[slots >= 0], weights[None, slots >= 0])
-        scores[self.relations.head] = sums[0]
+        sums = self.item_weights.ease.sums(head_indices[head_indices >= 0], weights[None, head_indices >= 0])
+        scores[self.item_weights.head] = sums[0]
         return scores

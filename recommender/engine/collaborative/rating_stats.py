@@ -6,7 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recommender.engine.collaborative.popularity_over_time import Eras, fit_eras, log_share
+from recommender.engine.collaborative.popularity_over_time import (
+    PopularityOverTime,
+    fit_popularity_over_time,
+    log_share,
+)
 from recommender.engine.collaborative.scorers import STEADYING_RATINGS, Popular
 from recommender.engine.data import LIKE_THRESHOLD, NEUTRAL_STARS, Ratings
 
@@ -15,7 +19,7 @@ _FEW_MEMBERS = 15
 
 
 @dataclass(frozen=True, eq=False)
-class Crowd:
+class RatingStats:
     """Each per-film array has one entry more, which stands for any film added since training."""
 
     n_members: int
@@ -26,7 +30,7 @@ class Crowd:
     above_usual: np.ndarray  # mean stars less the usual, allowing for harsh and generous raters
     first_rated: np.ndarray  # times
     facts: np.ndarray  # (n_movies + 1, len(FACT_NAMES))
-    eras: Eras
+    periods: PopularityOverTime
 
     @property
     def n_movies(self) -> int:
@@ -45,7 +49,7 @@ class Crowd:
         return Popular(self.likes[rows] + fame, self.usual_stars + self.above_usual[rows])
 
 
-def fit_crowd(ratings: Ratings, n_movies: int) -> Crowd:
+def fit_rating_stats(ratings: Ratings, n_movies: int) -> RatingStats:
     members, movies, size = ratings.member_indices, ratings.movie_indices, n_movies + 1
     raters, rated = np.bincount(movies, minlength=size), np.bincount(members, minlength=ratings.n_members)
     likes = np.bincount(movies[ratings.stars >= LIKE_THRESHOLD], minlength=size)
@@ -53,8 +57,8 @@ def fit_crowd(ratings: Ratings, n_movies: int) -> Crowd:
     usual = float((ratings.stars.sum(dtype=np.float64) + 10 * NEUTRAL_STARS) / (len(ratings) + 10))
     above, stars = np.zeros(size), ratings.stars - usual
     for _ in range(3):
-        habits = np.bincount(members, stars - above[movies], len(rated)) / (rated + STEADYING_RATINGS)
-        above = np.bincount(movies, stars - habits[members], size) / (raters + STEADYING_RATINGS)
+        member_biases = np.bincount(members, stars - above[movies], len(rated)) / (rated + STEADYING_RATINGS)
+        above = np.bincount(movies, stars - member_biases[members], size) / (raters + STEADYING_RATINGS)
     first_rated = _extremes(np.fmin, movies, ratings.times, size)
     joined, left = (_extremes(pick, members, ratings.times, len(rated)) for pick in (np.fmin, np.fmax))
     gone_before = np.searchsorted(np.sort(left), np.nan_to_num(first_rated, nan=-np.inf))
@@ -65,7 +69,7 @@ def fit_crowd(ratings: Ratings, n_movies: int) -> Crowd:
         log_share(likes, n_members - gone_before + 10),
         raters == 0,
     ]
-    return Crowd(
+    return RatingStats(
         n_members,
         usual,
         rare_share=float((raters == 1).sum() / max(len(ratings), 1)),
@@ -74,7 +78,7 @@ def fit_crowd(ratings: Ratings, n_movies: int) -> Crowd:
         above_usual=above.astype(np.float32),
         first_rated=first_rated,
         facts=np.stack(facts, axis=1, dtype=np.float32),
-        eras=fit_eras(ratings, first_rated, joined, left),
+        periods=fit_popularity_over_time(ratings, first_rated, joined, left),
     )
 
 
