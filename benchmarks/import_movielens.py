@@ -26,9 +26,9 @@ import pandas as pd
 MANAGE = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
 BLANKS = {
     "catalog_movie": {
-        **dict.fromkeys(["language", "plot", "poster_path", "imdb_id"], ""),
-        **dict.fromkeys(["fame", "credits_model_labelled", "changed_at", "popularity", "acclaim"], 0),
-        **dict.fromkeys(["genre_names", "spread", "edited_fields"], "[]"),
+        **dict.fromkeys(["language", "plot", "poster_path", "imdb_id", "korean_title", "series"], ""),
+        **dict.fromkeys(["fame", "changed_at", "popularity", "acclaim"], 0),
+        **dict.fromkeys(["genre_names", "spread", "edited_fields", "labelled_fields", "keywords"], "[]"),
     },
     "accounts_user": {
         **dict.fromkeys(["first_name", "last_name", "email", "dataset"], ""),
@@ -39,7 +39,7 @@ BLANKS = {
 }
 MEMBER = """
 import itertools, time
-from catalog.ratings import rate_movie
+from catalog.ratings.writing import rate_movie
 user, movie, longest = User.objects.create_user("member"), Movie.objects.create(title="Rated"), 0
 for stars in itertools.cycle([1, 5]):
     start = time.monotonic()

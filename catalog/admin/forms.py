@@ -6,8 +6,8 @@ from typing import Any
 from django import forms
 
 from catalog.models import FIRST_YEAR, LAST_YEAR, OutsideId
-from catalog.movies.records import MAX_NAME, POSTER_PATH, tidy
-from catalog.movies.storing import ROLES
+from catalog.movies.credits import ROLES
+from catalog.movies.records import MAX_NAME, POSTER_PATH, MovieRecord, tidy
 
 ID_FORMS = {
     OutsideId.IMDB: (r"tt[0-9]{7,10}", "tt0133093"),
@@ -35,16 +35,28 @@ def _names(text: str) -> list[str]:
     return [name[:MAX_NAME] for name in map(tidy, text.splitlines()) if name]
 
 
+class KeywordsField(forms.CharField):
+    def prepare_value(self, value: Any) -> str:
+        return ", ".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return MovieRecord("", keywords=super().clean(value).split(",")).keywords
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return super().has_changed(self.prepare_value(initial), data)
+
+
 class MovieForm(forms.ModelForm):
     year = forms.IntegerField(required=False, min_value=FIRST_YEAR, max_value=LAST_YEAR)
     runtime = forms.IntegerField(required=False, min_value=1, help_text="In minutes.")
     directors = NamesField(rows=2)
     cast = NamesField(rows=8)
+    keywords = KeywordsField(required=False, max_length=2000, help_text="Subjects and moods, with commas.")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if self.instance.pk:
-            credits = self.instance.credits.order_by("id").values_list("role", "person__name")
+            credits = self.instance.credits.in_billing_order().values_list("role", "person__name")
             for field, wanted in ROLES.items():
                 self.initial[field] = "\n".join(name for role, name in credits if role == wanted)
 

@@ -16,9 +16,9 @@ from catalog.admin import updates
 from catalog.admin.forms import ID_FORMS, MovieForm, OutsideIdForm
 from catalog.admin.large import LargeAdmin
 from catalog.models import Movie, OtherTitle, OutsideId
+from catalog.movies.credits import ROLES
 from catalog.movies.editing import delete_movies, record_edit, set_credits
 from catalog.movies.merging import merge_movies
-from catalog.movies.storing import ROLES
 
 MAX_MERGED = 20
 
@@ -38,22 +38,36 @@ class OutsideIdInline(admin.TabularInline):
         return super().get_queryset(request).filter(source__in=ID_FORMS)
 
 
+class LabelledFilter(admin.SimpleListFilter):
+    title, parameter_name = "source of facts", "labelled"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("yes", "Partly model-labelled")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Movie]) -> QuerySet[Movie]:
+        return queryset.exclude(labelled_fields=[]) if self.value() else queryset
+
+
 @admin.register(Movie)
 class MovieAdmin(LargeAdmin):
     form = MovieForm
     inlines = [OtherTitleInline, OutsideIdInline]
     actions = ["merge"]
-    list_display = ["title", "year", "genre_list", "imdb_id", "ratings", "credits_source"]
-    list_filter = ["credits_model_labelled", "genres"]
+    list_display = ["title", "year", "genre_list", "imdb_id", "ratings", "labelled"]
+    list_filter = [LabelledFilter, "genres"]
     ordering = ["-popularity", "id"]
     search_fields = ["title"]
     search_help_text = "Words of a title or other title, or an outside id."
     filter_horizontal = ["genres"]
-    readonly_fields = ["ratings", "edited_by_staff"]
+    readonly_fields = ["ratings", "model_labelled", "edited_by_staff"]
     fieldsets = [
-        (None, {"fields": ["title", "year", "runtime", "language", "genres", "plot"]}),
-        ("Credits", {"fields": ["directors", "cast", "credits_model_labelled"]}),
-        ("On this site", {"fields": ["poster_path", "fame", "ratings", "edited_by_staff"]}),
+        (None, {"fields": ["title", "korean_title", "year", "runtime", "language", "genres"]}),
+        ("Story", {"fields": ["plot", "keywords", "minimum_age", "series", "series_part"]}),
+        ("Credits", {"fields": ["directors", "cast"]}),
+        (
+            "On this site",
+            {"fields": ["poster_path", "fame", "reputation", "ratings", "model_labelled", "edited_by_staff"]},
+        ),
     ]
 
     def get_urls(self) -> list[URLPattern]:
@@ -83,9 +97,13 @@ class MovieAdmin(LargeAdmin):
         url = reverse("admin:catalog_rating_changelist", query={"movie__id__exact": movie.pk})
         return format_html('<a href="{}">{}</a>', url, f"{sum(movie.spread):,}") if movie.pk else "0"
 
-    @admin.display(description="credits", ordering="credits_model_labelled")
-    def credits_source(self, movie: Movie) -> str:
+    @admin.display(description="credits")
+    def labelled(self, movie: Movie) -> str:
         return "Model-labelled" if movie.credits_model_labelled else ""
+
+    @admin.display(description="Recalled by a language model")
+    def model_labelled(self, movie: Movie) -> str:
+        return ", ".join(movie.labelled_fields).replace("_", " ").capitalize() or "Nothing."
 
     @admin.display(description="Set by staff")
     def edited_by_staff(self, movie: Movie) -> str:

@@ -49,7 +49,12 @@ class PersonDetail(PersonName):
 class MovieDetail(MovieCard):
     other_titles: list[str]
     plot: str | None
-    cast: list[PersonName]
+    keywords: list[str]
+    minimum_age: Annotated[int | None, "In years. Null if unknown."]
+    series: Annotated[str | None, "The story that the film is a part of."]
+    series_part: int | None
+    model_labelled: Annotated[list[str], "The facts that a language model recalled, which may be wrong."]
+    cast: Annotated[list[PersonName], "In billing order where that is known."]
     directors: list[PersonName]
     credits_model_labelled: Annotated[bool, "A language model wrote the credits, which may hold mistakes."]
     tmdb_id: str | None
@@ -69,12 +74,17 @@ class Filters(TypedDict):
 
 def movie_detail(request: Request, movie: Movie) -> MovieDetail:
     people: dict[str, list[PersonName]] = {role: [] for role in Credit.Role.values}
-    for role, pk, name in movie.credits.order_by("id").values_list("role", "person_id", "person__name"):
+    for role, pk, name in movie.credits.in_billing_order().values_list("role", "person_id", "person__name"):
         people[role].append({"id": pk, "name": name})
     return {
         **movie_cards(request, [movie])[0],
         "other_titles": list(movie.other_titles.order_by("id").values_list("title", flat=True)),
         "plot": movie.plot or None,
+        "keywords": movie.keywords,
+        "minimum_age": movie.minimum_age,
+        "series": movie.series or None,
+        "series_part": movie.series_part,
+        "model_labelled": movie.labelled_fields,
         "cast": people[Credit.Role.ACTOR],
         "directors": people[Credit.Role.DIRECTOR],
         "credits_model_labelled": movie.credits_model_labelled,

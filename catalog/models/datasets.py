@@ -21,6 +21,10 @@ class DataSet(models.Model):
         null=True, editable=False, help_text="Whether the site’s own sample is complete. Empty for any other."
     )
 
+    starter_edition = models.CharField(
+        max_length=20, blank=True, editable=False, help_text="The starter catalogue that the sample last got."
+    )
+
     class Meta:
         ordering = ["name"]
 

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from datetime import datetime
-from typing import Self
+from typing import Any, Self
 
 from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.db.models import Max, Q
+from django.db.models import F, Max, Q
 from django.urls import reverse
 from django.utils import timezone
 
 from catalog.models.fields import InstantField
 
 FIRST_YEAR, LAST_YEAR = 1870, 2200
+ADULT_AGE = 18
 MIN_RATERS = 5  # With fewer, an average, spread or count would give one member's rating away.
 POSTER_ROOT = "https://image.tmdb.org/t/p/w342"
 
@@ -32,14 +36,30 @@ class Genre(models.Model):
         return reverse("genre", args=[self.slug])
 
 
+def name_key(name: str) -> str:
+    """Give the same key for a name whatever its case, accents, spaces and punctuation."""
+    bare = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name)))
+    return (re.sub(r"[\W_]", "", bare.casefold()) or name)[:200]
+
+
 class Person(models.Model):
+    """Namesakes are told apart by their Wikidata id or their qualifier, where a source gives one."""
+
     name = models.CharField(max_length=200, db_index=True)
+    name_key = models.CharField(max_length=200, default="", db_index=True, editable=False)
+    qualifier = models.CharField(max_length=60, blank=True, help_text="For a namesake, such as “director”.")
+    wikidata_id = models.CharField(max_length=20, blank=True, db_index=True)
+    korean_name = models.CharField(max_length=200, blank=True)
 
     class Meta:
         verbose_name_plural = "people"
 
     def __str__(self) -> str:
-        return self.name
+        return f"{self.name} ({self.qualifier})" if self.qualifier else self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.name_key = name_key(self.name)
+        super().save(*args, **kwargs)
 
     def get_absolute_url(self) -> str:
         return reverse("person", args=[self.pk])
@@ -61,25 +81,38 @@ class Movie(models.Model):
     year = models.PositiveSmallIntegerField(null=True, blank=True, db_index=True)
     runtime = models.PositiveSmallIntegerField(null=True, blank=True, help_text="In minutes.")
     language = models.CharField(max_length=60, blank=True, db_index=True, help_text="Its name in English.")
+    korean_title = models.CharField(max_length=500, blank=True, help_text="Its release title in Korea.")
     plot = models.TextField(blank=True)
+    keywords = models.JSONField(default=list, blank=True, help_text="Subjects and moods, in lower case.")
+    minimum_age = models.PositiveSmallIntegerField(
+        null=True, blank=True, validators=[MaxValueValidator(ADULT_AGE)], help_text="In years."
+    )
+    series = models.CharField(max_length=200, blank=True, help_text="The story that it is a part of.")
+    series_part = models.PositiveSmallIntegerField(null=True, blank=True, help_text="In order of release.")
     genres = models.ManyToManyField(Genre, related_name="movies", blank=True)
     fame = models.FloatField(
         default=0, help_text="From 0 to below 1: how well known, judged without ratings."
     )
+    reputation = models.FloatField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0.5), MaxValueValidator(5)],
+        help_text="The mean stars to expect, judged without ratings.",
+    )
     poster_path = models.CharField(max_length=100, blank=True, help_text="The poster's path at TMDB.")
-    credits_model_labelled = models.BooleanField(
-        default=False, help_text="The credits were written by a language model and may hold mistakes."
+    labelled_fields = models.JSONField(
+        default=list, editable=False, help_text="What a language model recalled, and any source may replace."
     )
     edited_fields = models.JSONField(
         default=list, editable=False, help_text="What staff have set, which no automatic source may change."
     )
 
-    # Kept by catalog.movies.refresh_movies.
+    # Kept by catalog.movies.refreshing.
     genre_names = models.JSONField(default=list, editable=False)
     imdb_id = models.CharField(max_length=20, blank=True, editable=False)
     changed_at = InstantField(default=timezone.now, db_index=True, editable=False)
 
-    # Kept by catalog.statistics. The spread counts the ratings of 0.5, 1, ... 5 stars.
+    # Kept by catalog.ratings.statistics. The spread counts the ratings of 0.5, 1, ... 5 stars.
     spread = models.JSONField(default=list, editable=False)
     popularity = models.FloatField(default=0, editable=False)
     acclaim = models.FloatField(default=0, editable=False)
@@ -107,6 +140,10 @@ class Movie(models.Model):
         return reverse("movie", args=[self.pk])
 
     @property
+    def credits_model_labelled(self) -> bool:
+        return not {"cast", "directors"}.isdisjoint(self.labelled_fields)
+
+    @property
     def poster_url(self) -> str:
         return f"{POSTER_ROOT}{self.poster_path}" if self.poster_path and settings.TMDB_TOKEN else ""
 
@@ -125,6 +162,11 @@ class Movie(models.Model):
         return sum(halves * count for halves, count in enumerate(self.spread, 1)) / 2 / self.rating_count
 
 
+class CreditQuerySet(models.QuerySet["Credit"]):
+    def in_billing_order(self) -> Self:
+        return self.order_by(F("billing").asc(nulls_last=True), "id")
+
+
 class Credit(models.Model):
     class Role(models.TextChoices):
         ACTOR = "actor"
@@ -133,6 +175,9 @@ class Credit(models.Model):
     movie = models.ForeignKey(Movie, models.CASCADE, related_name="credits", db_index=False)
     person = models.ForeignKey(Person, models.CASCADE, related_name="credits")
     role = models.CharField(max_length=10, choices=Role)
+    billing = models.PositiveSmallIntegerField(null=True, blank=True, help_text="A lead's place, from 0.")
+
+    objects = CreditQuerySet.as_manager()
 
     class Meta:
         constraints = [
@@ -159,6 +204,7 @@ class OutsideId(models.Model):
     """A film's name in another catalogue, such as ("imdb", "tt0133093") or ("tmdb", "603")."""
 
     IMDB, TMDB, WIKIDATA, MOVIELENS = "imdb", "tmdb", "wikidata", "movielens"
+    STARTER = "starter"  # A row of the starter catalogue
 
     movie = models.ForeignKey(Movie, models.CASCADE, related_name="outside_ids")
     source = models.CharField(max_length=120)

@@ -8,13 +8,14 @@ from django.db import transaction
 from django.db.models import Exists, ForeignObjectRel, Model, OuterRef, Q, UniqueConstraint
 
 from catalog.models import Movie, Rating
+from catalog.movies.credits import ROLES
 from catalog.movies.refreshing import refresh_movies
-from catalog.movies.storing import settle_catalogue
+from catalog.movies.storing import COLUMNS, settle_catalogue
 from catalog.ratings.statistics import recount_spreads
 from catalog.ratings.writing import VALUE_FIELDS, RatingValue
 from recsite.core.batches import batches
 
-FILLED_COLUMNS = ["year", "runtime", "language", "plot", "poster_path"]
+FILLED_COLUMNS = [*(name for name in COLUMNS if name not in ("title", "fame")), "poster_path"]
 
 
 def merge_movies(*, keep: Movie, duplicates: Sequence[Movie]) -> None:
@@ -39,19 +40,26 @@ def merge_movies(*, keep: Movie, duplicates: Sequence[Movie]) -> None:
 
 
 def _merge_details(kept: Movie, duplicate: Movie) -> None:
+    ours, theirs = set(kept.labelled_fields), set(duplicate.labelled_fields)
     for name in FILLED_COLUMNS:
-        if not getattr(kept, name) and name not in kept.edited_fields:
+        gives_way = getattr(kept, name) in (None, "", []) or name in ours - theirs
+        if gives_way and name not in kept.edited_fields and getattr(duplicate, name) not in (None, "", []):
             setattr(kept, name, getattr(duplicate, name))
+            ours = ours - {name} | theirs & {name}
+    # Recorded credits are never mixed with a model's.
+    for name, role in ROLES.items():
+        credits = [(m.credits.filter(role=role), name in m.labelled_fields) for m in (kept, duplicate)]
+        if any(rows.exists() for rows, is_labelled in credits if not is_labelled):
+            ours.discard(name)
+            for rows, is_labelled in credits:
+                if is_labelled:
+                    rows.delete()
+        else:
+            ours |= theirs & {name}
     kept.fame = max(kept.fame, duplicate.fame)
+    kept.labelled_fields = sorted(ours | theirs & {"leads", "genres"})
     kept.edited_fields = sorted({*kept.edited_fields, *duplicate.edited_fields})
     kept.other_titles.get_or_create(title=duplicate.title)
-    # Recorded credits are never mixed with a model's.
-    for labelled, other in ((kept, duplicate), (duplicate, kept)):
-        if labelled.credits_model_labelled and not other.credits_model_labelled:
-            labelled.credits.filter(role__in=list(other.credits.values_list("role", flat=True))).delete()
-    kept.credits_model_labelled = any(
-        movie.credits_model_labelled and movie.credits.exists() for movie in (kept, duplicate)
-    )
 
 
 def _drop_superseded_ratings(kept: Movie, duplicate: Movie) -> None:

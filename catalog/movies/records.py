@@ -7,9 +7,10 @@ from string import capwords
 
 from django.utils.text import slugify
 
-from catalog.models import FIRST_YEAR, LAST_YEAR
+from catalog.models import ADULT_AGE, FIRST_YEAR, LAST_YEAR
 
 MAX_TITLE, MAX_NAME, MAX_LABEL, MAX_RUNTIME = 500, 200, 60, 32_767
+MAX_PART = 999
 POSTER_PATH = r"/[\w-]{1,80}\.(?:jpg|jpeg|png|webp)"
 ENGLISH_SPEAKING = {"United States", "United Kingdom", "Australia", "Ireland", "New Zealand", "Canada"}
 
@@ -18,7 +19,7 @@ _GENRE_NAMES = {
     "family": "Children",
     "science-fiction": "Sci-Fi",
     "scifi": "Sci-Fi",
-    "imax": "IMAX",
+    "imax": "",  # A format, which MovieLens lists among the genres.
     "no-genres-listed": "",
     "unknown": "",
     "": "",
@@ -40,6 +41,15 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 _NAME_ENDING = re.compile(r"(?:[JS]n?r\.?|I{2,3}|IV|Ph\.?D\.?|M\.D\.|\d+(?:st|nd|rd|th) .+|[Tt]he Creator)")
 
 
+@dataclass(frozen=True)
+class Identity:
+    """What a source knows of a person beside their name."""
+
+    wikidata_id: str = ""
+    qualifier: str = ""
+    korean_name: str = ""
+
+
 @dataclass
 class MovieRecord:
     """Values that the catalogue cannot hold are dropped, and text is tidied."""
@@ -56,14 +66,30 @@ class MovieRecord:
     plot: str = ""
     fame: float = 0
     model_labelled: bool = False
+    leads: list[str] = field(default_factory=list)  # Those of the cast whose billing is known, in order.
+    identities: dict[str, Identity] = field(default_factory=dict)  # By name
+    korean_title: str = ""
+    keywords: list[str] = field(default_factory=list)
+    minimum_age: int | None = None
+    series: str = ""
+    series_part: int | None = None
+    reputation: float | None = None
 
     def __post_init__(self) -> None:
         self.title = tidy(self.title)[:MAX_TITLE]
         self.year = self.year if self.year and FIRST_YEAR <= self.year <= LAST_YEAR else None
         self.ids = {source: value for source, value in self.ids.items() if value}
-        self.other_titles = [t for t in _distinct(self.other_titles, MAX_TITLE) if t != self.title]
+        self.korean_title, self.series = tidy(self.korean_title)[:MAX_TITLE], tidy(self.series)[:MAX_NAME]
+        others = _distinct([*self.other_titles, self.korean_title], MAX_TITLE)
+        self.other_titles = [title for title in others if title != self.title]
+        self.keywords = _distinct([keyword.lower() for keyword in self.keywords], MAX_LABEL)
+        self.minimum_age = None if self.minimum_age is None else min(max(self.minimum_age, 0), ADULT_AGE)
+        self.series_part = (
+            self.series_part if self.series and 0 < (self.series_part or 0) <= MAX_PART else None
+        )
         self.genres = list(_genre_names(*self.genres))
-        self.directors, self.cast = _distinct(self.directors, MAX_NAME), _distinct(self.cast, MAX_NAME)
+        self.directors, self.leads = _distinct(self.directors, MAX_NAME), _distinct(self.leads, MAX_NAME)
+        self.cast = _distinct([*self.leads, *self.cast], MAX_NAME)
         self.runtime = self.runtime if self.runtime and 0 < self.runtime <= MAX_RUNTIME else None
         language = tidy(self.language).removesuffix(" language")[:MAX_LABEL]
         self.language = _LANGUAGE_NAMES.get(language) or capwords(language)

@@ -1,16 +1,20 @@
-"""Writing records into the catalogue. An automatic source only fills gaps; staff's word replaces."""
+"""Writing records into the catalogue.
+
+A source fills gaps and replaces what is model-labelled. Staff's word replaces anything.
+"""
 
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from operator import attrgetter
+from itertools import chain
 from typing import Any
 
 from django.db.models import Model, Q
 from django.utils.text import slugify
 
-from catalog.models import Credit, DeletedId, Genre, Movie, OtherTitle, OutsideId, Person
+from catalog.models import Credit, DeletedId, Genre, Movie, OtherTitle, OutsideId, name_key
+from catalog.movies.credits import CREDIT_FIELDS, ROLES, write_credits
 from catalog.movies.linking import Links
 from catalog.movies.records import MAX_LABEL, MovieRecord
 from catalog.movies.refreshing import refresh_movies
@@ -19,14 +23,16 @@ from catalog.signals import movies_arrived
 from recsite.core.batches import batches
 from recsite.core.bulk import Turns, add_rows, create_rows, update_rows
 
-COLUMNS = ["title", "year", "runtime", "language", "plot", "fame"]
-ROLES = {"directors": Credit.Role.DIRECTOR.value, "cast": Credit.Role.ACTOR.value}
+COLUMNS = [
+    *("title", "korean_title", "year", "runtime", "language", "plot", "keywords"),
+    *("minimum_age", "series", "series_part", "fame", "reputation"),
+]
+FIELDS = [*COLUMNS, "genres", *CREDIT_FIELDS]
 PUBLIC_SOURCES = {OutsideId.IMDB, OutsideId.TMDB, OutsideId.WIKIDATA}
 MOVIES_A_TRANSACTION = 2000
 GenreLink: type[Model] = Movie.genres.through
-# A film's columns, its "genres", "cast", "directors" and other "titles", and its ids by their source.
+# A film's columns, its other FIELDS and other "titles", and its ids by their source.
 Held = dict[str, Any]
-_columns = attrgetter(*COLUMNS)
 
 
 @dataclass
@@ -85,17 +91,20 @@ def _add_movies(records: list[MovieRecord], as_staff: bool) -> list[int]:
     genres = _genres(records)
     rows = (
         (
-            *_columns(record),
+            *_cells(record, COLUMNS),
             json.dumps(_given(record)) if as_staff else "[]",
+            json.dumps(_given(record)) if record.model_labelled else "[]",
             json.dumps(sorted({genres[name].name for name in record.genres})),
             record.ids.get(OutsideId.IMDB, ""),
         )
         for record in records
     )
-    movie_ids = create_rows(Movie, [*COLUMNS, "edited_fields", "genre_names", "imdb_id"], rows)
+    names = [*COLUMNS, "edited_fields", "labelled_fields", "genre_names", "imdb_id"]
+    movie_ids = create_rows(Movie, names, rows)
     by_movie = dict(zip(movie_ids, records, strict=True))
     _add_genres(by_movie)
-    add_credits(dict.fromkeys(ROLES, by_movie))
+    credited = {pk: record for pk, record in by_movie.items() if record.cast or record.directors}
+    write_credits(credited, {name: set(credited) for name in CREDIT_FIELDS})
     _add_other_titles((pk, title) for pk, record in by_movie.items() for title in record.other_titles)
     gained = Counter(_add_ids((pk, *pair) for pk, record in by_movie.items() for pair in record.ids.items()))
     refresh_movies(pk for pk, record in by_movie.items() if gained[pk] < len(record.ids))
@@ -104,43 +113,71 @@ def _add_movies(records: list[MovieRecord], as_staff: bool) -> list[int]:
 
 def _update_movies(records: dict[int, MovieRecord], as_staff: bool) -> int:
     """Tell how many films changed."""
-    writes: dict[str, dict[int, MovieRecord]] = defaultdict(dict)  # By field.
-    ids, titles, edits = [], [], []
+    writes: dict[str, set[int]] = defaultdict(set)  # Movie ids by field
+    ids, titles, marks, credited = [], [], [], {}
     for pk, movie in _lock_movies(records).items():
-        record, edited = records[pk], [] if as_staff else movie["edited_fields"]
-        if movie["credits_model_labelled"] and record.cast and not record.model_labelled:
-            movie["cast"] = movie["directors"] = []
-        for name in _given(record):
-            if name not in edited and _should_write(getattr(record, name), movie[name], as_staff):
-                writes[name][pk] = record
-        ids += [(pk, *pair) for pair in _new_ids(record, movie, edited)]
-        if "other_titles" not in edited:
+        record, edited, labelled = records[pk], set(movie["edited_fields"]), set(movie["labelled_fields"])
+        closed = set() if as_staff else _closed_fields(edited)
+        taken = {
+            name for name in _given(record) if name not in closed and _yields(movie, name, record, as_staff)
+        }
+        for name in taken:
+            if _differs(name, getattr(record, name), movie[name]):
+                writes[name].add(pk)
+        if taken.intersection(CREDIT_FIELDS) or (record.identities and closed.isdisjoint(ROLES)):
+            credited[pk] = record
+        ids += [(pk, *pair) for pair in _new_ids(record, movie, closed)]
+        if "other_titles" not in closed:
             titles += [(pk, title) for title in _new_titles(record, movie, renamed=pk in writes["title"])]
-        if as_staff:
-            edits.append((pk, json.dumps(sorted({*movie["edited_fields"], *_given(record)}))))
-    update_rows(Movie, ["edited_fields"], edits)
-    changed = {*_write_fields(writes), *_add_ids(ids), *_add_other_titles(titles)}
+        after = (
+            edited | taken if as_staff else edited,
+            labelled | taken if record.model_labelled else labelled - taken,
+        )
+        if after != (edited, labelled):
+            marks.append((pk, *(json.dumps(sorted(names)) for names in after)))
+    update_rows(Movie, ["edited_fields", "labelled_fields"], marks)
+    for name in COLUMNS:
+        update_rows(Movie, [name], ((pk, *_cells(records[pk], [name])) for pk in writes[name]))
+    GenreLink._default_manager.filter(movie_id__in=writes["genres"]).delete()
+    _add_genres({pk: records[pk] for pk in writes["genres"]})
+    write_credits(credited, writes)
+    changed = {*chain(*writes.values()), *_add_ids(ids), *_add_other_titles(titles)}
     refresh_movies(changed)
     return len(changed)
 
 
-def _write_fields(writes: dict[str, dict[int, MovieRecord]]) -> set[int]:
-    for name in COLUMNS:
-        update_rows(Movie, [name], ((pk, getattr(record, name)) for pk, record in writes[name].items()))
-    GenreLink._default_manager.filter(movie_id__in=writes["genres"]).delete()
-    _add_genres(writes["genres"])
-    for name, role in ROLES.items():
-        Credit.objects.filter(movie_id__in=writes[name], role=role).delete()
-    # The mark goes once no model-labelled credit can be left.
-    replaced = Movie.objects.filter(pk__in=writes["cast"], credits_model_labelled=True)
-    replaced.filter(credits=None).update(credits_model_labelled=False)
-    add_credits({name: writes[name] for name in ROLES})
-    return {pk for movies in writes.values() for pk in movies}
+def _closed_fields(edited: set[str]) -> set[str]:
+    return edited | {"leads"} if "cast" in edited else edited
 
 
-def _new_ids(record: MovieRecord, movie: Held, edited: list[str]) -> list[tuple[str, str]]:
-    closed = PUBLIC_SOURCES if "outside_ids" in edited else ()
-    return [(s, value) for s, value in record.ids.items() if s not in closed and value not in movie[s]]
+def _yields(movie: Held, name: str, record: MovieRecord, as_staff: bool) -> bool:
+    """Tell whether the film's value gives way to the record's."""
+    if name == "fame" and not as_staff:
+        return record.fame > movie[name]  # Each source sees only some of the signs of it.
+    return as_staff or not _is_known(name, movie[name]) or name in movie["labelled_fields"]
+
+
+def _differs(name: str, new: Any, old: Any) -> bool:
+    if name in CREDIT_FIELDS:
+        new, old = ([name_key(person) for person in people] for people in (new, old))
+    return set(new) != set(old) if name in ("genres", *ROLES) else new != old
+
+
+def _given(record: MovieRecord) -> list[str]:
+    return sorted(name for name in FIELDS if _is_known(name, getattr(record, name)))
+
+
+def _is_known(name: str, value: object) -> bool:
+    return value is not None if name == "minimum_age" else bool(value)
+
+
+def _cells(record: MovieRecord, names: list[str]) -> list[Any]:
+    return [json.dumps(record.keywords) if name == "keywords" else getattr(record, name) for name in names]
+
+
+def _new_ids(record: MovieRecord, movie: Held, closed: set[str]) -> list[tuple[str, str]]:
+    barred = PUBLIC_SOURCES if "outside_ids" in closed else ()
+    return [(s, value) for s, value in record.ids.items() if s not in barred and value not in movie[s]]
 
 
 def _new_titles(record: MovieRecord, movie: Held, *, renamed: bool) -> list[str]:
@@ -151,23 +188,16 @@ def _new_titles(record: MovieRecord, movie: Held, *, renamed: bool) -> list[str]
     )
 
 
-def _given(record: MovieRecord) -> list[str]:
-    return sorted(name for name in [*COLUMNS, "genres", *ROLES] if getattr(record, name))
-
-
-def _should_write(new: object, old: object, as_staff: bool) -> bool:
-    if not old or not as_staff:
-        return not old
-    return set(new) != set(old) if isinstance(new, list) and isinstance(old, list) else new != old
-
-
 def _lock_movies(movie_ids: Iterable[int]) -> dict[int, Held]:
     movies = Movie.objects.filter(pk__in=list(movie_ids)).order_by("id").select_for_update(no_key=True)
-    rows = movies.values("id", *COLUMNS, "genre_names", "edited_fields", "credits_model_labelled")
+    rows = movies.values("id", *COLUMNS, "genre_names", "edited_fields", "labelled_fields")
     held: dict[int, Held] = {row["id"]: defaultdict(list, row, genres=row["genre_names"]) for row in rows}
     names, theirs = {role: name for name, role in ROLES.items()}, Q(movie_id__in=held)
-    for pk, role, person in Credit.objects.filter(theirs).values_list("movie_id", "role", "person__name"):
+    credits = Credit.objects.filter(theirs).in_billing_order()
+    for pk, role, person, billing in credits.values_list("movie_id", "role", "person__name", "billing"):
         held[pk][names[role]].append(person)
+        if billing is not None:
+            held[pk]["leads"].append(person)
     for pk, title in OtherTitle.objects.filter(theirs).values_list("movie_id", "title"):
         held[pk]["titles"].append(title)
     for pk, source, value in OutsideId.objects.filter(theirs).values_list("movie_id", "source", "value"):
@@ -188,24 +218,6 @@ def _add_genres(records: dict[int, MovieRecord]) -> None:
     genres = _genres(records.values())
     rows = ((pk, genres[name].pk) for pk, record in records.items() for name in record.genres)
     add_rows(GenreLink, ["movie_id", "genre_id"], rows)
-
-
-def add_credits(records_by_field: dict[str, dict[int, MovieRecord]]) -> None:
-    credits = [
-        (pk, ROLES[name], person)
-        for name, records in records_by_field.items()
-        for pk, record in records.items()
-        for person in getattr(record, name)
-    ]
-    names = sorted({person for _, _, person in credits})
-    people: dict[str, int] = {}
-    for batch in batches(names):
-        people.update(Person.objects.filter(name__in=batch).order_by("-id").values_list("name", "id"))
-    new = [name for name in names if name not in people]
-    people.update(zip(new, create_rows(Person, ["name"], zip(new)), strict=True))
-    add_rows(Credit, ["movie_id", "role", "person_id"], ((pk, role, people[p]) for pk, role, p in credits))
-    labelled = [pk for movies in records_by_field.values() for pk in movies if movies[pk].model_labelled]
-    Movie.objects.filter(pk__in=labelled).update(credits_model_labelled=True)
 
 
 def _add_other_titles(rows: Iterable[tuple[int, str]]) -> list[int]:

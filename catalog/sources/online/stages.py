@@ -65,7 +65,7 @@ class Stages:
 
     def credits(self, asked: set[str]) -> Iterator[Step]:
         cast = Credit.objects.filter(movie=OuterRef("pk"), role=Credit.Role.ACTOR)
-        movies = Movie.objects.filter(~Exists(cast) | Q(credits_model_labelled=True))
+        movies = Movie.objects.filter(~Exists(cast) | Q(labelled_fields__icontains='"cast"'))
         return _movie_steps("credits", movies.exclude(edited_fields__icontains='"cast"'), asked, self._fill)
 
     def posters(self, asked: set[str]) -> Iterator[Step]:

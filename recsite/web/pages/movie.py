@@ -5,6 +5,7 @@ from urllib.parse import quote_plus
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
 from catalog.models import Credit, Movie, OutsideId
@@ -24,6 +25,21 @@ ELSEWHERE = {
     OutsideId.IMDB: ("IMDb", "https://www.imdb.com/title/", "https://www.imdb.com/find/?q="),
     OutsideId.TMDB: ("TMDB", "https://www.themoviedb.org/movie/", "https://www.themoviedb.org/search?query="),
 }
+# What a page calls each fact that it shows.
+FACTS = {
+    "year": _("year"),
+    "runtime": _("length"),
+    "language": _("language"),
+    "minimum_age": _("minimum age"),
+    "genres": _("genres"),
+    "directors": _("directors"),
+    "cast": _("cast"),
+    "leads": _("leading parts"),
+    "plot": _("premise"),
+    "keywords": _("keywords"),
+    "series": _("series"),
+    "korean_title": _("Korean title"),
+}
 
 
 @not_stored
@@ -32,10 +48,12 @@ def movie(request: HttpRequest, pk: int) -> HttpResponse:
     movie, viewer = get_object_or_404(Movie, pk=pk), Viewer(request.user)
     similar = find_similar(viewer, movie, limit=SIMILAR_MOVIES)
     marks = read_marks(request.user, [pk, *(other.movie.pk for other in similar)])
-    credits = movie.credits.select_related("person").annotate(movies=Count("person__credits")).order_by("id")
+    credits = (
+        movie.credits.select_related("person").annotate(movies=Count("person__credits")).in_billing_order()
+    )
     cast = [credit for credit in credits if credit.role == Credit.Role.ACTOR]
     if len(cast) > LEADING_CAST:  # Long casts come in alphabetical order, which would bury their stars.
-        cast.sort(key=lambda credit: -credit.movies)
+        cast.sort(key=lambda credit: (False, 0) if credit.billing is not None else (True, -credit.movies))
     leading = LEADING_CAST if len(cast) > LEADING_CAST + FEW_MORE else len(cast)
     context = {
         "movie": movie,
@@ -46,6 +64,7 @@ def movie(request: HttpRequest, pk: int) -> HttpResponse:
         "cast": [credit.person for credit in cast[:leading]],
         "more_cast": [credit.person for credit in cast[leading:]],
         "bars": spread_bars(movie.public_spread or []),
+        "labelled": [words for name, words in FACTS.items() if name in movie.labelled_fields],
         "links": _links(movie),
         "similar": [Card(other.movie, marks[other.movie.pk], note=_in_common(other)) for other in similar],
     }

@@ -127,7 +127,7 @@ def test_films_follow_their_genres(admin_client):
 
 
 def test_model_labelled_credits_are_marked(admin_client):
-    make_movie(cast=["A Guess"], credits_model_labelled=True)
+    make_movie(cast=["A Guess"], labelled_fields=["cast"])
     assert "Model-labelled" in admin_client.get(url(Movie)).text
     assert "(model-labelled)" in admin_client.get(url(Person, "change", Person.objects.get().pk)).text
 

@@ -46,7 +46,7 @@ def test_nothing_is_lost_in_a_merge(member, stranger):
 
 @pytest.mark.parametrize("keep_labelled", [True, False])
 def test_recorded_credits_win_over_model_labelled_ones(keep_labelled):
-    movies = [make_movie(cast=["Recorded"]), make_movie(cast=["A Guess"], credits_model_labelled=True)]
+    movies = [make_movie(cast=["Recorded"]), make_movie(cast=["A Guess"], labelled_fields=["cast"])]
     merge_movies(keep=movies.pop(keep_labelled), duplicates=movies)
     movie = Movie.objects.get()
     assert (names(movie, "actor"), movie.credits_model_labelled) == (["Recorded"], False)

@@ -4,7 +4,7 @@ from tests.factories import make_movie, rate
 
 
 def test_a_plain_read_gives_what_the_orm_does(member):
-    heat = make_movie("Heat", 1995, genres=["Crime", "Drama"], runtime=170, credits_model_labelled=True)
+    heat = make_movie("Heat", 1995, genres=["Crime", "Drama"], runtime=170, labelled_fields=["cast"])
     bare = make_movie("Untitled", None)
     rate(member, {heat: 4})
 

@@ -54,7 +54,7 @@ def test_a_film_arrives_whole_however_the_file_was_saved(text, encoding):
 
 def test_the_file_replaces_what_it_gives_and_counts_as_an_edit():
     movie = make_movie(
-        "The Matrix", 1999, cast=["Wrong"], genres=["Action"], runtime=1, credits_model_labelled=True
+        "The Matrix", 1999, cast=["Wrong"], genres=["Action"], runtime=1, labelled_fields=["cast"]
     )
     upload('title,year,cast,genres,runtime\n"matrix, the",1999,Keanu Reeves,,136\n')
     store_records([MovieRecord("The Matrix", cast=["Another"])], {0: movie.pk})

@@ -80,7 +80,7 @@ def test_notable_films_are_added_for_each_year_since_the_catalogue_ends(wikidata
 
 def test_credits_are_filled_by_id_or_title_but_never_guessed_or_overwritten(wikidata):
     by_id = make_movie("Se7en", 1995, ids={"imdb": "tt0114369"}, runtime=100)
-    by_title = make_movie("Deadpool", 2016, cast=["A Guess"], credits_model_labelled=True)
+    by_title = make_movie("Deadpool", 2016, cast=["A Guess"], labelled_fields=["cast"])
     doubtful, edited = make_movie("Chaos", 2005), make_movie("Heat", 1995)
     record_edit(movie_ids=[edited.pk], fields=["cast"])
     wikidata.add("Seven", 1995, imdb="tt0114369", P161=["Brad Pitt"])
