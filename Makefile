@@ -5,8 +5,9 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python;
 HOST = 127.0.0.1
 PORT ?= 8000
 PIP = .venv/bin/python -m pip --disable-pip-version-check
+PYTEST = .venv/bin/python -m pytest -q --numprocesses auto --maxprocesses 8 --dist worksteal
 
-.PHONY: install run test lint
+.PHONY: install run test test-all lint
 
 install: .venv/.installed
 
@@ -14,7 +15,10 @@ run: .venv/.installed
 	@exec .venv/bin/python manage.py demo --host $(HOST) --port $(PORT)
 
 test: .venv/.installed-for-test
-	.venv/bin/python -m pytest
+	$(PYTEST) -m "not slow"
+
+test-all: .venv/.installed-for-test
+	$(PYTEST) $(if $(MARKS),-m "$(MARKS)")
 
 lint: .venv/.installed-for-lint
 	.venv/bin/ruff check .

@@ -10,6 +10,17 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark what needs a browser as slow, and what is worth repeating on PostgreSQL and Redis."""
+    for item in items:
+        uses = {*getattr(item, "fixturenames", ()), *(mark.name for mark in item.iter_markers())}
+        if "browser" in uses:
+            item.add_marker("slow")
+        elif uses & {"db", "transactional_db", "django_db", "slow"} and "on_sqlite" not in uses:
+            item.add_marker("database")
+
+
 @pytest.fixture(autouse=True)
 def _own_files_and_cache(settings, tmp_path_factory):
     settings.MEDIA_ROOT = tmp_path_factory.mktemp("files")

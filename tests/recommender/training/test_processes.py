@@ -24,7 +24,7 @@ from tests.factories import make_movie, make_rater, rate
 from tests.processes import POSTGRES_URL, ROOT, Site, wait_for
 from tests.recommender.training.steps import add_a_rater, damage, let_the_lease_lapse, live, original_folder
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 PATIENCE = 300  # Seconds. The first worker may have kernels to compile, at a low priority.
 
 

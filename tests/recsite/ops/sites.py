@@ -14,7 +14,7 @@ OLD_FOLDERS = Path(__file__).with_name("old_folders")
 PLANT = """
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from recommender.serving.movie_nights import start_night
+from recommender.feedback.movie_nights import start_night
 from recommender.training.pipeline import train_now
 from recsite.accounts.tokens import create_token
 from tests.factories import make_user, rate

@@ -8,6 +8,8 @@ import pytest
 
 from tests.processes import POSTGRES_URL, Site
 
+pytestmark = pytest.mark.slow
+
 # Every row of every table as Django reads it, and every stored file.
 CONTENTS = """
 import hashlib, json

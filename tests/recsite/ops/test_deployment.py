@@ -9,6 +9,8 @@ from django.db import OperationalError, connection
 
 from tests.processes import ROOT, Process, Site, free_port
 
+pytestmark = pytest.mark.slow
+
 PACKAGES = ["catalog", "recommender", "recsite"]
 
 

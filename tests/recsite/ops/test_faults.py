@@ -1,7 +1,11 @@
 """A short run of benchmarks/load_and_faults.py."""
 
+import pytest
+
 from benchmarks.load_and_faults import Rig, failures
 from tests.processes import POSTGRES_URL, Site, cut_connections
+
+pytestmark = pytest.mark.slow
 
 
 def test_members_carry_on_and_jobs_resume_whatever_is_killed(original, tmp_path):

@@ -8,7 +8,7 @@ import requests
 
 from tests.processes import POSTGRES_URL, Site, free_port, postgres_database, s3_bucket, start_redis, wait_for
 
-pytestmark = pytest.mark.skipif(not POSTGRES_URL, reason="Needs DATABASE_URL.")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not POSTGRES_URL, reason="Needs DATABASE_URL.")]
 
 ENOUGH_RATERS_TO_TUNE = """
 from tests.factories import make_rater, rate

@@ -9,6 +9,8 @@ from tests.factories import PASSWORD
 from tests.processes import Site
 from tests.recsite.ops.sites import OLD_FOLDERS
 
+pytestmark = pytest.mark.slow
+
 READ_EVERY_TABLE = """
 from django.apps import apps
 for model in apps.get_models():

@@ -16,6 +16,8 @@ from recsite.ops.addresses import host_names
 from tests.factories import PASSWORD
 from tests.processes import Site, free_port, wait_for
 
+pytestmark = pytest.mark.slow
+
 
 def is_alive(pid):
     state = os.popen(f"ps -o stat= -p {pid}").read()

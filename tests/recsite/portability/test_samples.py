@@ -47,7 +47,7 @@ def _movielens_movies(django_db_setup, django_db_blocker, tmp_path_factory):
         transaction.set_rollback(True)
 
 
-@pytest.mark.usefixtures("_movielens_films")
+@pytest.mark.usefixtures("_movielens_movies")
 class TestAgainstMovieLens:
     @pytest.mark.parametrize("name", EXPECTED)
     def test_the_result_is_exactly_as_expected(self, name):

@@ -1,10 +1,14 @@
 """An import on a real worker."""
 
+import pytest
+
 from tests.processes import Site
+
+pytestmark = pytest.mark.slow
 
 UPLOAD_AND_KILL_MIDWAY = """
 import os, signal, time
-from recsite.portability.uploading import start_import
+from recsite.portability.imports.uploading import start_import
 from tests.factories import make_user
 from tests.recsite.portability.files import SHEET, upload
 Movie.objects.bulk_create(Movie(title=f"Film {n}", year=2000) for n in range(6000))

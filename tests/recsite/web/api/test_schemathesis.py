@@ -9,6 +9,8 @@ from django.core.signals import request_started
 from tests.api_client import ROOT, ApiClient
 from tests.recsite.web.api.operations import operations
 
+pytestmark = pytest.mark.slow
+
 CONFIG = Path(__file__).with_name("schemathesis.toml")
 
 

@@ -52,7 +52,7 @@ def test_average_and_spread_need_five_raters(client, db, raters, public):
 
 def test_film_page_links_out_and_marks_model_labelled_credits(client, db):
     ids = {"imdb": "tt0113277", "tmdb": "949"}
-    movie = make_movie(cast=["Al Pacino"], runtime=170, ids=ids, credits_model_labelled=True)
+    movie = make_movie(cast=["Al Pacino"], runtime=170, ids=ids, labelled_fields=["cast"])
     page = client.get(movie.get_absolute_url()).text
     for expected in ("imdb.com/title/tt0113277", "themoviedb.org/movie/949", "Model-labelled", "2 h 50 min"):
         assert expected in page
