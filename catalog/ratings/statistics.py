@@ -17,6 +17,7 @@ from recsite.core.bulk import Turns, update_rows
 
 # Acclaim is the mean after adding this many middling ratings, so five fans don't outrank a classic.
 PRIOR_RATINGS, PRIOR_STARS = 20, 3.2
+WELL_KNOWN = 0.5  # Below this, fame says too little about how many would rate a film.
 
 
 def adjust_spreads(changes: Iterable[tuple[int, float, int]]) -> None:
@@ -64,15 +65,26 @@ def _tally(ratings: RatingQuerySet) -> Iterable[tuple[int, float, int]]:
 
 def update_sort_keys() -> None:
     """Set popularity and acclaim. Both ignore a film's ratings while they are too few to be shown."""
-    rows = []
-    for pk, spread, fame, *old in Movie.objects.values_list("id", "spread", "fame", "popularity", "acclaim"):
-        new = [fame, 0]
-        if (count := sum(spread)) >= MIN_RATERS:
-            stars = sum(map(mul, STAR_VALUES, spread))
-            new = [count + fame, (stars + PRIOR_RATINGS * PRIOR_STARS) / (count + PRIOR_RATINGS)]
-        if new != old:
+    movies = list(Movie.objects.values_list("id", "spread", "fame", "popularity", "acclaim"))
+    counts = [count if (count := sum(spread)) >= MIN_RATERS else 0 for _, spread, *_ in movies]
+    expected, rows = _expected_counts([fame for _, _, fame, *_ in movies], counts), []
+    for (pk, spread, fame, *old), count in zip(movies, counts, strict=True):
+        stars = sum(map(mul, STAR_VALUES, spread))
+        acclaim = (stars + PRIOR_RATINGS * PRIOR_STARS) / (count + PRIOR_RATINGS) if count else 0
+        if (new := [max(count, expected[fame]) + fame, acclaim]) != old:
             rows.append((pk, *new))
     turns = Turns()
     for batch in batches(rows):
         with turns.take():
             update_rows(Movie, ["popularity", "acclaim"], batch)
+
+
+def _expected_counts(fames: list[float], counts: list[int]) -> dict[float, int]:
+    """Give the nth most famous film the count of the nth most rated. Equals take the lowest of theirs.
+
+    So a famous film that came out after the site's raters left still stands among the well known.
+    """
+    ranked, expected = sorted(counts, reverse=True), {}
+    for place, fame in enumerate(sorted(fames, reverse=True)):
+        expected[fame] = ranked[place] if fame >= WELL_KNOWN else 0
+    return expected

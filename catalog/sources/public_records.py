@@ -8,11 +8,8 @@ from pathlib import Path
 
 from django.core.exceptions import ValidationError
 
-from catalog.models import Movie, OutsideId
-from catalog.movies.linking import link_records
+from catalog.models import OutsideId
 from catalog.movies.records import MovieRecord, main_language, split_names
-from catalog.movies.storing import settle_catalogue, store_records, worth_adding
-from recsite.core.progress import Progress, Report, silent
 
 _DISAMBIGUATION = re.compile(r" \((?:\d{4} )?film\)$")
 _NOT_A_PERSON = re.compile(r"list of .*|art director|dialogue writer")
@@ -21,25 +18,6 @@ _QUERY = """
            Metacritic, Awards, Oscars, Reviews, BoxOffice
     FROM omdb LEFT JOIN tomatoes USING (ID) ORDER BY omdb.ID
 """
-
-
-def enrich(*, add_films: bool = False, progress: Progress = silent) -> Report:
-    """Fill the gaps in the catalogue's films. With `add_films`, also add the records it lacks."""
-    progress("Reading the public-domain film records")
-    records = read_public_records()
-    progress(f"Matching {len(records):,} records to the catalogue")
-    links = link_records(records, loosely=True)
-    missing = worth_adding(records, links) if add_films else []
-    progress(f"Storing the details of {len(links.movie_ids) + len(missing):,} films")
-    stored = store_records(records, links.movie_ids, add=missing)
-    settle_catalogue()
-    report = Report()
-    report.done.update({"films matched": len(links.movie_ids), "films given new details": stored.changed})
-    if add_films:
-        report.done["films added"] = stored.added
-    report.skipped["records that could not be told apart from another film"] = len(links.doubtful)
-    report.skipped["films that have no record"] = Movie.objects.count() - len(stored.movie_ids)
-    return report
 
 
 def read_public_records() -> list[MovieRecord]:

@@ -1,18 +1,18 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from catalog.sources.public_records import enrich
+from catalog.sources.enriching import enrich
 from recsite.core.commands import ReportingCommand
 from recsite.core.progress import Report
 
 
 class Command(ReportingCommand):
-    help = "Add cast, directors, runtime, language and missing IMDb ids from public-domain records, offline."
+    help = "Fill in what films lack from public-domain records and the starter catalogue, offline."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         mode = parser.add_mutually_exclusive_group()
         mode.add_argument(
-            "--add-films", action="store_true", help="also add the recorded films that the catalogue lacks"
+            "--add-films", action="store_true", help="also add their films that the catalogue lacks"
         )
         mode.add_argument(
             "--online",

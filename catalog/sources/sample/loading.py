@@ -12,6 +12,7 @@ from django.utils import timezone
 from catalog.models import DataSet, Movie, Rating
 from catalog.movies.dataset_ids import ItemIds
 from catalog.ratings.writing import RatingValue, apply_ratings
+from catalog.sources.starter.table import edition
 from recsite.accounts.models import User
 from recsite.core.progress import Progress
 
@@ -37,7 +38,8 @@ TASTE = {
 def load_sample(progress: Progress) -> bool:
     """Tell whether this call loaded anything."""
     dataset = DataSet.objects.exclude(sample_loaded=None).first()
-    if dataset and (dataset.sample_loaded or dataset.raters_removed_at):
+    needs_ratings = not (dataset and (dataset.sample_loaded or dataset.raters_removed_at))
+    if dataset and not needs_ratings and dataset.starter_edition == edition():
         return False
     if not DataSet.objects.exists() and Movie.objects.exists():
         return False  # The owner started this site without outside raters.
@@ -45,15 +47,19 @@ def load_sample(progress: Progress) -> bool:
         raise ValidationError(
             "The sample data is not installed: pip install 'rdatasets>=0.2.10' 'bokeh-sampledata>=2026.3'"
         )
-    from catalog.sources.sample.data import load_movies_and_ratings  # Later starts need not load pandas.
+    from catalog.sources.sample import data  # Later starts need not load pandas.
 
     if dataset is None:
         name = _free_name(DATASET, DataSet.objects.values_list("name", flat=True))
         dataset = DataSet.objects.create(name=name, sample_loaded=False)
-    load_movies_and_ratings(dataset.name, progress)
-    with transaction.atomic():
-        _create_member(dataset.name)
-        DataSet.objects.filter(pk=dataset.pk).update(sample_loaded=True)
+    row = DataSet.objects.filter(pk=dataset.pk)
+    if needs_ratings:
+        data.load_movies_and_ratings(dataset.name, progress)
+        with transaction.atomic():
+            _create_member(dataset.name)
+            row.update(sample_loaded=True)
+    data.add_offline_movies(progress)
+    row.update(starter_edition=edition())
     return True
 
 

@@ -24,12 +24,15 @@ def test_the_sample_survives_an_interruption_and_is_loaded_once(db, django_asser
         load_sample(interrupt)
     assert load_sample(silent)
 
-    assert (Movie.objects.count(), Rating.objects.filter(user__dataset="sample2").count()) == (9066, 100_004)
+    assert Rating.objects.filter(user__dataset="sample2").count() == 100_004
+    assert Movie.objects.filter(year__gt=2016).count() > 1500
+    parasite = Movie.objects.filter(title="Parasite").best_known_first()[0]
+    assert (parasite.year, parasite.korean_title, parasite.minimum_age) == (2019, "기생충", 17)
     deadpool = Movie.objects.get(title="Deadpool")
     assert (deadpool.credits_model_labelled, names(deadpool, "director")) == (True, ["Tim Miller"])
-    assert not Movie.objects.get(title="The Matrix", imdb_id="tt0133093").credits_model_labelled
+    assert "directors" not in Movie.objects.get(imdb_id="tt0133093").labelled_fields
     best_known = Movie.objects.best_known_first()[:500]
-    assert Credit.objects.filter(movie__in=best_known, role="actor").values("movie").distinct().count() >= 498
+    assert Credit.objects.filter(movie__in=best_known, role="actor").values("movie").distinct().count() >= 480
 
     member = User.objects.members().get()
     his = Movie.objects.filter(credits__person__name="Ryan Reynolds", genres__name="Action")

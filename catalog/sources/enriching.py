@@ -1,0 +1,39 @@
+"""Filling the catalogue from the offline sources: the public records, then the starter catalogue."""
+
+from collections.abc import Callable
+
+from catalog.models import Movie, OutsideId
+from catalog.movies.linking import link_records
+from catalog.movies.records import MovieRecord
+from catalog.movies.storing import settle_catalogue, store_records, worth_adding
+from catalog.sources.public_records import read_public_records
+from catalog.sources.starter.table import read_starter_records
+from recsite.core.progress import Progress, Report, silent
+
+Choice = Callable[[MovieRecord], bool]
+
+
+def enrich(*, add_films: bool = False, progress: Progress = silent) -> Report:
+    """Fill the gaps in the catalogue's films. With `add_films`, also add the films that it lacks."""
+    return enrich_and_add(lambda record: add_films, progress)
+
+
+def enrich_and_add(is_wanted: Choice, progress: Progress) -> Report:
+    report, matched = Report(), set[int]()
+    for name, read, own_source in (
+        ("the public-domain film records", read_public_records, ""),
+        ("the starter catalogue", read_starter_records, OutsideId.STARTER),
+    ):
+        progress(f"Reading {name}")
+        records = read()
+        links = link_records(records, own_source=own_source, loosely=True)
+        missing = [at for at in worth_adding(records, links) if is_wanted(records[at])]
+        progress(f"Storing the details of {len(links.movie_ids) + len(missing):,} films")
+        stored = store_records(records, links.movie_ids, add=missing)
+        matched.update(stored.movie_ids.values())
+        report.done.update({f"films matched to {name}": len(links.movie_ids)})
+        report.done.update({"films given new details": stored.changed, "films added": stored.added})
+        report.skipped["records that could not be told apart from another film"] += len(links.doubtful)
+    settle_catalogue()
+    report.skipped["films that have no record"] = Movie.objects.count() - len(matched)
+    return report
