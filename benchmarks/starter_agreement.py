@@ -2,9 +2,9 @@
 
     python -m benchmarks.starter_agreement FACTS.csv [--list]
 
-The table has the columns title, year, first_director, cast and genres, with | between names. A starter film is
-compared with the row of its title and a year within two, where there is just one. Names agree if they are nearly
-the same in any order of words, which allows for middle initials and romanisation.
+The table has the columns title, year, first_director, cast and genres, with | between names. A starter film
+is compared with the row of its title and a year within two, where there is just one. Names agree if they
+are nearly the same in any order of words, which allows for middle initials and romanisation.
 """
 
 import argparse
