@@ -3,12 +3,12 @@
 from datetime import datetime
 from typing import Any, Literal, TypedDict
 
-from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.request import Request
 
 from catalog.api.cards import MovieCard, movie_cards
-from catalog.models import HiddenMovie, Movie
+from catalog.models import HiddenMovie
+from catalog.movies.lookup import get_movie_or_404
 from catalog.ratings.lists import add_to_watchlist, hide_movie, remove_from_watchlist, unhide_movie
 from recsite.accounts.api.views import MemberView
 from recsite.core.api.endpoints import endpoint
@@ -30,12 +30,12 @@ class WatchlistEntryView(MemberView):
     @endpoint()
     def put(self, request: Request, movie_id: int) -> None:
         """Put a film on the watchlist, which keeps it out of the picks."""
-        add_to_watchlist(user=self.member, movie=get_object_or_404(Movie, pk=movie_id))
+        add_to_watchlist(user=self.member, movie=get_movie_or_404(self.member, movie_id))
 
     @endpoint()
     def delete(self, request: Request, movie_id: int) -> None:
         """Take a film off the watchlist, if it is there."""
-        remove_from_watchlist(user=self.member, movie=get_object_or_404(Movie, pk=movie_id))
+        remove_from_watchlist(user=self.member, movie=get_movie_or_404(self.member, movie_id))
 
 
 class HiddenMoviesView(MemberView):
@@ -59,9 +59,13 @@ class HiddenMovieView(MemberView):
     @endpoint(body=HidingSerializer)
     def put(self, request: Request, body: dict[str, Any], movie_id: int) -> None:
         """Hide a film, as “not interested” or “seen it”."""
-        hide_movie(user=self.member, movie=get_object_or_404(Movie, pk=movie_id), **body)
+        hide_movie(
+            user=self.member,
+            movie=get_movie_or_404(self.member, movie_id),
+            **body,
+        )
 
     @endpoint()
     def delete(self, request: Request, movie_id: int) -> None:
         """Show a film again, if it was hidden."""
-        unhide_movie(user=self.member, movie=get_object_or_404(Movie, pk=movie_id))
+        unhide_movie(user=self.member, movie=get_movie_or_404(self.member, movie_id))

@@ -108,7 +108,12 @@ class MoviesView(CatalogueView):
         def read(offset: int, count: int) -> list[MovieCard]:
             filters, sort = read_filter(query), query.get("sort", "")
             found = browse_movies(
-                search=query["search"], filters=filters, sort=sort, offset=offset, limit=count
+                search=query["search"],
+                filters=filters,
+                sort=sort,
+                offset=offset,
+                limit=count,
+                user=request.user,
             )
             return movie_cards(request, found)
 

@@ -51,7 +51,9 @@ class RatingBatchView(MemberView):
         """
         rows = body["ratings"]
         valid = {place: row for place, row in enumerate(rows) if not isinstance(row, Exception)}
-        movies = Movie.objects.filter(pk__in=[movie_id for movie_id, _ in valid.values()])
+        movies = Movie.objects.visible_to(self.member).filter(
+            pk__in=[movie_id for movie_id, _ in valid.values()]
+        )
         known_ids = set(movies.values_list("id", flat=True))
         places = [place for place, (movie_id, _) in valid.items() if movie_id in known_ids]
         stored = apply_offline_ratings(user=self.member, ratings=[rows[place] for place in places])

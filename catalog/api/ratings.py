@@ -11,7 +11,8 @@ from rest_framework.request import Request
 from catalog.api.cards import MovieCard, movie_cards
 from catalog.api.movies import SearchQuery
 from catalog.api.paging import PageQuery
-from catalog.models import STAR_VALUES, Movie, Rating
+from catalog.models import STAR_VALUES, Rating
+from catalog.movies.lookup import get_movie_or_404
 from catalog.ratings.writing import rate_movie, unrate_movie
 from catalog.search.own_ratings import RatingSort, ratings_page
 from recsite.accounts.api.views import MemberView
@@ -76,14 +77,18 @@ class RatingView(MemberView):
 
         The next recommendations take it into account.
         """
-        movie = get_object_or_404(Movie, pk=movie_id)
+        movie = get_movie_or_404(self.member, movie_id)
         rate_movie(user=self.member, movie=movie, stars=body["stars"], source=Rating.Source.API)
         return self.read(movie_id)
 
     @endpoint(query=RemovalQuery)
     def delete(self, request: Request, query: dict[str, Any], movie_id: int) -> None:
         """Remove a rating or quick answer, if there is one."""
-        unrate_movie(user=self.member, movie=get_object_or_404(Movie, pk=movie_id), **query)
+        unrate_movie(
+            user=self.member,
+            movie=get_movie_or_404(self.member, movie_id),
+            **query,
+        )
 
     def read(self, movie_id: int) -> MemberRating:
         rating = get_object_or_404(self.member.ratings.select_related("movie"), movie_id=movie_id)

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any, Self
 
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import F, Max, Q
@@ -15,6 +16,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from catalog.models.fields import InstantField
+from recsite.accounts.models import User
 
 FIRST_YEAR, LAST_YEAR = 1870, 2200
 ADULT_AGE = 18
@@ -66,12 +68,34 @@ class Person(models.Model):
 
 
 class MovieQuerySet(models.QuerySet["Movie"]):
+    def visible_to(self, user: User | AnonymousUser | None) -> Self:
+        """Keep the films that someone may see: the catalogue's and their own. None stands for a visitor."""
+        if user is None or not user.is_authenticated:
+            return self.in_catalogue()
+        return self.filter(Q(owner=None) | Q(owner=user.pk))
+
+    def in_catalogue(self) -> Self:
+        return self.filter(owner=None)
+
     def best_known_first(self) -> Self:
         return self.order_by("-popularity", "id")
 
     def last_change(self) -> datetime | None:
         """Tell when the catalogue last changed, which is the key of all that processes cache about it."""
         return self.aggregate(at=Max("changed_at"))["at"]
+
+
+_MovieManager = models.Manager.from_queryset(MovieQuerySet)
+
+
+class CatalogueManager(_MovieManager["Movie"]):
+    """Leaves out members' private films, so that a read which names no viewer cannot leak one."""
+
+    def get_queryset(self) -> MovieQuerySet:
+        return MovieQuerySet(self.model, using=self._db).in_catalogue()
+
+    def visible_to(self, user: User | AnonymousUser | None) -> MovieQuerySet:
+        return MovieQuerySet(self.model, using=self._db).visible_to(user)
 
 
 class Movie(models.Model):
@@ -107,6 +131,20 @@ class Movie(models.Model):
         default=list, editable=False, help_text="What staff have set, which no automatic source may change."
     )
 
+    # Kept by catalog.movies.private. A private film has no credits, genres, titles or ids in other tables.
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.CASCADE,
+        null=True,
+        editable=False,
+        db_index=False,
+        related_name="+",
+        help_text="The one member who can see a private film.",
+    )
+    private_details = models.JSONField(
+        null=True, editable=False, help_text="A private film's ids, other titles, genres and directors."
+    )
+
     # Kept by catalog.movies.refreshing.
     genre_names = models.JSONField(default=list, editable=False)
     imdb_id = models.CharField(max_length=20, blank=True, editable=False)
@@ -117,12 +155,15 @@ class Movie(models.Model):
     popularity = models.FloatField(default=0, editable=False)
     acclaim = models.FloatField(default=0, editable=False)
 
-    objects = MovieQuerySet.as_manager()
+    objects = CatalogueManager()
+    all_objects = _MovieManager()  # With every member's private films
 
     class Meta:
         indexes = [
             models.Index(fields=["-popularity", "id"], name="movie_by_popularity"),
             models.Index(fields=["-acclaim", "-popularity", "id"], name="movie_by_acclaim"),
+            # Partial, or a planner would take it for the way to the catalogue's films.
+            models.Index(fields=["owner"], condition=Q(owner__isnull=False), name="private_movie_by_owner"),
         ]
         constraints = [
             models.CheckConstraint(condition=~Q(title=""), name="movie_has_a_title"),
@@ -138,6 +179,10 @@ class Movie(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("movie", args=[self.pk])
+
+    @property
+    def is_private(self) -> bool:
+        return self.owner_id is not None
 
     @property
     def credits_model_labelled(self) -> bool:

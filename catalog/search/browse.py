@@ -1,12 +1,14 @@
-"""Lists of films that are the same for everyone."""
+"""Lists of films whose order is the same for everyone."""
 
 from collections.abc import Iterable
 
+from django.contrib.auth.models import AnonymousUser
 from django.db.models import F, TextChoices
 
 from catalog.models import Movie
 from catalog.search.filters import MovieFilter
 from catalog.search.names import search_movie_ids
+from recsite.accounts.models import User
 
 MAX_MATCHES = 5_000  # A search that matches more, such as one letter, keeps the best.
 
@@ -27,10 +29,16 @@ _MOVIE_ORDER = {
 
 
 def browse_movies(
-    *, search: str = "", filters: MovieFilter | None = None, sort: str = "", offset: int = 0, limit: int
+    *,
+    search: str = "",
+    filters: MovieFilter | None = None,
+    sort: str = "",
+    offset: int = 0,
+    limit: int,
+    user: User | AnonymousUser | None = None,
 ) -> list[Movie]:
     """Give one stretch of a list. Without a sort, it is best match first, or else most popular first."""
-    movies = filters.movies() if filters else Movie.objects.all()
+    movies = (filters or MovieFilter()).movies(user)
     if search.strip():
         matches = search_movie_ids(search)[:MAX_MATCHES].tolist()
         movies = movies.filter(pk__in=matches) if sort or filters else movies
@@ -38,13 +46,13 @@ def browse_movies(
             if filters:
                 passing = set(movies.values_list("id", flat=True))
                 matches = [pk for pk in matches if pk in passing]
-            return movies_in_order(matches[offset : offset + limit])
+            return movies_in_order(matches[offset : offset + limit], user)
     order = _MOVIE_ORDER[MovieSort(sort or MovieSort.POPULARITY)]
     return list(movies.order_by(*order, "-popularity", "id")[offset : offset + limit])
 
 
-def movies_in_order(movie_ids: Iterable[int]) -> list[Movie]:
-    """Fetch films in the order given, without any that have since been deleted."""
+def movies_in_order(movie_ids: Iterable[int], user: User | AnonymousUser | None = None) -> list[Movie]:
+    """Fetch films in the order given, without any that are gone or that the user may not see."""
     ids = list(movie_ids)
-    found = Movie.objects.in_bulk(ids)
+    found = Movie.objects.visible_to(user).in_bulk(ids)
     return [found[pk] for pk in ids if pk in found]

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 
+from django.contrib.auth.models import AnonymousUser
 from django.db.models import Exists, OuterRef, Q
 
 from catalog.models import Credit, Genre, Movie, MovieQuerySet
+from recsite.accounts.models import User
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class MovieFilter:
     def __bool__(self) -> bool:
         return self != MovieFilter()
 
-    def movies(self) -> MovieQuerySet:
+    def movies(self, user: User | AnonymousUser | None = None) -> MovieQuerySet:
         lookups = {
             "year__gte": self.year_from,
             "year__lte": self.year_to,
@@ -39,7 +41,8 @@ class MovieFilter:
             "runtime__lte": self.runtime_to,
             "language__iexact": self.language or None,
         }
-        movies = Movie.objects.filter(**{name: value for name, value in lookups.items() if value is not None})
+        movies = Movie.objects.visible_to(user)
+        movies = movies.filter(**{name: value for name, value in lookups.items() if value is not None})
         if self.genres:
             movies = movies.filter(_has_any_genre(self.genres))
         if self.without_genres:

@@ -3,14 +3,13 @@
 from typing import Annotated, Any, TypedDict
 
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 
 from catalog.api.cards import MovieCard, movie_cards
 from catalog.api.movies import MovieDetail, movie_detail
 from catalog.api.paging import PageQuery, turn_short_list
 from catalog.covers.views import cover
-from catalog.models import Movie
+from catalog.movies.lookup import get_movie_or_404
 from recommender.api.picks import (
     Evidence,
     Feature,
@@ -68,7 +67,7 @@ class MovieView(CatalogueView):
     @endpoint()
     def get(self, request: Request, movie_id: int) -> MovieScreen:
         """Read a film, with its credits and the member's chance of liking it."""
-        movie = get_object_or_404(Movie, pk=movie_id)
+        movie = get_movie_or_404(request.user, movie_id)
         prediction: Prediction | None = None
         if request.user.is_authenticated:
             [pick] = picks_for(Viewer(request.user), [movie])
@@ -94,7 +93,11 @@ class SimilarMoviesView(CatalogueView):
     @endpoint(query=PageQuery)
     def get(self, request: Request, query: dict[str, Any], movie_id: int) -> Page[Similar]:
         """List up to 100 films like this one, without those that the member has hidden or banned."""
-        found = find_similar(Viewer(request.user), get_object_or_404(Movie, pk=movie_id), limit=MAX_LIMIT)
+        found = find_similar(
+            Viewer(request.user),
+            get_movie_or_404(request.user, movie_id),
+            limit=MAX_LIMIT,
+        )
         found, cursor = turn_short_list(f"similar-{request.user.pk}", query, found, lambda one: one.movie.pk)
         results: list[Similar] = [
             {
@@ -111,7 +114,7 @@ class ExplanationView(MemberView):
     @endpoint()
     def get(self, request: Request, movie_id: int) -> Explanation:
         """See why the member has this chance of liking a film, a step of Bayes' rule at a time."""
-        explanation = explain_movie(Viewer(self.member), get_object_or_404(Movie, pk=movie_id))
+        explanation = explain_movie(Viewer(self.member), get_movie_or_404(request.user, movie_id))
         steps: list[Step] = [
             {
                 "kind": step.kind,

@@ -2,12 +2,12 @@
 
 from typing import Annotated, Any, TypedDict
 
-from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.request import Request
 
 from catalog.api.cards import MovieCard, movie_cards
-from catalog.models import Movie, Rating
+from catalog.models import Rating
+from catalog.movies.lookup import get_movie_or_404
 from recommender.api.picks import Evidence, Feature, present_evidence, present_feature
 from recommender.engine.data import FeatureKind
 from recommender.feedback import corrections
@@ -84,7 +84,7 @@ class AnswerView(MemberView):
 
         A like or dislike is never shown as stars, and never replaces them.
         """
-        movie = get_object_or_404(Movie, pk=movie_id)
+        movie = get_movie_or_404(self.member, movie_id)
         answer_question(user=self.member, movie=movie, answer=body["answer"], source=Rating.Source.API)
 
 

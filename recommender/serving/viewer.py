@@ -119,7 +119,7 @@ class Viewer:
 
     def unseen_movies(self, filters: MovieFilter | None = None) -> QuerySet[Movie]:
         """Give what `unseen` marks as a query, most popular first, for when there is no model."""
-        movies = (filters or MovieFilter()).movies().best_known_first()
+        movies = (filters or MovieFilter()).movies(self.user).in_catalogue().best_known_first()
         for feature in self.never:
             movies = movies.exclude(pk__in=having(feature).movies().values("id"))
         if self.user_id:

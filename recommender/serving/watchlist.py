@@ -48,4 +48,4 @@ def watchlist_picks(viewer: Viewer, *, sort: str = "", limit: int, cursor: str =
         rank=rank,
         check=lambda ids: np.isin(ids, viewer.saved_ids),
     )
-    return PickPage(picks_for(viewer, movies_in_order(ids.tolist())), next_cursor)
+    return PickPage(picks_for(viewer, movies_in_order(ids.tolist(), viewer.user)), next_cursor)

@@ -12,6 +12,7 @@ from rest_framework.request import Request
 
 from catalog.api.cards import MovieBrief, movie_briefs
 from catalog.models import Import, ImportRow, Movie
+from catalog.movies.lookup import get_movie_or_404
 from recsite.accounts.api.views import MemberView
 from recsite.core.api.endpoints import endpoint
 from recsite.core.api.errors import Conflict, TooLarge
@@ -138,7 +139,9 @@ def present_report(job: Import) -> ImportReport:
 
 
 def present_rows(request: Request, rows: list[ImportRow]) -> list[ImportedRow]:
-    movies = Movie.objects.in_bulk({pk for row in rows for pk in (row.movie_id, *row.candidates) if pk})
+    movies = Movie.objects.visible_to(request.user).in_bulk(
+        {pk for row in rows for pk in (row.movie_id, *row.candidates) if pk}
+    )
     briefs = {brief["id"]: brief for brief in movie_briefs(request, movies.values())}
     return [
         {
@@ -227,7 +230,7 @@ class ImportRowView(OwnImportView):
     def put(self, request: Request, import_id: int, row_id: int, body: dict[str, Any]) -> ImportedRow:
         """Choose the film of an ambiguous or missing row, or skip the row."""
         row = get_object_or_404(self.own_import(import_id).rows, pk=row_id)
-        movie = body["movie_id"] and get_object_or_404(Movie, pk=body["movie_id"])
+        movie = body["movie_id"] and get_movie_or_404(self.member, body["movie_id"])
         try:
             review_row(row=row, movie=movie)
         except ValidationError as error:

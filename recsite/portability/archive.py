@@ -32,8 +32,14 @@ def describe_movies(movie_ids: Iterable[int]) -> dict[int, Record]:
         outside = OutsideId.objects.filter(movie_id__in=batch, source__in=SOURCES).order_by("source", "id")
         for movie_id, source, value in outside.values_list("movie_id", "source", "value"):
             ids[movie_id].setdefault(source, value)
-        for pk, title, year in Movie.objects.filter(pk__in=batch).values_list("id", "title", "year"):
-            movies[pk] = {"id": pk, "title": title, "year": year, "ids": ids[pk]}
+        found = Movie.all_objects.filter(pk__in=batch).values_list("id", "title", "year", "private_details")
+        for pk, title, year, private in found:
+            movies[pk] = {
+                "id": pk,
+                "title": title,
+                "year": year,
+                "ids": private["ids"] if private else ids[pk],
+            }
     return movies
 
 

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from django_htmx.http import HttpResponseClientRefresh
 
 from catalog.models import Credit, Import, ImportRow, Movie
+from catalog.movies.lookup import get_movie_or_404
 from catalog.search.browse import browse_movies
 from catalog.search.wanted import movie_query
 from catalog.sources.tables import clean_text
@@ -140,7 +141,11 @@ def choose(request: HttpRequest, pk: int, row_id: int) -> HttpResponse:
         more = job.rows.waiting().filter(outcome=Outcome.AMBIGUOUS).exists()
         return redirect("import_review", pk) if more else redirect(job)
     search = clean_text(request.GET.get("q", next(iter(movie_query(row).titles), "")))[:200]
-    order = [movie.pk for movie in browse_movies(search=search, limit=MOST_CANDIDATES)] if search else []
+    order = (
+        [movie.pk for movie in browse_movies(search=search, limit=MOST_CANDIDATES, user=request.user)]
+        if search
+        else []
+    )
     movies = sorted(_with_directors(order), key=lambda movie: order.index(movie.pk))
     return render(
         request, "portability/choose.html", {"job": job, "row": row, "search": search, "movies": movies}
@@ -151,7 +156,7 @@ def _take_choice(request: HttpRequest, row: ImportRow) -> None:
     form = ReviewForm(request.POST)
     if not form.is_valid():
         raise BadRequest
-    movie = form.cleaned_data["movie"] and get_object_or_404(Movie, pk=form.cleaned_data["movie"])
+    movie = form.cleaned_data["movie"] and get_movie_or_404(request.user, form.cleaned_data["movie"])
     try:
         review_row(row=row, movie=movie)
     except ValidationError as error:

@@ -64,7 +64,7 @@ def person(request: HttpRequest, pk: int) -> HttpResponse:
 def suggest(request: HttpRequest) -> HttpResponse:
     form, context = SearchForm(request.GET), {}
     if form.is_valid() and (query := form.cleaned_data["q"]):
-        movies = browse_movies(search=query, limit=SUGGESTIONS)
+        movies = browse_movies(search=query, limit=SUGGESTIONS, user=request.user)
         context = {"query": query, "movies": movies, "people": search_people(query, limit=2)}
     return render(request, "pages/_suggestions.html", context)
 
@@ -80,6 +80,7 @@ def _listing(
             sort=form.cleaned_data["sort"],
             offset=(form.page_number - 1) * PAGE_LENGTH,
             limit=PAGE_LENGTH + 1,
+            user=request.user,
         )
         context["cards"] = movie_cards(request.user, movies[:PAGE_LENGTH])
         context["has_next"] = len(movies) > PAGE_LENGTH

@@ -5,11 +5,11 @@ from functools import partial
 
 from django.core import signing
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from catalog.models import STAR_VALUES, HiddenMovie, Movie
+from catalog.movies.lookup import get_movie_or_404
 from catalog.ratings import lists, writing
 from recommender.feedback.onboarding import Answer, answer_question, ask_again
 from recsite.accounts.models import User
@@ -40,7 +40,10 @@ ACTIONS: dict[str, tuple[Callable[..., None], str]] = {
 @members_only
 @require_POST
 def mark(request: MemberRequest, pk: int) -> HttpResponse:
-    movie, action = get_object_or_404(Movie, pk=pk), request.POST.get("action", "")
+    movie, action = (
+        get_movie_or_404(request.user, pk),
+        request.POST.get("action", ""),
+    )
     if action not in ACTIONS:
         return refuse(request, "Choose 0.5 to 5 stars, in half steps, or one of the film’s buttons.")
     write, sentence = ACTIONS[action]
@@ -55,7 +58,7 @@ def mark(request: MemberRequest, pk: int) -> HttpResponse:
 @members_only
 @require_POST
 def undo(request: MemberRequest, pk: int) -> HttpResponse:
-    movie = get_object_or_404(Movie, pk=pk)
+    movie = get_movie_or_404(request.user, pk)
     try:
         opposite = signing.loads(request.POST.get("undo", ""), salt=_salt(request.user, movie))
     except signing.BadSignature:

@@ -4,11 +4,12 @@ from urllib.parse import quote_plus
 
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
 from catalog.models import Credit, Movie, OutsideId
+from catalog.movies.lookup import get_movie_or_404
 from catalog.ratings.lists import read_marks
 from recommender.serving.explanations import explain_movie
 from recommender.serving.picks import picks_for
@@ -45,7 +46,7 @@ FACTS = {
 @not_stored
 @require_safe
 def movie(request: HttpRequest, pk: int) -> HttpResponse:
-    movie, viewer = get_object_or_404(Movie, pk=pk), Viewer(request.user)
+    movie, viewer = get_movie_or_404(request.user, pk), Viewer(request.user)
     similar = find_similar(viewer, movie, limit=SIMILAR_MOVIES)
     marks = read_marks(request.user, [pk, *(other.movie.pk for other in similar)])
     credits = (
@@ -74,7 +75,7 @@ def movie(request: HttpRequest, pk: int) -> HttpResponse:
 @members_only
 @require_safe
 def why(request: MemberRequest, pk: int) -> HttpResponse:
-    movie, viewer = get_object_or_404(Movie, pk=pk), Viewer(request.user)
+    movie, viewer = get_movie_or_404(request.user, pk), Viewer(request.user)
     explanation = explain_movie(viewer, movie)
     context = {
         "movie": movie,

@@ -40,5 +40,7 @@ def onboarding(request: MemberRequest) -> HttpResponse:
     form = SearchForm(request.GET)
     context = {"form": form, "run": next_questions(Viewer(request.user), limit=3)}
     if form.is_valid() and (query := form.cleaned_data["q"]):
-        context["cards"] = movie_cards(request.user, browse_movies(search=query, limit=MATCHES))
+        context["cards"] = movie_cards(
+            request.user, browse_movies(search=query, limit=MATCHES, user=request.user)
+        )
     return render(request, "pages/onboarding.html", context, status=form.status)
