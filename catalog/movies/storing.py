@@ -21,7 +21,7 @@ from catalog.movies.refreshing import refresh_movies
 from catalog.ratings.statistics import update_sort_keys
 from catalog.signals import movies_arrived
 from recsite.core.batches import batches
-from recsite.core.bulk import Turns, add_rows, create_rows, update_rows
+from recsite.core.bulk import TransactionPacer, add_rows, create_rows, update_rows
 
 COLUMNS = [
     *("title", "korean_title", "year", "runtime", "language", "plot", "keywords"),
@@ -53,12 +53,12 @@ def store_records(
 
     Call `settle_catalogue` once the whole job is done.
     """
-    stored, turns = Stored(dict(links)), Turns()
+    stored, pacer = Stored(dict(links)), TransactionPacer()
     for batch in batches(sorted(links), MOVIES_A_TRANSACTION):
-        with turns.take():
+        with pacer.atomic():
             stored.changed += _update_movies({links[at]: records[at] for at in reversed(batch)}, as_staff)
     for batch in batches(sorted(add), MOVIES_A_TRANSACTION):
-        with turns.take():
+        with pacer.atomic():
             stored.movie_ids.update(
                 zip(batch, _add_movies([records[at] for at in batch], as_staff), strict=True)
             )

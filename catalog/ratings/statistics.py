@@ -13,7 +13,7 @@ from django.db.models import Count
 
 from catalog.models import MIN_RATERS, STAR_VALUES, Movie, Rating, RatingQuerySet
 from recsite.core.batches import batches
-from recsite.core.bulk import Turns, update_rows
+from recsite.core.bulk import TransactionPacer, update_rows
 
 # Acclaim is the mean after adding this many middling ratings, so five fans don't outrank a classic.
 PRIOR_RATINGS, PRIOR_STARS = 20, 3.2
@@ -49,9 +49,9 @@ def discount_ratings(ratings: RatingQuerySet) -> None:
 
 def recount_spreads(movie_ids: Iterable[int] | None = None) -> None:
     """Count these films' spreads afresh, or every film's after an import was cut short."""
-    turns = Turns()
+    pacer = TransactionPacer()
     for batch in batches(sorted(movie_ids or Movie.objects.values_list("id", flat=True)), 100):
-        with turns.take():
+        with pacer.atomic():
             movies = Movie.objects.filter(pk__in=batch)
             list(movies.order_by("id").select_for_update(no_key=True).values_list("id"))
             movies.update(spread=[])
@@ -73,9 +73,9 @@ def update_sort_keys() -> None:
         acclaim = (stars + PRIOR_RATINGS * PRIOR_STARS) / (count + PRIOR_RATINGS) if count else 0
         if (new := [max(count, expected[fame]) + fame, acclaim]) != old:
             rows.append((pk, *new))
-    turns = Turns()
+    pacer = TransactionPacer()
     for batch in batches(rows):
-        with turns.take():
+        with pacer.atomic():
             update_rows(Movie, ["popularity", "acclaim"], batch)
 
 

@@ -18,13 +18,13 @@ from recommender.engine.data import Progress, no_progress
 from recommender.models import LEASE, RunPart, TrainingRun
 from recommender.training.jobs import Inputs, Job, fetch_inputs, run_job, share_inputs
 from recommender.training.registry.storage import SHARED_INPUTS
-from recommender.training.runs.heartbeat import Monitor, Stopped, pulsing
+from recommender.training.runs.heartbeat import Monitor, Stopped, heartbeat
 from recsite.core.queueing import queue_task
 
 WAIT_SECONDS = 0.2
 
 
-class Crew:
+class LocalExecutor:
     """Does a run's jobs in this process."""
 
     def __init__(self, inputs: Inputs, monitor: Monitor) -> None:
@@ -38,7 +38,7 @@ class Crew:
         return lambda step, share: self.monitor.report(step, (done + share) / total)
 
 
-class SharingCrew(Crew):
+class DistributedExecutor(LocalExecutor):
     """Also lets any idle worker take some of them."""
 
     has_shared = False
@@ -100,7 +100,7 @@ def _do(part: RunPart, read_inputs: Callable[[], Inputs], watcher: Progress = no
             raise Stopped
         watcher(step, share)
 
-    with pulsing(beat):
+    with heartbeat(beat):
         value = run_job(read_inputs(), part.job, progress)
     row.update(result={"value": value})
 

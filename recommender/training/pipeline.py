@@ -10,9 +10,9 @@ from django.db import InterfaceError, OperationalError, connection
 
 from recommender.engine.data import Progress, no_progress
 from recommender.models import TrainingRun
-from recommender.training.fan_out import Crew, SharingCrew
+from recommender.training.fan_out import DistributedExecutor, LocalExecutor
 from recommender.training.registry.retention import prune_versions
-from recommender.training.runs.heartbeat import Monitor, Stopped, pulsing
+from recommender.training.runs.heartbeat import Monitor, Stopped, heartbeat
 from recommender.training.runs.presence import being_present
 from recommender.training.runs.queue import (
     Status,
@@ -40,21 +40,21 @@ def train_now(
     while not (run := start_new_run(kind, trigger)):
         progress("Waiting for another run", 0)
         time.sleep(WAIT_SECONDS)
-    _carry_out(run, progress, Crew)
+    _carry_out(run, progress, LocalExecutor)
     return run
 
 
 def train_queued() -> None:
     """Work through the queue. If another process has the slot, the schedule calls again when it is free."""
     while run := start_queued_run():
-        _carry_out(run, no_progress, SharingCrew)
+        _carry_out(run, no_progress, DistributedExecutor)
 
 
-def _carry_out(run: TrainingRun, progress: Progress, crew: type[Crew]) -> None:
+def _carry_out(run: TrainingRun, progress: Progress, executor: type[LocalExecutor]) -> None:
     monitor = Monitor(run, progress)
     try:
-        with being_present(), pulsing(monitor.beat):
-            Training(monitor, crew).carry_out()
+        with being_present(), heartbeat(monitor.beat):
+            Training(monitor, executor).carry_out()
     except Stopped:
         finish_run(run, Status.CANCELLED)
     except KeyboardInterrupt:

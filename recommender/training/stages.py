@@ -17,7 +17,7 @@ from recommender.engine.model import fit
 from recommender.engine.settings import Algorithm, Settings
 from recommender.models import Evaluation, ModelVersion, TrainingPlan, TrainingRun
 from recommender.training.checks import check_scoring, find_collapse
-from recommender.training.fan_out import Crew
+from recommender.training.fan_out import LocalExecutor
 from recommender.training.fingerprints import data_fingerprint, fingerprint
 from recommender.training.jobs import Inputs
 from recommender.training.registry import storage
@@ -30,8 +30,8 @@ Hold, Stage = ModelVersion.Hold, TrainingRun.Stage
 
 
 class Training:
-    def __init__(self, monitor: Monitor, crew: type[Crew]) -> None:
-        self.monitor, self.run, self.make_crew = monitor, monitor.run, crew
+    def __init__(self, monitor: Monitor, executor: type[LocalExecutor]) -> None:
+        self.monitor, self.run, self.make_executor = monitor, monitor.run, executor
         self.evaluation: Evaluation | None = None
         self.survivor: Evaluation | None = None
         self.tuning: dict[str, Any] = {}  # What the plan remembers, once the run has succeeded.
@@ -58,7 +58,7 @@ class Training:
         )
         self.run.refresh_from_db()
         own_ids = list(User.objects.members().values_list("id", flat=True))
-        self.crew = self.make_crew(
+        self.executor = self.make_executor(
             Inputs(self.dataset, np.isin(self.snapshot.user_ids, own_ids)), self.monitor
         )
 
@@ -97,10 +97,10 @@ class Training:
             return self._current_settings()
         self.monitor.begin(Stage.TUNE)
         settings = tune(
-            self.crew.inputs.for_tuning,
+            self.executor.inputs.for_tuning,
             self.plan.overrides,
             self.monitor.report,
-            lambda trials: self.crew.map([{"trial": trial} for trial in trials]),
+            lambda trials: self.executor.map([{"trial": trial} for trial in trials]),
         )
         # An overridden value must not live on as a tuned one after the admin has cleared it.
         found = {name: value for name, value in settings.to_dict().items() if name not in self.plan.overrides}
@@ -113,7 +113,7 @@ class Training:
         jobs = [{"split": str(name), "settings": settings.to_dict()} for name in SplitName]
         if self.live and Settings.from_dict(self.live.settings) != settings:
             jobs.append({"settings": self.live.settings})
-        latest, by_time, *rival = self.crew.map(jobs)
+        latest, by_time, *rival = self.executor.map(jobs)
         scores = latest.pop("member_ndcg")
         del by_time["member_ndcg"]
         figures = {

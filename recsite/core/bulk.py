@@ -20,7 +20,7 @@ HOLD_SECONDS = 0.5  # After this long without a gap, the next transaction starts
 T = TypeVar("T")
 
 
-class Turns:
+class TransactionPacer:
     """Transactions in a row. SQLite has one write lock and no queue for it, so they leave gaps."""
 
     def __init__(self) -> None:
@@ -28,7 +28,7 @@ class Turns:
         self.gap_ended = self.released = time.monotonic()
 
     @contextmanager
-    def take(self) -> Iterator[None]:
+    def atomic(self) -> Iterator[None]:
         if self.shares_lock and time.monotonic() - self.gap_ended > HOLD_SECONDS:
             time.sleep(max(0, self.released + GAP_SECONDS - time.monotonic()))
             self.gap_ended = time.monotonic()
@@ -40,7 +40,7 @@ class Turns:
         """Write in one transaction, which is quickest, unless a slow machine makes that too long a wait."""
         remaining = iter(pieces)
         for first in remaining:
-            with self.take():
+            with self.atomic():
                 for piece in chain([first], remaining):
                     write(piece)
                     if self.shares_lock and time.monotonic() - self.gap_ended > 2 * HOLD_SECONDS:

@@ -14,7 +14,7 @@ from recommender.training.runs.audit import log_action
 from recommender.training.runs.queue import Trigger, request_run
 from recsite.accounts.models import User
 from recsite.core.batches import batches
-from recsite.core.bulk import Turns
+from recsite.core.bulk import TransactionPacer
 from recsite.portability.imports.uploads import delete_uploads
 
 ACCOUNTS_AT_ONCE = 200  # Each batch is one transaction, which on SQLite makes other writers wait.
@@ -28,9 +28,9 @@ def delete_accounts(users: QuerySet[User]) -> None:
     from recommender.feedback.movie_nights import leave_all_nights
 
     _keep_an_admin(users)
-    turns = Turns()
+    pacer = TransactionPacer()
     for ids in _batches_of(users):
-        with turns.take():
+        with pacer.atomic():
             batch = _locked(User.objects.filter(pk__in=ids))
             discount_ratings(Rating.objects.filter(user__in=ids))
             for member in batch:
@@ -47,9 +47,9 @@ def set_suspended(users: QuerySet[User], *, suspended: bool, by: User) -> int:
     if suspended:
         _keep_an_admin(users)
     changed = 0
-    turns = Turns()
+    pacer = TransactionPacer()
     for ids in _batches_of(users):
-        with turns.take():
+        with pacer.atomic():
             batch = _locked(User.objects.filter(pk__in=ids, is_active=suspended))
             ratings = Rating.objects.filter(user__in=batch)
             # Each of these two sees only the ratings of active accounts.

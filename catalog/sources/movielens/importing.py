@@ -25,7 +25,7 @@ from catalog.sources.movielens.ratings import UNDATED
 from catalog.sources.movielens.reading import Contents, read_contents
 from recsite.accounts.models import User
 from recsite.core.batches import batches
-from recsite.core.bulk import Turns, add_rows, create_rows
+from recsite.core.bulk import TransactionPacer, add_rows, create_rows
 from recsite.core.progress import Progress, Report, silent
 
 MAX_NAME = 80
@@ -107,7 +107,7 @@ def _store_raters(name: str, raters: list[int], report: Report) -> pd.DataFrame:
     known = set(accounts.values_list("rater_id", flat=True))
     others = User.objects.exclude(dataset=name).filter(username__istartswith=f"{name}-")
     taken = {username.lower() for username in others.values_list("username", flat=True)}
-    rows, turns = [], Turns()
+    rows, pacer = [], TransactionPacer()
     for rater in (rater for rater in raters if rater not in known):
         username = wanted = f"{name}-{rater}"
         while username.lower() in taken:
@@ -116,7 +116,7 @@ def _store_raters(name: str, raters: list[int], report: Report) -> pd.DataFrame:
             report.notes.append(f"Someone else has the name {wanted}, so that rater is {username}.")
         rows.append((username, rater))
     for batch in batches(rows):
-        with turns.take():
+        with pacer.atomic():
             create_rows(
                 User, ["username", "rater_id"], batch, dataset=name, password=UNUSABLE_PASSWORD_PREFIX
             )
@@ -134,8 +134,8 @@ def _store_tags(tags: pd.DataFrame, accounts: pd.DataFrame, movie_ids: np.ndarra
         (None if time == UNDATED else time for time in tags["time"].tolist()),
         strict=True,
     )
-    added, turns = 0, Turns()
+    added, pacer = 0, TransactionPacer()
     for batch in batches(rows, 30_000):
-        with turns.take():
+        with pacer.atomic():
             added += len(add_rows(Tag, ["movie_id", "user_id", "text", "tagged_at"], batch))
     return added

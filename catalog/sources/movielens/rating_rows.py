@@ -16,7 +16,7 @@ from catalog.ratings.writing import RatingValue, apply_ratings
 from catalog.sources.movielens.ratings import UNDATED, RatingArrays
 from recsite.accounts.models import User
 from recsite.core.batches import batches
-from recsite.core.bulk import ROWS_A_STATEMENT, Turns
+from recsite.core.bulk import ROWS_A_STATEMENT, TransactionPacer
 from recsite.core.progress import Progress, Report
 
 ROWS_A_TRANSACTION, ROWS_A_WRITE = 100_000, 5000
@@ -56,7 +56,7 @@ def store_ratings(
     """
     movies, movie_to_movie = np.unique(movie_ids, return_inverse=True)
     tally = np.zeros(len(movies) * len(STAR_VALUES), np.int64)
-    differing, turns, seen = [], Turns(), 0
+    differing, pacer, seen = [], TransactionPacer(), 0
     report.done["ratings added"] = 0
     with _bulk_pragmas():
         for part in _whole_raters(ratings):
@@ -67,7 +67,7 @@ def store_ratings(
             rows = np.column_stack([owners["id"], movies[part.movies], part.halves, part.times])
             new, differs = _compare(rows, owners["id"][~owners["is_new"]].unique().tolist())
             added = rows[new]
-            turns.write_each(
+            pacer.write_each(
                 (added[at : at + ROWS_A_WRITE] for at in range(0, len(added), ROWS_A_WRITE)), _insert
             )
             counted = part.take(new & owners["is_active"].to_numpy())
@@ -79,13 +79,13 @@ def store_ratings(
                 progress(f"Ratings: {seen:,} of {len(ratings.raters):,}")
     for cells in batches(np.flatnonzero(tally).tolist(), 10_000):
         positions, stars = np.divmod(cells, len(STAR_VALUES))
-        with turns.take():
+        with pacer.atomic():
             adjust_spreads(
                 zip(
                     movies[positions].tolist(), ((stars + 1) / 2).tolist(), tally[cells].tolist(), strict=True
                 )
             )
-    if replaced := sum(_replace(rows, turns) for rows in differing):
+    if replaced := sum(_replace(rows, pacer) for rows in differing):
         report.done["ratings replaced by newer ones"] += replaced
         report.skipped["ratings that were already here"] -= replaced
 
@@ -172,12 +172,12 @@ def _as_binary(rows: np.ndarray, source: int) -> bytes:
     return _BINARY_START + table.view(np.uint8)[kept.ravel()].tobytes() + _BINARY_END
 
 
-def _replace(rows: np.ndarray, turns: Turns) -> int:
+def _replace(rows: np.ndarray, pacer: TransactionPacer) -> int:
     by_user, replaced = defaultdict(list), 0
     for user_id, movie_id, halves, time in rows.tolist():
         rated_at = None if time == UNDATED else EPOCH + time * MICROSECOND
         by_user[user_id].append((movie_id, RatingValue(halves / 2, rated_at, Rating.Source.DATASET)))
     for user_id, values in by_user.items():
-        with turns.take():
+        with pacer.atomic():
             replaced += len(apply_ratings(user=User(pk=user_id), ratings=values))
     return replaced

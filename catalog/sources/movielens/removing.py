@@ -8,7 +8,7 @@ from catalog.models import DataSet, Rating
 from catalog.ratings.statistics import discount_ratings, recount_spreads, update_sort_keys
 from catalog.sources.movielens.locking import one_at_a_time
 from recsite.accounts.models import User
-from recsite.core.bulk import Turns
+from recsite.core.bulk import TransactionPacer
 from recsite.core.progress import Progress, Report, silent
 
 RATINGS_A_TRANSACTION, RATERS_A_TRANSACTION = 30_000, 500
@@ -28,12 +28,12 @@ def _remove(name: str, progress: Progress) -> Report:
     if dataset.unfinished:
         recount_spreads()
     DataSet.objects.filter(pk=dataset.pk).update(raters_removed_at=timezone.now(), unfinished=False)
-    report, turns = Report(), Turns()
+    report, pacer = Report(), TransactionPacer()
     report.done.update({"raters removed": 0, "ratings removed": 0})
     raters = User.objects.filter(dataset=name)
     total = raters.count()
     while batch := _next_raters(name):
-        with turns.take():
+        with pacer.atomic():
             ratings = Rating.objects.filter(user_id__in=batch)
             discount_ratings(ratings)
             report.done["ratings removed"] += ratings.delete()[0]

@@ -15,7 +15,7 @@ from recommender.models import TrainingRun
 
 logger = logging.getLogger(__name__)
 
-PULSE_SECONDS = 1.0
+HEARTBEAT_SECONDS = 1.0
 
 
 class Stopped(Exception):
@@ -23,7 +23,7 @@ class Stopped(Exception):
 
 
 @contextmanager
-def pulsing(beat: Callable[[], object]) -> Iterator[None]:
+def heartbeat(beat: Callable[[], object]) -> Iterator[None]:
     """Call `beat` each second, on a thread and database connection of its own, while the block runs."""
     if connection.in_atomic_block:
         # Nobody else can see the rows yet, and a second connection would only wait for this one.
@@ -32,7 +32,7 @@ def pulsing(beat: Callable[[], object]) -> Iterator[None]:
     done = threading.Event()
 
     def keep_beating() -> None:
-        while not done.wait(PULSE_SECONDS):
+        while not done.wait(HEARTBEAT_SECONDS):
             try:
                 beat()
             except Error as error:

@@ -22,7 +22,7 @@ from catalog.ratings.writing import lock_member
 from catalog.sources.tables import check_size, clean_text
 from recsite.accounts.models import User
 from recsite.core.batches import batches
-from recsite.core.bulk import Turns
+from recsite.core.bulk import TransactionPacer
 from recsite.core.progress import Progress, silent
 from recsite.portability.imports.applying import ROWS_A_TRANSACTION, apply_rows, revert_rows, store_rows
 from recsite.portability.imports.planning import plan_rows
@@ -133,12 +133,12 @@ def _store(job: Import, reading: Reading, progress: Progress) -> None:
     progress(f"Matching {len(rows):,} rows")
     catalogue_seen = Movie.objects.last_change()
     plan_rows(job.user, rows)
-    done, turns = job.rows.count(), Turns()
+    done, pacer = job.rows.count(), TransactionPacer()
     if done:  # Earlier batches saw an older catalogue.
         catalogue_seen = None
     for batch in batches(rows[done:], ROWS_A_TRANSACTION):
         done += len(batch)
-        with turns.take():
+        with pacer.atomic():
             lock_member(job.user)
             _renew(job, done_rows=done)
             restore_taste(job.user, batch)

@@ -20,8 +20,8 @@ JOBS = [{"number": number} for number in range(3)]
 
 
 @pytest.fixture
-def crew(db):
-    return fan_out.SharingCrew(INPUTS, Monitor(queue.start_new_run("tune", "staff"), no_progress))
+def executor(db):
+    return fan_out.DistributedExecutor(INPUTS, Monitor(queue.start_new_run("tune", "staff"), no_progress))
 
 
 @pytest.fixture
@@ -38,26 +38,26 @@ def done_here(monkeypatch):
     return numbers
 
 
-def test_a_lone_worker_does_every_job_itself(crew, done_here):
-    assert list(crew.map(JOBS)) == done_here == [0, 1, 2]
+def test_a_lone_worker_does_every_job_itself(executor, done_here):
+    assert list(executor.map(JOBS)) == done_here == [0, 1, 2]
 
 
-def test_another_worker_takes_jobs_and_the_results_keep_their_order(crew, done_here):
-    results = crew.map(JOBS)
+def test_another_worker_takes_jobs_and_the_results_keep_their_order(executor, done_here):
+    results = executor.map(JOBS)
     first = next(results)
 
-    fan_out.help_with_run(crew.monitor.run.pk)
+    fan_out.help_with_run(executor.monitor.run.pk)
 
     assert [first, *results] == [0, 1, 2]
     assert done_here == [0]
 
 
-def test_the_job_of_a_dead_helper_is_taken_over(crew, done_here, monkeypatch):
+def test_the_job_of_a_dead_helper_is_taken_over(executor, done_here, monkeypatch):
     def die_meanwhile(seconds):
         RunPart.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=1))
 
     monkeypatch.setattr(fan_out.time, "sleep", die_meanwhile)
-    results = crew.map(JOBS)
+    results = executor.map(JOBS)
     next(results)
     RunPart.objects.filter(job__number=1).update(heartbeat_at=timezone.now())
 
@@ -65,8 +65,8 @@ def test_the_job_of_a_dead_helper_is_taken_over(crew, done_here, monkeypatch):
     assert done_here == [0, 2, 1]
 
 
-def test_another_worker_gets_the_same_figures_from_the_shared_inputs(crew, monkeypatch):
+def test_another_worker_gets_the_same_figures_from_the_shared_inputs(executor, monkeypatch):
     job = {"split": "time", "settings": Settings().to_dict()}
     monkeypatch.setattr(fan_out, "queue_task", lambda task, run_id: fan_out.help_with_run(run_id))
 
-    assert next(crew.map([job, job])) == run_job(INPUTS, job, no_progress)
+    assert next(executor.map([job, job])) == run_job(INPUTS, job, no_progress)

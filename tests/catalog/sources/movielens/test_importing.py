@@ -269,7 +269,7 @@ def test_removing_raters_leaves_films_members_and_other_sets(folder, member, mon
 @pytest.mark.django_db(transaction=True)
 def test_a_member_gets_a_turn_between_bulk_transactions(monkeypatch):
     monkeypatch.setattr(bulk, "HOLD_SECONDS", 0.05)
-    member, movie, turns = make_user(), make_movie(), bulk.Turns()
+    member, movie, pacer = make_user(), make_movie(), bulk.TransactionPacer()
 
     def rate():
         rate_movie(user=member, movie=movie, stars=4)
@@ -283,6 +283,6 @@ def test_a_member_gets_a_turn_between_bulk_transactions(monkeypatch):
         rated.append(Rating.objects.exists())
         time.sleep(0 if rated[-1] else 0.3)
 
-    turns.write_each(range(12), write)
+    pacer.write_each(range(12), write)
     rater.join()
     assert (len(rated), rated[0], rated[-1]) == (12, False, True)
