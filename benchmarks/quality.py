@@ -35,13 +35,13 @@ from recommender.engine.splits import Split, latest_split, time_split, without
 TOP = 10
 SIGNAL_GROUPS = {
     "EASE": ("ease_",),
-    "sequence table": ("leads_to_",),
-    "sessions": ("trail",),
-    "stats and periods": ("crowd_", "era_", "film_"),
+    "sequence table": ("sequential_",),
+    "sessions": ("session_knn",),
+    "stats and periods": ("movie_", "popularity_"),
     "usual choices": ("gap_", "choice_"),
     "content": ("content_",),
     "pace": ("pace_",),
-    "habits and mood": ("habit_", "mood_", "stars_"),
+    "habits and mood": ("rating_", "mood_", "stars_"),
 }
 
 

@@ -18,6 +18,10 @@ from recsite.accounts.models import User
 
 _UNDATED = -(2**62)
 _RATING_COLUMNS = ["movie_id", "CAST(2 * stars AS integer)", f"COALESCE(rated_at, {_UNDATED})"]
+_MOVIE_FIELDS = (
+    *("id", "title", "year", "runtime", "language", "plot", "genre_names", "keywords"),
+    *("fame", "reputation", "series", "series_part"),
+)
 _RATINGS_A_QUERY = 200_000
 _CHUNK = 20_000
 
@@ -58,23 +62,32 @@ def read_movie_features(changed_after: datetime | None = None) -> Movies:
     if changed_after:
         movies = movies.filter(changed_at__gt=changed_after)
         credits = credits.filter(movie__in=movies)
-    fields = ["id", "title", "year", "runtime", "language", "plot", "genre_names", "fame"]
-    rows = list(movies.order_by("id").values_list(*fields))
-    ids, titles, years, runtimes, languages, plots, genres, fame = _columns(rows, len(fields))
+    rows = movies.order_by("id").values_list(*_MOVIE_FIELDS)
+    column = dict(zip(_MOVIE_FIELDS, _columns(rows, len(_MOVIE_FIELDS)), strict=True))
+    ids = column["id"]
     people: dict[tuple[int, str], list[int]] = defaultdict(list)
-    for movie_id, role, person_id in credits.values_list("movie_id", "role", "person_id").iterator(_CHUNK):
+    billed: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    parts = credits.values_list("movie_id", "role", "person_id", "billing")
+    for movie_id, role, person_id, billing in parts.iterator(_CHUNK):
         people[movie_id, role].append(person_id)
+        if billing is not None and role == Credit.Role.ACTOR:
+            billed[movie_id].append((billing, person_id))
     return Movies(
         ids=np.array(ids, np.int64),
-        titles=titles,
-        years=np.array(years, np.float32),
-        runtimes=np.array(runtimes, np.float32),
-        languages=languages,
-        plots=plots,
-        genres=genres,
+        titles=column["title"],
+        years=np.array(column["year"], np.float32),
+        runtimes=np.array(column["runtime"], np.float32),
+        languages=column["language"],
+        plots=column["plot"],
+        genres=column["genre_names"],
+        keywords=column["keywords"],
         cast=[sorted(people.get((pk, Credit.Role.ACTOR), ())) for pk in ids],
+        leads=[[person_id for _, person_id in sorted(billed.get(pk, ()))] for pk in ids],
         directors=[sorted(people.get((pk, Credit.Role.DIRECTOR), ())) for pk in ids],
-        fame=np.array(fame, np.float32),
+        fame=np.array(column["fame"], np.float32),
+        reputations=np.array(column["reputation"], np.float32),
+        series=column["series"],
+        series_parts=np.array([part or 0 for part in column["series_part"]], np.int32),
     )
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -64,9 +64,14 @@ class Movies:
     languages: Sequence[str]  # "" where unknown
     plots: Sequence[str]
     genres: Sequence[Sequence[str]]
+    keywords: Sequence[Sequence[str]]  # Subjects and moods
     cast: Sequence[Sequence[int]]  # Person ids. Casts can be long, and are not in billing order.
+    leads: Sequence[Sequence[int]]  # Those of the cast whose billing is known, in that order
     directors: Sequence[Sequence[int]]
     fame: np.ndarray  # float32 in [0, 1): how well known a film is, judged without ratings
+    reputations: np.ndarray  # float32 mean stars to expect, judged without ratings; NaN where unknown
+    series: Sequence[str]  # The story that a film is a part of, or ""
+    series_parts: np.ndarray  # int32 from 1, or 0 where unknown
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -138,6 +143,22 @@ class History:
 
     def take(self, rows: np.ndarray | slice) -> History:
         return History(self.movie_indices[rows], self.stars[rows], self.times[rows])
+
+
+class FeedbackKind(IntEnum):
+    RATED, SEEN, SAVED, NOT_INTERESTED = range(4)
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What one member has said of films without giving stars, in any order. A film has one mark at most."""
+
+    movie_indices: np.ndarray  # int32
+    kinds: np.ndarray  # FeedbackKind, other than RATED
+    times: np.ndarray  # float64
+
+
+NO_MARKS = Marks(np.zeros(0, np.int32), np.zeros(0, np.int8), np.zeros(0))
 
 
 class Prediction(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 
 from recommender.engine.collaborative.scorers import Scorer
 from recommender.engine.content.taste import Taste
-from recommender.engine.data import Feature, History, Prediction
+from recommender.engine.data import NO_MARKS, Feature, FeedbackKind, History, Marks, Prediction
 from recommender.engine.model import Model
 from recommender.engine.ranking.reranker import BATCH, Reranker, largest
 from recommender.engine.ranking.signals import Signals
@@ -17,17 +17,38 @@ from recommender.engine.settings import Algorithm
 
 # At the end of the dial, a film with e times fewer raters gains this much: a blend score is a log of odds.
 _DIAL = 1.2
+_STARS_OF_MARKS = np.array([np.nan, 3.5, 3.5, 2.0], np.float32)  # by FeedbackKind
 
 
 class Member:
-    """Make one for each request: it remembers what it has worked out."""
+    """Make one for each request: it remembers what it has worked out.
 
-    def __init__(self, model: Model, history: History, muted: frozenset[Feature] = frozenset()) -> None:
+    `history` holds the ratings alone, from which stars and likes are predicted. Picks come from `feedback`:
+    the ratings and then the marks, each standing in as a rating of the kind in `feedback_kinds`.
+    """
+
+    def __init__(
+        self, model: Model, history: History, muted: frozenset[Feature] = frozenset(), marks: Marks = NO_MARKS
+    ) -> None:
         self.model, self.history, self.muted = model, history, muted
+        unrated = ~np.isin(marks.movie_indices, history.movie_indices)
+        kinds = marks.kinds[unrated]
+        self.feedback_kinds = np.append(np.full(len(history), FeedbackKind.RATED, np.int8), kinds)
+        self.feedback = History(
+            np.append(history.movie_indices, marks.movie_indices[unrated]),
+            np.append(history.stars, _STARS_OF_MARKS[kinds]),
+            np.append(history.times, marks.times[unrated]),
+        )
         self._scores: dict[Algorithm, np.ndarray] = {}
 
-    @property
+    @cached_property
     def taste(self) -> Taste:
+        if len(self.feedback) == len(self.history):
+            return self.ranking_taste
+        return Taste(self.model.content, self.history, self.muted)
+
+    @property
+    def ranking_taste(self) -> Taste:
         return self._reranker.signals.taste
 
     def rank(
@@ -70,11 +91,11 @@ class Member:
         return self._scorer(algorithm).predict(self.history, movie_indices)
 
     def influence(self, movie_indices: np.ndarray) -> np.ndarray:
-        """Estimate how much each rating lifts each film's score in the blend: (n_films, n_history)."""
+        """Estimate how much each row of `feedback` lifts each film's score: (n_movies, n_feedback)."""
         return self._reranker.influence(movie_indices)
 
     def _is_blend(self, algorithm: Algorithm) -> bool:
-        return algorithm == Algorithm.BLEND and len(self.history) > 0
+        return algorithm == Algorithm.BLEND and len(self.feedback) > 0
 
     def _scorer(self, algorithm: Algorithm) -> Scorer:
         """With no ratings to go on, the blend gives way to what is popular."""
@@ -82,4 +103,4 @@ class Member:
 
     @cached_property
     def _reranker(self) -> Reranker:
-        return Reranker(self.model.blend, Signals(self.model.sources, self.history, self.muted))
+        return Reranker(self.model.blend, Signals(self.model.sources, self.feedback, self.muted))

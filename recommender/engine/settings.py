@@ -78,8 +78,7 @@ class Settings:
         4000, "Blend examples", "Moments in members' histories from which the blend learns.", 0, 30_000
     )
     blend_networks: int = _number(2, "Blend networks", "Networks trained apart and averaged.", 1, 8)
-    # The API shows settings by name, so this one keeps its own.
-    blend_restraint: float = _number(
+    weight_decay: float = _number(
         1.0, "Weight decay", "Higher values suit noisy ratings. Small sites get more.", 0, 10
     )
 

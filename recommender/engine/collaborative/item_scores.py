@@ -1,4 +1,4 @@
-"""How strongly one member's ratings pull each film of the head, through the film-by-film tables."""
+"""Score each film of the head from one member's ratings, through the item weights."""
 
 from __future__ import annotations
 
@@ -12,14 +12,14 @@ from recommender.engine.data import History
 # In the order in which ItemScores.__init__ lists them.
 ITEM_SCORE_NAMES = (
     *("ease_all", "ease_recent"),
-    *("leads_to_lately", "leads_to_just", "leads_to_last", "leads_to_votes"),
+    *("sequential_lately", "sequential_just", "sequential_last", "sequential_votes"),
 )
 # Choosing a film shows interest in its kind even if it is only middling, but a worse one turns one away.
 _INTEREST_BY_STARS = (1, 2, 2.5, 3, 3.5), (-0.7, -0.4, -0.2, 0.5, 1)
 
 
 class ItemScores:
-    """Each pull sums one table's rows over the history, weighed in one way, and has a mean square of 1."""
+    """Each score sums one table's rows over the history, weighed in one way, and has a mean square of 1."""
 
     def __init__(self, item_weights: ItemWeights, history: History, timeline: Timeline) -> None:
         self.item_weights = item_weights

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy.linalg
 
-from recommender.engine.collaborative.pair_kernels import add_following, weighted_rows
+from recommender.engine.collaborative.pair_kernels import add_cooccurrences, weighted_rows
 from recommender.engine.collaborative.scorers import Popular, from_stars, votes
 from recommender.engine.data import LIKE_THRESHOLD, History, Prediction, Ratings
 from recommender.engine.ordering import first_members, member_bounds
@@ -87,27 +87,27 @@ def fit_item_weights(ratings: Ratings, raters: np.ndarray, settings: Settings) -
 
 def _ease(likes: Ratings, size: int, penalty: float) -> QuantizedMatrix:
     """EASE (Steck, 2019): with P = inv(XᵀX + penalty · I), B[i, j] = -P[i, j] / P[j, j]."""
-    inverse = _inverse(likes, _following(likes, size, np.ones(size)), penalty)
+    inverse = _inverse(likes, _cooccurrences(likes, size, np.ones(size)), penalty)
     inverse /= -inverse.diagonal()
     return QuantizedMatrix.of(inverse)
 
 
 def _sequential(ratings: Ratings, size: int, penalty: float) -> QuantizedMatrix:
     """Ridge regression from a decayed history to what comes next, and a little to what came before."""
-    following = _following(ratings, size, 0.975 ** np.arange(1, 180))
-    return QuantizedMatrix.of(_inverse(ratings, following, penalty) @ (following + 0.3 * following.T))
+    counts = _cooccurrences(ratings, size, 0.975 ** np.arange(1, 180))
+    return QuantizedMatrix.of(_inverse(ratings, counts, penalty) @ (counts + 0.3 * counts.T))
 
 
-def _following(ratings: Ratings, size: int, decay: np.ndarray) -> np.ndarray:
+def _cooccurrences(ratings: Ratings, size: int, decay: np.ndarray) -> np.ndarray:
     table, ends = np.zeros((size, size), np.float32), member_bounds(ratings)[1:].astype(np.int32)
     head_indices = ratings.movie_indices.astype(np.uint16)
-    add_following(table, head_indices, ends[ratings.member_indices], decay.astype(np.float32))
+    add_cooccurrences(table, head_indices, ends[ratings.member_indices], decay.astype(np.float32))
     return table
 
 
-def _inverse(ratings: Ratings, following: np.ndarray, penalty: float) -> np.ndarray:
+def _inverse(ratings: Ratings, counts: np.ndarray, penalty: float) -> np.ndarray:
     """Invert the Gram matrix of pairs in either order, plus penalty · I."""
-    gram = following + following.T
+    gram = counts + counts.T
     np.fill_diagonal(gram, np.bincount(ratings.movie_indices, minlength=len(gram)) + penalty)
     return scipy.linalg.inv(gram.T, overwrite_a=True, check_finite=False)
 

@@ -15,8 +15,8 @@ _MOODS = {"lately": LATELY, "just": JUST, "last": LAST, "sitting": SITTING}
 _PACE = ("size", "sitting", "today", "span", "pace", "ordered", "period", "since")
 MEMBER_NAMES = (
     *(f"pace_{name}" for name in _PACE),
-    *(f"habit_{name}" for name in ("stars", "above", "error", "whole", "top")),
-    *(f"habit_liked_{span}" for span in _SPANS),
+    *(f"rating_{name}" for name in ("stars", "above", "error", "whole", "top")),
+    *(f"rating_liked_{span}" for span in _SPANS),
     *(f"mood_{span}" for span in _MOODS),
     *(f"choice_{axis}_{span}" for span in ("all", "just") for axis in AXES),
 )
@@ -50,8 +50,8 @@ class MemberFeatures:
         means = self.timeline.means(np.column_stack([*columns, axes]))
         self.generosity, self.centres = means[ALL, 1], means[[ALL, JUST], len(columns) :]
         self.spreads = np.sqrt(self.timeline.means((axes - self.centres[1]) ** 2)[JUST] + 0.05)
-        habits = means[ALL, :2], np.sqrt(means[LATELY, 2:5]), means[list(_SPANS.values()), 5]
-        parts = self._pace(len(history)), *habits, means[list(_MOODS.values()), 6], self.centres.ravel()
+        rating_style = means[ALL, :2], np.sqrt(means[LATELY, 2:5]), means[list(_SPANS.values()), 5]
+        parts = self._pace(len(history)), *rating_style, means[list(_MOODS.values()), 6], self.centres.ravel()
         self.signals = np.concatenate(parts, dtype=np.float32)  # in the order of MEMBER_NAMES
 
     def axes(self, movie_indices: np.ndarray) -> np.ndarray:

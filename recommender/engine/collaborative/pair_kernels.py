@@ -9,7 +9,9 @@ _compiled = njit(cache=True, nogil=True, fastmath=True)
 
 
 @_compiled
-def add_following(table: np.ndarray, head_indices: np.ndarray, ends: np.ndarray, decay: np.ndarray) -> None:
+def add_cooccurrences(
+    table: np.ndarray, head_indices: np.ndarray, ends: np.ndarray, decay: np.ndarray
+) -> None:
     """Add decay[s] at (i, j) each time that a member rated j with s other films since i.
 
     `head_indices` lists members' films in order, and ends[p] is where the list of entry p's member ends.

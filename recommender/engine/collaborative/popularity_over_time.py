@@ -10,14 +10,14 @@ from recommender.engine.data import LIKE_THRESHOLD, Ratings
 
 N_PERIODS = 64
 # Ratings about then; likes up to then; and likes by members last seen, or first seen, about then.
-PERIOD_NAMES = ("era_now", "era_before", "era_leavers", "era_joiners")
+PERIOD_NAMES = ("popularity_now", "popularity_before", "popularity_leavers", "popularity_joiners")
 
 
 @dataclass(frozen=True, eq=False)
 class PopularityOverTime:
-    ends: (
-        np.ndarray
-    )  # (n_periods,) times, or one NaN if no rating has a date. PopularityOverTime hold equally many ratings.
+    """Time is cut into periods that hold equally many ratings."""
+
+    ends: np.ndarray  # (n_periods,) times, or one NaN if no rating has a date
     shares: np.ndarray  # (n_periods, len(PERIOD_NAMES), n_movies + 1), on the scale of `log_share`
 
     def of(self, times: np.ndarray | float) -> np.ndarray:

@@ -14,7 +14,7 @@ from recommender.engine.collaborative.popularity_over_time import (
 from recommender.engine.collaborative.scorers import STEADYING_RATINGS, Popular
 from recommender.engine.data import LIKE_THRESHOLD, NEUTRAL_STARS, Ratings
 
-FACT_NAMES = ("crowd_raters", "crowd_stars", "crowd_likes", "crowd_uptake", "crowd_none")
+FACT_NAMES = ("movie_raters", "movie_stars", "movie_likes", "movie_uptake", "movie_none")
 _FEW_MEMBERS = 15
 
 

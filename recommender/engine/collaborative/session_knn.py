@@ -22,7 +22,7 @@ MOST_RATINGS = 600_000  # Larger sites are sampled: a request passes once over e
 WINDOW = 8  # ratings
 _FOLLOWED = 500  # about this many windows of best fit
 _USUAL_PLACE = 30  # The unrated film with this place by gain sets the scale.
-_OWN_LIKENESS = 0.75  # Dice's measure, from which a stored trail is taken for the member's own
+_OWN_LIKENESS = 0.75  # Dice's measure, from which a stored history is taken for the member's own
 # Under three stars, a film is no reason to follow those who watched it.
 _WEIGHT_BY_STARS = (2.5, 3), (0, 1)
 
@@ -108,10 +108,17 @@ class SessionScores:
         sessions, (movies, asked) = self.sessions, np.unique(movie_indices, return_inverse=True)
         askers, raters = np.full((2, len(self._gains) + 1), -1, np.int32)
         askers[movies], raters[self._rows] = np.arange(len(movies)), np.arange(len(self._rows))
-        pulls = self._fits**3 * self._nearness[sessions.periods[self._followed]]
+        strengths = self._fits**3 * self._nearness[sessions.periods[self._followed]]
         shares = np.zeros((len(movies), len(self._rows)), np.float32)
         _trace(
-            shares, sessions.movies, sessions.continues, self._decay, self._followed, pulls, askers, raters
+            shares,
+            sessions.movies,
+            sessions.continues,
+            self._decay,
+            self._followed,
+            strengths,
+            askers,
+            raters,
         )
         # To first order the factor is the power, 4. But without a rating the scale shrinks too.
         gradients = 2 * gradients / np.hypot(self._scale, self._gains[movie_indices])
@@ -121,7 +128,7 @@ class SessionScores:
 
 
 def _own_windows(sessions: SessionIndex, fits: np.ndarray, history: History, n_movies: int) -> slice:
-    """Tell the member's own stored trail by its films. It would lead straight to any rating since removed."""
+    """Find the member's own stored windows, which would lead straight to any rating since removed."""
     if not len(fits):
         return slice(0)
     best, firsts = fits.argmax(), np.flatnonzero(~sessions.continues)
@@ -179,7 +186,7 @@ def _trace(
     continues: np.ndarray,
     decay: np.float32,
     followed: np.ndarray,
-    pulls: np.ndarray,
+    strengths: np.ndarray,
     askers: np.ndarray,
     raters: np.ndarray,
 ) -> None:
@@ -190,6 +197,6 @@ def _trace(
             while reach > 0.02:
                 for earlier in movies[window]:
                     if raters[earlier] >= 0:
-                        shares[askers[movie], raters[earlier]] += reach * pulls[number]
+                        shares[askers[movie], raters[earlier]] += reach * strengths[number]
                 reach *= decay * np.float32(continues[window])
                 window -= 1

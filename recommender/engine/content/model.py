@@ -34,6 +34,7 @@ class ContentModel:
     years: np.ndarray
     runtimes: np.ndarray
     fame: np.ndarray
+    reputations: np.ndarray
     raters: np.ndarray  # How many members rated it.
     star_sums: np.ndarray
     mean_stars: np.ndarray
@@ -88,7 +89,7 @@ class ContentModel:
 
     def refit(self, data: TrainingData) -> ContentModel:
         """Learn from other ratings and tags of the same films, without reading the films again."""
-        kept = ("stop_words", "movie_ids", "years", "runtimes", "fame", "title_keys")
+        kept = ("stop_words", "movie_ids", "years", "runtimes", "fame", "reputations", "title_keys")
         facts = {name: getattr(self, name) for name in (*kept, "previous_parts", "franchises")}
         own = replace(self._entries(), tag_counts=np.zeros_like(self.tag_counts))
         tagged = features.tag_entries(data.tags, len(self), self.stop_words)
@@ -165,7 +166,8 @@ def _movie_facts(movies: Movies) -> dict[str, np.ndarray]:
         "years": movies.years.astype(np.float32),
         "runtimes": movies.runtimes.astype(np.float32),
         "fame": movies.fame.astype(np.float32),
-        "title_keys": series.title_keys(movies.titles),
+        "reputations": movies.reputations.astype(np.float32),
+        "title_keys": series.title_keys(movies),
     }
 
 

@@ -1,4 +1,4 @@
-"""Find sequels and franchises from titles.
+"""Find sequels and franchises: from the catalogue's series where it has them, and otherwise from titles.
 
 A number in a title proves nothing (Apollo 13, Super 8, Henry V). A film is a sequel only if the
 catalogue holds an earlier film that its title follows on from.
@@ -9,14 +9,16 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from hashlib import blake2b
 
 import numpy as np
 from scipy import sparse
 
+from recommender.engine.data import Movies
+
 # The columns of a title's key. Texts are kept as hashes, so a saved model needs no titles.
-STEM, PART, MARKED, HEAD, TAIL, FIRST_WORD = range(6)
+STEM, PART, MARKED, HEAD, TAIL, FIRST_WORD, SERIES, SERIES_PART = range(8)
 
 _NUMBERS = {
     name: number
@@ -39,9 +41,13 @@ _LONGEST_SERIES = 15
 _SAME_CAST = 3
 
 
-def title_keys(titles: Sequence[str]) -> np.ndarray:
-    """Reduce titles to what shows their series: int64 of shape (n, 6)."""
-    return np.array([_title_key(title) for title in titles], np.int64).reshape(len(titles), 6)
+def title_keys(movies: Movies) -> np.ndarray:
+    """Reduce films to what shows their series: int64 of shape (n, 8). SERIES is 0 where none is stated."""
+    keys = [
+        (*_title_key(title), *((_hash(series.casefold()), part) if series else (0, 0)))
+        for title, series, part in zip(movies.titles, movies.series, movies.series_parts, strict=True)
+    ]
+    return np.array(keys, np.int64).reshape(len(movies), SERIES_PART + 1)
 
 
 def _title_key(title: str) -> tuple[int, ...]:
@@ -78,9 +84,20 @@ def find_series(keys: np.ndarray, years: np.ndarray, people: sparse.csr_array) -
         return np.intersect1d(*rows).size > 0
 
     previous = _previous_parts(keys, years, share_people)
+    _follow_stated_series(keys, previous)
     franchises = _franchises(keys, previous, people)
     _follow_casts(keys, years, people, franchises, previous)
     return {"previous_parts": previous, "franchises": franchises}
+
+
+def _follow_stated_series(keys: np.ndarray, previous: np.ndarray) -> None:
+    """Make a film with a stated part follow the nearest earlier one, whatever its title suggests."""
+    movies = np.flatnonzero(keys[:, SERIES_PART])
+    movies = movies[np.lexsort((keys[movies, SERIES_PART], keys[movies, SERIES]))]
+    earlier, later = movies[:-1], movies[1:]
+    previous[movies] = -1
+    follows = keys[earlier, SERIES] == keys[later, SERIES]
+    previous[later[follows]] = earlier[follows]
 
 
 def _previous_parts(
@@ -128,7 +145,8 @@ def _follow_casts(
     movies = movies[~np.isin(franchises[movies], franchises[np.isnan(years)])]
     pairs = _people_in_common(people[movies], franchises[movies])
     later, earlier = movies[pairs.row], movies[pairs.col]
-    follows = (pairs.data >= _SAME_CAST) & (years[earlier] < years[later]) & (keys[later, PART] == 0)
+    follows = (pairs.data >= _SAME_CAST) & (years[earlier] < years[later])
+    follows &= (keys[later, PART] == 0) & (keys[later, SERIES_PART] == 0)
     for pair in sorted(np.flatnonzero(follows), key=lambda pair: years[earlier[pair]]):
         previous[later[pair]] = earlier[pair]
 
@@ -143,7 +161,7 @@ def _people_in_common(people: sparse.csr_array, groups: np.ndarray) -> sparse.co
 
 
 def _franchises(keys: np.ndarray, previous: np.ndarray, people: sparse.csr_array) -> np.ndarray:
-    """Join sequels, titles with one heading, and titles with one first word and two people in common."""
+    """Join series, titles with one heading, and titles with one first word and two people in common."""
     from scipy.sparse.csgraph import connected_components
 
     n = len(keys)
@@ -156,7 +174,11 @@ def _franchises(keys: np.ndarray, previous: np.ndarray, people: sparse.csr_array
     close = (
         (shared.data >= 2) & (keys[shared.row, PART] <= _LAST_PART) & (keys[shared.col, PART] <= _LAST_PART)
     )
-    ones = np.concatenate([movies, sequels, headed, shared.row[close]])
-    others = np.concatenate([movies, previous[sequels], headed[first][heading], shared.col[close]])
+    stated = np.flatnonzero(keys[:, SERIES])
+    _, opener, story = np.unique(keys[stated, SERIES], return_index=True, return_inverse=True)
+    ones = np.concatenate([movies, sequels, headed, shared.row[close], stated])
+    others = np.concatenate(
+        [movies, previous[sequels], headed[first][heading], shared.col[close], stated[opener][story]]
+    )
     links = sparse.csr_array((np.ones(len(ones), bool), (ones, others)), shape=(n, n))
     return connected_components(links, directed=False)[1].astype(np.int32) if n else previous

@@ -57,7 +57,7 @@ class Slice(StrEnum):
 
 
 @dataclass(frozen=True)
-class Answer:
+class Outcome:
     """What one model says to one member, beside what the member really did."""
 
     picks: np.ndarray
@@ -103,17 +103,17 @@ def evaluate_split(
     model = fit(train, settings, _portion(progress, 0, 0.6))
     raters = np.bincount(train.ratings.movie_indices, minlength=len(data.movies))
     n_members = int(np.count_nonzero(np.bincount(train.ratings.member_indices)))
-    answers, rare_answers = _ask_every_model(
+    outcomes, rare_outcomes = _ask_every_model(
         model, held_out, rare_movies(raters), _portion(progress, 0.6, 0.8)
     )
     evaluator = Evaluator(model, novelty(raters, n_members))
     slices = {
-        str(slice_): evaluator.slice_metrics(rare_answers if slice_ == Slice.RARE else answers, chosen)
+        str(slice_): evaluator.slice_metrics(rare_outcomes if slice_ == Slice.RARE else outcomes, chosen)
         for slice_, chosen in _slices(held_out).items()
     }
     metrics = held_out.totals | {
         "slices": slices,
-        "member_ndcg": _ndcg(answers[Algorithm.BLEND][:SCORED_MEMBERS]),
+        "member_ndcg": _ndcg(outcomes[Algorithm.BLEND][:SCORED_MEMBERS]),
     }
     if name == SplitName.LATEST and slices[Slice.EVERYONE]["lift"]:
         metrics["neighbours"] = _neighbour_metrics(evaluator, train, held_out, _portion(progress, 0.8, 1))
@@ -125,7 +125,7 @@ def member_ndcg(data: TrainingData, settings: Settings, progress: Progress = no_
     train, held_out = _set_aside(latest_split(data), np.zeros(data.ratings.n_members, bool))
     model = fit(train, settings, progress)
     return _ndcg(
-        [_answer(Member(model, known), Algorithm.BLEND, hidden) for known, hidden in held_out.sample]
+        [_outcome(Member(model, known), Algorithm.BLEND, hidden) for known, hidden in held_out.sample]
     )
 
 
@@ -159,34 +159,34 @@ class Evaluator:
     model: Model
     novelty: np.ndarray
 
-    def slice_metrics(self, answers: dict[Algorithm, list[Answer]], chosen: np.ndarray) -> Metrics:
+    def slice_metrics(self, outcomes: dict[Algorithm, list[Outcome]], chosen: np.ndarray) -> Metrics:
         kept = {
             algorithm: [given[row] for row in np.flatnonzero(chosen) if len(given[row].hidden)]
-            for algorithm, given in answers.items()
+            for algorithm, given in outcomes.items()
         }
         blend = kept[Algorithm.BLEND]
         return {
             "members": len(blend),
             "members_with_likes": len(_with_likes(blend)),
-            "hidden_ratings": sum(len(answer.hidden) for answer in blend),
+            "hidden_ratings": sum(len(outcome.hidden) for outcome in blend),
             "lift": _lift(blend, kept[Algorithm.POPULAR]),
             "models": {str(algorithm): self.model_metrics(given) for algorithm, given in kept.items()},
         }
 
-    def model_metrics(self, answers: list[Answer]) -> Metrics:
-        return {"lists": self.ranking_metrics(answers), "predictions": _predictions(answers)}
+    def model_metrics(self, outcomes: list[Outcome]) -> Metrics:
+        return {"lists": self.ranking_metrics(outcomes), "predictions": _predictions(outcomes)}
 
-    def ranking_metrics(self, answers: list[Answer]) -> Metrics | None:
+    def ranking_metrics(self, outcomes: list[Outcome]) -> Metrics | None:
         """Average over the members who have a hidden like, whatever list they got."""
-        answers = _with_likes(answers)
-        if len(answers) < FEWEST_MEMBERS:
+        outcomes = _with_likes(outcomes)
+        if len(outcomes) < FEWEST_MEMBERS:
             return None
         metrics: Metrics = {
             f"{metric}@{k}": mean_estimate(values)
             for k in LIST_LENGTHS
-            for metric, values in _metrics(answers, k)._asdict().items()
+            for metric, values in _metrics(outcomes, k)._asdict().items()
         }
-        tops = [answer.picks[:TOP] for answer in answers]
+        tops = [outcome.picks[:TOP] for outcome in outcomes]
         novelties = [self.novelty[top].mean() if len(top) else np.nan for top in tops]
         return metrics | {
             "coverage": coverage_estimate(tops, len(self.novelty)),
@@ -225,25 +225,25 @@ def _slices(held_out: HeldOut) -> dict[Slice, np.ndarray]:
 
 def _ask_every_model(
     model: Model, held_out: HeldOut, rare: np.ndarray, progress: Progress
-) -> tuple[dict[Algorithm, list[Answer]], dict[Algorithm, list[Answer]]]:
-    """Give each member's answers about the whole catalogue, and about the rarely rated films alone."""
-    answers: dict[Algorithm, list[Answer]] = {algorithm: [] for algorithm in Algorithm}
-    rare_answers: dict[Algorithm, list[Answer]] = {algorithm: [] for algorithm in Algorithm}
+) -> tuple[dict[Algorithm, list[Outcome]], dict[Algorithm, list[Outcome]]]:
+    """Give each member's outcomes about the whole catalogue, and about the rarely rated films alone."""
+    outcomes: dict[Algorithm, list[Outcome]] = {algorithm: [] for algorithm in Algorithm}
+    rare_outcomes: dict[Algorithm, list[Outcome]] = {algorithm: [] for algorithm in Algorithm}
     for done, (known, hidden) in enumerate(held_out.histories):
         progress("Scoring members", done / len(held_out.histories))
         member, rows = Member(model, known), rare[hidden.movie_indices]
         rare_hidden = hidden.take(rows)
         for algorithm in Algorithm:
-            answer = _answer(member, algorithm, hidden)
-            answers[algorithm].append(answer)
-            prediction = Prediction(*(values[rows] for values in answer.prediction))
+            outcome = _outcome(member, algorithm, hidden)
+            outcomes[algorithm].append(outcome)
+            prediction = Prediction(*(values[rows] for values in outcome.prediction))
             picks = _picks(member, algorithm, rare_hidden, rare)
-            rare_answers[algorithm].append(Answer(picks, rare_hidden, prediction))
-    return answers, rare_answers
+            rare_outcomes[algorithm].append(Outcome(picks, rare_hidden, prediction))
+    return outcomes, rare_outcomes
 
 
-def _answer(member: Member, algorithm: Algorithm, hidden: History) -> Answer:
-    return Answer(_picks(member, algorithm, hidden), hidden, member.predict(hidden.movie_indices, algorithm))
+def _outcome(member: Member, algorithm: Algorithm, hidden: History) -> Outcome:
+    return Outcome(_picks(member, algorithm, hidden), hidden, member.predict(hidden.movie_indices, algorithm))
 
 
 def _picks(
@@ -265,37 +265,37 @@ def _neighbour_metrics(
         settings = replace(evaluator.model.settings, measure=measure, transform=transform)
         model = evaluator.model.with_neighbours(train, settings)
         for algorithm in (Algorithm.MOVIE_NEIGHBOURS, Algorithm.MEMBER_NEIGHBOURS):
-            answers = [_answer(Member(model, known), algorithm, hidden) for known, hidden in pairs]
+            outcomes = [_outcome(Member(model, known), algorithm, hidden) for known, hidden in pairs]
             variant = {"model": str(algorithm), "measure": str(measure), "transform": str(transform)}
-            rows.append(variant | {"members": len(pairs)} | evaluator.model_metrics(answers))
+            rows.append(variant | {"members": len(pairs)} | evaluator.model_metrics(outcomes))
     return rows
 
 
-def _with_likes(answers: list[Answer]) -> list[Answer]:
-    return [answer for answer in answers if answer.hidden.liked.any()]
+def _with_likes(outcomes: list[Outcome]) -> list[Outcome]:
+    return [outcome for outcome in outcomes if outcome.hidden.liked.any()]
 
 
-def _metrics(answers: list[Answer], k: int) -> ListMetrics:
-    return list_metrics([answer.picks for answer in answers], [answer.likes for answer in answers], k)
+def _metrics(outcomes: list[Outcome], k: int) -> ListMetrics:
+    return list_metrics([outcome.picks for outcome in outcomes], [outcome.likes for outcome in outcomes], k)
 
 
-def _ndcg(answers: list[Answer]) -> list[float]:
-    return _metrics(_with_likes(answers), TOP).ndcg.tolist()
+def _ndcg(outcomes: list[Outcome]) -> list[float]:
+    return _metrics(_with_likes(outcomes), TOP).ndcg.tolist()
 
 
-def _lift(answers: list[Answer], baseline: list[Answer]) -> Metrics | None:
+def _lift(outcomes: list[Outcome], baseline: list[Outcome]) -> Metrics | None:
     """Compare precision at TOP with the baseline's, member by member: as a ratio and as a difference."""
-    ours, theirs = (_metrics(_with_likes(given), TOP).precision for given in (answers, baseline))
+    ours, theirs = (_metrics(_with_likes(given), TOP).precision for given in (outcomes, baseline))
     if len(ours) < FEWEST_MEMBERS:
         return None
     return {"ratio": ratio_estimate(ours, theirs), "difference": mean_estimate(ours - theirs)}
 
 
-def _predictions(answers: list[Answer]) -> Metrics | None:
-    sizes = [len(answer.hidden) for answer in answers]
+def _predictions(outcomes: list[Outcome]) -> Metrics | None:
+    sizes = [len(outcome.hidden) for outcome in outcomes]
     if sum(sizes) < FEWEST_RATINGS:
         return None
-    columns = zip(*((answer.hidden.stars, *answer.prediction) for answer in answers), strict=True)
+    columns = zip(*((outcome.hidden.stars, *outcome.prediction) for outcome in outcomes), strict=True)
     return prediction_metrics(np.repeat(np.arange(len(sizes)), sizes), *map(np.concatenate, columns))
 
 

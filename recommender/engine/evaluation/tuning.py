@@ -42,7 +42,7 @@ _ROUNDS: list[list[tuple[str, dict[str, Iterable[Any]]]]] = [
         ("neighbours", {"measure": Measure, "transform": Transform}),
     ],
     [
-        ("blend", {"blend_restraint": (0.4, 3)}),
+        ("blend", {"weight_decay": (0.4, 3)}),
         ("neighbours", {"shrinkage": (0, 50)}),
         ("neighbours", {"movie_neighbours": (30, 300)}),
         ("neighbours", {"member_neighbours": (20, 150)}),

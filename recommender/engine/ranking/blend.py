@@ -21,7 +21,7 @@ from recommender.engine.ranking.signals import SIGNAL_NAMES
 from recommender.engine.settings import Settings
 
 _STARS = SIGNAL_NAMES.index("stars")
-_VOTES = [SIGNAL_NAMES.index(name) for name in ("ease_recent", "leads_to_votes")]
+_VOTES = [SIGNAL_NAMES.index(name) for name in ("ease_recent", "sequential_votes")]
 _NEAR_LIKES, _NEAR_DISLIKES = (
     SIGNAL_NAMES.index(f"content_close_to_{kind}") for kind in ("likes", "dislikes")
 )
@@ -95,7 +95,7 @@ def fit_blend(examples: Sequence[Example], settings: Settings, n_ratings: int) -
     sample = examples[:: max(len(examples) // 800, 1)]
     scale = Scale.of(np.concatenate([example.signals for example in sample], dtype=np.float32))
     lists = [_as_list(example, scale) for example in examples if example.stars.max() >= LIKE_THRESHOLD]
-    weight_decay = settings.blend_restraint * max(_AMPLE_RATINGS / n_ratings, 1) ** 0.5
+    weight_decay = settings.weight_decay * max(_AMPLE_RATINGS / n_ratings, 1) ** 0.5
     # Ratings given years later are far less predictable, and would make today's chances too timid.
     soon = [example for example in examples if not example.far_ahead]
     signals = np.concatenate([example.signals[example.stars > 0] for example in soon], dtype=np.float32)

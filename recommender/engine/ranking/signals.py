@@ -27,22 +27,22 @@ _TASTE_COLUMNS = [place for place, name in enumerate(taste.SIGNAL_NAMES) if not 
 _BAYES = taste.SIGNAL_NAMES.index("bayes_log_odds")
 SIGNAL_NAMES = (
     *ITEM_SCORE_NAMES,
-    "trail",
+    "session_knn",
     *FACT_NAMES,
     *PERIOD_NAMES,
-    *("crowd_in_head", "film_age", "film_time_on_site", "film_fame"),
+    *("movie_in_head", "movie_age", "movie_time_on_site", "movie_fame"),
     *(f"gap_{axis}_{span}" for span in ("all", "just", "far") for axis in AXES),
     *("stars", "stars_drift", "stars_lift"),
     "content_score",
     *(f"content_{taste.SIGNAL_NAMES[place]}" for place in _TASTE_COLUMNS),
     *MEMBER_NAMES,
 )
-_ROUGH_PULLS = [
-    ITEM_SCORE_NAMES.index(n) for n in ("ease_all", "ease_recent", "leads_to_lately", "leads_to_just")
+_RETRIEVING_ITEM_SCORES = [
+    ITEM_SCORE_NAMES.index(n) for n in ("ease_all", "ease_recent", "sequential_lately", "sequential_just")
 ]
-_ROUGH_TRAIL = 1.5  # times the weight of a pull
+_SESSION_WEIGHT = 1.5  # times that of an item score
 _DEVOTION, _USUAL_DEVOTION = 1.0, 0.4
-_ROUGH_ERA = PERIOD_NAMES.index("era_leavers")
+_RETRIEVING_POPULARITY = PERIOD_NAMES.index("popularity_leavers")
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,7 @@ class Signals:
             sources.sessions, sources.stats.periods, history, self.member.timeline, len(sources.content)
         )
         # A few ratings say less than the stats does.
-        self._pull_weight = 0.2 * sources.stats.trust * len(history) / (len(history) + 15)
+        self._item_weight = 0.2 * sources.stats.trust * len(history) / (len(history) + 15)
 
     @cached_property
     def content_scores(self) -> np.ndarray:
@@ -93,10 +93,16 @@ class Signals:
         by_content = 0.2 * (2 - trust) + _DEVOTION * max(self.taste.devotion - _USUAL_DEVOTION, 0)
         scores = by_content * self.content_scores + 0.3 * (1 - trust) * self.sources.content.fame
         scores[: stats.n_movies] += (
-            0.3 * trust * stats.periods.shares[self.member.period, _ROUGH_ERA, :-1].astype(np.float32)
+            0.3
+            * trust
+            * stats.periods.shares[self.member.period, _RETRIEVING_POPULARITY, :-1].astype(np.float32)
         )
-        scores[self.sources.item_weights.head] += self._pull_weight * self.item_scores.total(_ROUGH_PULLS)
-        scores[self.session_scores.movies] += _ROUGH_TRAIL * self._pull_weight * self.session_scores.signals
+        scores[self.sources.item_weights.head] += self._item_weight * self.item_scores.total(
+            _RETRIEVING_ITEM_SCORES
+        )
+        scores[self.session_scores.movies] += (
+            _SESSION_WEIGHT * self._item_weight * self.session_scores.signals
+        )
         return scores
 
     def of_movies(self, movie_indices: np.ndarray) -> np.ndarray:
@@ -138,13 +144,15 @@ class Signals:
 
         It is a first-order estimate, which leaves out the blend's aversion to dislikes.
         """
-        trail_gradients = gradients[:, SIGNAL_NAMES.index("trail")] + _ROUGH_TRAIL * self._pull_weight
-        by_trails = self.session_scores.influence(movie_indices, trail_gradients)
+        session_gradients = (
+            gradients[:, SIGNAL_NAMES.index("session_knn")] + _SESSION_WEIGHT * self._item_weight
+        )
+        by_sessions = self.session_scores.influence(movie_indices, session_gradients)
         gradients = gradients[:, : len(ITEM_SCORE_NAMES)].copy()
-        gradients[:, _ROUGH_PULLS] += self._pull_weight
+        gradients[:, _RETRIEVING_ITEM_SCORES] += self._item_weight
         weights = votes(self.history.stars) * (1 + self.member.timeline.weights[LATELY])
         by_content = self.taste.closeness(movie_indices) * (2 * weights / np.float32(len(weights) + 4) ** 0.5)
-        by_pulls = self.item_scores.influence(
+        by_items = self.item_scores.influence(
             self.sources.item_weights.head_indices_of(movie_indices), gradients
         )
-        return by_content + by_pulls + by_trails
+        return by_content + by_items + by_sessions

@@ -8,7 +8,7 @@ from heapq import heappop, heappush
 import numpy as np
 
 from recommender.engine.content.model import ContentModel
-from recommender.engine.content.series import PART
+from recommender.engine.content.series import PART, SERIES_PART
 
 WINDOW = 10
 MOST_OF_A_FRANCHISE = 3  # In each WINDOW places.
@@ -63,7 +63,7 @@ def _earlier_part(content: ContentModel, movie: int, allowed: np.ndarray) -> int
     # An order guessed from the cast is wrong if most people watch this film without that one.
     if (
         earlier >= 0
-        and not content.title_keys[movie, PART]
+        and not content.title_keys[movie, [PART, SERIES_PART]].any()
         and 2 * content.raters[earlier] < content.raters[movie]
     ):
         return -1

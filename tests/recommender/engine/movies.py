@@ -32,9 +32,14 @@ def movies(movies, ids=None):
         languages=each("language", ""),
         plots=each("plot", ""),
         genres=each("genres", []),
+        keywords=each("keywords", []),
+        leads=each("leads", []),
         cast=each("cast", []),
         directors=each("directors", []),
         fame=np.array(each("fame", 0), np.float32),
+        reputations=np.array(each("reputation", np.nan), np.float32),
+        series=each("series", ""),
+        series_parts=np.array(each("part", 0), np.int32),
     )
 
 

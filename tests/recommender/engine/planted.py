@@ -22,9 +22,14 @@ def catalogue(genres, first_id=1):
         languages=[""] * n,
         plots=[""] * n,
         genres=[[genre] for genre in genres],
+        keywords=[[]] * n,
+        leads=[[]] * n,
         cast=[[crew + number % 5, crew + 5 + number % 3] for crew, number in zip(crews, ids, strict=True)],
         directors=[[crew + 10 + number % 7] for crew, number in zip(crews, ids, strict=True)],
         fame=np.linspace(0, 0.5, n, dtype=np.float32),
+        reputations=np.full(n, np.nan, np.float32),
+        series=[""] * n,
+        series_parts=np.zeros(n, np.int32),
     )
 
 

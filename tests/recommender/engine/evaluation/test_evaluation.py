@@ -8,7 +8,7 @@ from sklearn.metrics import ndcg_score
 
 from recommender.engine.data import Prediction, Tags
 from recommender.engine.evaluation import offline
-from recommender.engine.evaluation.offline import Answer, Evaluator, Slice, SplitName
+from recommender.engine.evaluation.offline import Evaluator, Outcome, Slice, SplitName
 from recommender.engine.evaluation.tuning import run_trial
 from recommender.engine.model import fit
 from recommender.engine.model_files import save_model
@@ -31,7 +31,7 @@ def evaluator():
 
 def answer(picks, likes):
     hidden = planted.history(likes)
-    return Answer(np.array(picks, int), hidden, Prediction(hidden.stars, np.ones(len(hidden))))
+    return Outcome(np.array(picks, int), hidden, Prediction(hidden.stars, np.ones(len(hidden))))
 
 
 def is_hidden(dataset, name):

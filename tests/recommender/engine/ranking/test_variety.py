@@ -117,3 +117,11 @@ def test_diversity_runs_from_all_alike_to_nothing_shared():
     assert diversity(content, np.array([0, 2])) == 1
     assert diversity(content, np.array([0, 1, 2])) == pytest.approx(2 / 3)
     assert np.isnan(diversity(content, np.array([0])))
+
+
+def test_stated_series_settle_what_titles_cannot():
+    parts = [("X2", 2), ("X-Men: The Last Stand", 3), ("X-Men", 1), ("Logan", 9)]
+    content = content_of([movie(title=title, series="X-Men", part=part) for title, part in parts] + [movie()])
+
+    assert content.previous_parts.tolist() == [2, 0, -1, 1, -1]
+    assert varied(content, [1, 0, 4, 2], count=4) == [4, 2, 0, 1]
