@@ -88,6 +88,7 @@ MIDDLEWARE = [
     "recsite.core.api.middleware.api_responses",
     "recsite.web.health.DatabaseOutageMiddleware",
     "recsite.web.body_limit.refuse_huge_bodies",
+    "recsite.core.presses.repeats.answer_repeats",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
