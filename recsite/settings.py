@@ -2,7 +2,6 @@
 
 import logging
 import os
-from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -218,11 +217,9 @@ CELERY_TASK_ROUTES = {
         "recsite.ops.tasks.clean_up",
     )
 }
-# The schedule keeps no file: every task is safe to repeat, and each is due at start-up.
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
-_long_ago = datetime(2000, 1, 1, tzinfo=UTC)
+CELERY_BEAT_SCHEDULER = "recsite.ops.scheduler:Scheduler"
 CELERY_BEAT_SCHEDULE = {
-    task: {"task": task, "schedule": seconds, "last_run_at": _long_ago, "options": {"expires": seconds}}
+    task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
     for task, seconds in {
         "recommender.tasks.check_schedule": 10,
         "recsite.ops.tasks.clean_up": 86400,

@@ -15,7 +15,7 @@ from django.db.models import F, Max, Q
 from django.urls import reverse
 from django.utils import timezone
 
-from catalog.models.fields import InstantField
+from catalog.models.fields import EPOCH, MICROSECOND, InstantField
 from recsite.accounts.models import User
 
 FIRST_YEAR, LAST_YEAR = 1870, 2200
@@ -83,6 +83,11 @@ class MovieQuerySet(models.QuerySet["Movie"]):
     def last_change(self) -> datetime | None:
         """Tell when the catalogue last changed, which is the key of all that processes cache about it."""
         return self.aggregate(at=Max("changed_at"))["at"]
+
+    def mark_changed(self) -> None:
+        """Move the catalogue's last change on, even if a clock that ran ahead has left it in the future."""
+        last = self.model._base_manager.aggregate(at=Max("changed_at"))["at"] or EPOCH
+        self.update(changed_at=max(timezone.now(), last + MICROSECOND))
 
 
 _MovieManager = models.Manager.from_queryset(MovieQuerySet)

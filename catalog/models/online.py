@@ -1,12 +1,18 @@
 """What keeping the catalogue current has to remember between runs."""
 
+from datetime import timedelta
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from recsite.core.clock import is_pending
+
 
 class OnlineUpdate(models.Model):
     """The one row that says which online work is asked for, and who is doing it."""
+
+    LONGEST_HOLD = timedelta(minutes=10)
 
     stages = models.JSONField(default=list, help_text="Those that are asked for and not yet finished.")
     holder = models.CharField(max_length=32, blank=True)
@@ -23,7 +29,7 @@ class OnlineUpdate(models.Model):
 
     @property
     def is_running(self) -> bool:
-        return self.held_until > timezone.now()
+        return is_pending(self.held_until, self.LONGEST_HOLD)
 
 
 class LookUp(models.Model):

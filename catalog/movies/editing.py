@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from catalog.models import DeletedId, Movie, OutsideId
 from catalog.movies.credits import write_credits
@@ -42,6 +41,4 @@ def delete_movies(movies: QuerySet[Movie]) -> None:
         add_rows(DeletedId, ["source", "value"], ids.values_list("source", "value"))
         Movie.objects.filter(pk__in=batch).delete()
     # Processes drop what they have cached about the catalogue when its latest change moves.
-    Movie.objects.filter(pk__in=list(Movie.objects.values_list("id", flat=True)[:1])).update(
-        changed_at=timezone.now()
-    )
+    Movie.objects.filter(pk__in=list(Movie.objects.values_list("id", flat=True)[:1])).mark_changed()

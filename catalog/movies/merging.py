@@ -14,6 +14,7 @@ from catalog.movies.storing import COLUMNS, settle_catalogue
 from catalog.ratings.statistics import recount_spreads
 from catalog.ratings.writing import VALUE_FIELDS, RatingValue
 from recsite.core.batches import batches
+from recsite.core.clock import credible
 
 FILLED_COLUMNS = [*(name for name in COLUMNS if name not in ("title", "fame")), "poster_path"]
 
@@ -65,7 +66,7 @@ def _merge_details(kept: Movie, duplicate: Movie) -> None:
 def _drop_superseded_ratings(kept: Movie, duplicate: Movie) -> None:
     """Where someone rated both, the usual rule picks the rating that stays."""
     theirs = duplicate.ratings.values_list("user_id", *VALUE_FIELDS)
-    rivals = {user_id: RatingValue(*value) for user_id, *value in theirs}
+    rivals = {user_id: RatingValue(stars, credible(at), *rest) for user_id, stars, at, *rest in theirs}
     both = kept.ratings.filter(user__in=duplicate.ratings.values("user")).values_list(
         "id", "user_id", *VALUE_FIELDS
     )

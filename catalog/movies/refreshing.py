@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import F
 from django.db.models.lookups import Exact
-from django.utils import timezone
 
 from catalog.models import Movie, OutsideId
 from recsite.core.batches import batches
@@ -32,4 +31,4 @@ def refresh_movies(movie_ids: Iterable[int]) -> None:
             imdb_ids = dict(shown_last.values_list("movie_id", "value"))
             rows = ((pk, json.dumps(sorted(genres[pk])), imdb_ids.get(pk, "")) for pk in batch)
             update_rows(Movie, ["genre_names", "imdb_id"], rows)
-            Movie.objects.filter(pk__in=batch).update(changed_at=timezone.now())
+            Movie.objects.filter(pk__in=batch).mark_changed()

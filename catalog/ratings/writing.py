@@ -17,6 +17,7 @@ from catalog.ratings.statistics import adjust_spreads
 from recsite.accounts.models import User
 from recsite.core.batches import batches
 from recsite.core.bulk import put_rows
+from recsite.core.clock import credible
 
 VALUE_FIELDS = ["stars", "rated_at", "source", "rough"]
 
@@ -32,15 +33,21 @@ class RatingValue:
         if self.stars not in STAR_VALUES:
             raise ValidationError({"stars": "Choose 0.5 to 5 stars, in half steps."})
 
-    def supersedes(self, old: RatingValue | None) -> bool:
+    def beats(self, other: RatingValue | None) -> bool:
         """Real stars beat a quick answer, a dated rating beats an undated one, and then the later wins."""
-        if old is None:
+        if other is None:
             return True
-        if self.rough != old.rough:
-            return old.rough
-        if self.rated_at == old.rated_at:
-            return self.stars != old.stars
-        return old.rated_at is None or (self.rated_at is not None and self.rated_at > old.rated_at)
+        if self.rough != other.rough:
+            return other.rough
+        if self.rated_at == other.rated_at:
+            return self.stars != other.stars
+        return other.rated_at is None or (self.rated_at is not None and self.rated_at > other.rated_at)
+
+    def supersedes(self, stored: RatingValue | None) -> bool:
+        """Tell whether this replaces a stored rating, whose date may come from a clock that ran ahead."""
+        if stored and stored.rated_at and not credible(stored.rated_at):
+            stored = replace(stored, rated_at=None)
+        return self.beats(stored)
 
 
 def pack_rating(value: Rating | RatingValue | None) -> list[Any] | None:
@@ -78,11 +85,12 @@ def unrate_movie(*, user: User, movie: Movie, removed_at: datetime | None = None
     before = lock_ratings(user, [movie.pk]).get(movie.pk)
     if not before and not removed_at:
         return
-    if before and not (removed_at and before.rated_at and before.rated_at > removed_at):
+    rated_at = credible(before.rated_at) if before else None
+    if before and not (removed_at and rated_at and rated_at > removed_at):
         write_changes(user, [RatingChange(movie.pk, before, None)])
     now = timezone.now()
     at = min(removed_at or now, now)
-    if not user.rating_removals.filter(movie=movie, removed_at__gte=at).exists():
+    if not user.rating_removals.filter(movie=movie, removed_at__range=(at, now)).exists():
         user.rating_removals.update_or_create(movie=movie, defaults={"removed_at": at})
 
 
@@ -94,7 +102,7 @@ def apply_offline_ratings(*, user: User, ratings: Sequence[tuple[int, RatingValu
     """
     lock_member(user)
     removals = user.rating_removals.filter(movie_id__in=[movie_id for movie_id, _ in ratings])
-    removed_at = dict(removals.values_list("movie_id", "removed_at"))
+    removed_at = {pk: at for pk, at in removals.values_list("movie_id", "removed_at") if credible(at)}
     standing = [
         (movie_id, value)
         for movie_id, value in ratings
@@ -130,7 +138,7 @@ def apply_ratings(*, user: User, ratings: Iterable[tuple[int, RatingValue]]) -> 
 def _winners(ratings: Iterable[tuple[int, RatingValue]]) -> dict[int, RatingValue]:
     winners: dict[int, RatingValue] = {}
     for movie_id, value in ratings:
-        if value.supersedes(winners.get(movie_id)):
+        if value.beats(winners.get(movie_id)):
             winners[movie_id] = value
     return winners
 

@@ -14,6 +14,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from catalog.models import Movie
+from recsite.core.clock import is_recent, recent
 
 # Work whose process has been silent for this long may be taken over. The database's clock judges.
 LEASE = timedelta(seconds=20)
@@ -93,7 +94,9 @@ class TrainingPlan(models.Model):
 
     @property
     def is_due(self) -> bool:
-        return self.scheduled and (not self.next_run_at or self.next_run_at <= timezone.now())
+        return self.scheduled and not is_recent(
+            self.last_scheduled_at, timedelta(minutes=self.refresh_minutes)
+        )
 
     def is_outgrown(self, n_ratings: int) -> bool:
         """Tell whether the number of ratings has moved far from what the settings were tuned on."""
@@ -112,7 +115,7 @@ class TrainingRunQuerySet(models.QuerySet["TrainingRun"]):
         return self.filter(status__in=TrainingRun.UNFINISHED)
 
     def silent_for(self, span: timedelta) -> Self:
-        return self.running().filter(heartbeat_at__lt=Now() - span)
+        return self.running().exclude(recent("heartbeat_at", span, Now()))
 
 
 class TrainingRun(models.Model):

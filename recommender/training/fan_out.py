@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
-from django.db.models import Q
 from django.db.models.functions import Now
 
 from recommender.engine.data import Progress, no_progress
@@ -19,6 +18,7 @@ from recommender.models import LEASE, RunPart, TrainingRun
 from recommender.training.jobs import Inputs, Job, fetch_inputs, run_job, share_inputs
 from recommender.training.registry.storage import SHARED_INPUTS
 from recommender.training.runs.heartbeat import Monitor, Stopped, heartbeat
+from recsite.core.clock import recent
 from recsite.core.queueing import queue_task
 
 WAIT_SECONDS = 0.2
@@ -78,7 +78,7 @@ def help_with_run(run_id: int) -> None:
 
 
 def _claim(run_id: int) -> RunPart | None:
-    abandoned = Q(heartbeat_at=None) | Q(heartbeat_at__lt=Now() - LEASE)
+    abandoned = ~recent("heartbeat_at", LEASE, Now())
     free = RunPart.objects.filter(
         abandoned, run=run_id, run__status=TrainingRun.Status.RUNNING, result__isnull=True
     )

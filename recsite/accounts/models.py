@@ -12,8 +12,11 @@ from django.db.models import Q
 from django.db.models.functions import Lower
 from django.utils import timezone
 
+from recsite.core.clock import pending
+
 NAME_TAKEN = "That name is taken."
 TOKEN_LIFETIME = timedelta(days=90)  # Since its last use.
+INVITATION_LIFETIME = timedelta(days=14)
 
 
 def digest_of(secret: str) -> str:
@@ -93,7 +96,7 @@ class DeviceToken(models.Model):
 
 class InvitationQuerySet(models.QuerySet["Invitation"]):
     def open(self) -> Self:
-        return self.filter(used_at=None, expires_at__gt=timezone.now())
+        return self.filter(pending("expires_at", INVITATION_LIFETIME), used_at=None)
 
 
 class Invitation(models.Model):

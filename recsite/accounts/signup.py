@@ -1,7 +1,6 @@
 """Opening an account, and the invitations that allow it."""
 
 import secrets
-from datetime import timedelta
 from itertools import count
 
 from django.conf import settings
@@ -12,11 +11,17 @@ from django.urls import reverse
 from django.utils import timezone
 
 from recsite.accounts.links import absolute_url
-from recsite.accounts.models import NAME_TAKEN, Invitation, InvitationQuerySet, User, digest_of
+from recsite.accounts.models import (
+    INVITATION_LIFETIME,
+    NAME_TAKEN,
+    Invitation,
+    InvitationQuerySet,
+    User,
+    digest_of,
+)
 from recsite.accounts.passwords import check_new_password
 from recsite.core.limits import Limit, client_address
 
-INVITATION_LIFETIME = timedelta(days=14)
 INVITATION_SPENT = "This invitation has been used or has expired. Ask for a new one."
 
 

@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from recsite.accounts.models import DeviceToken, User, digest_of
+from recsite.core.clock import is_recent
 from recsite.core.queueing import queue_task
 
 MAX_TOKENS = 100
@@ -36,7 +37,7 @@ def find_token(secret: str) -> DeviceToken | None:
     now = timezone.now()
     if token.expires_at <= now or not token.user.is_active:
         return None
-    if token.last_used_at < now - RENEW_AFTER and cache.add(f"renewing-token:{token.pk}", True, 600):
+    if not is_recent(token.last_used_at, RENEW_AFTER) and cache.add(f"renewing-token:{token.pk}", True, 600):
         queue_task("recsite.accounts.tasks.renew_token", token.pk)
     return token
 

@@ -1,9 +1,8 @@
 from datetime import timedelta
 
-from django.utils import timezone
-
 from catalog.models import Movie
 from recsite.celery import app
+from recsite.core.clock import is_recent
 from recsite.core.queueing import queue_task
 from recsite.portability.imports.jobs import due_imports, work_on_import
 from recsite.portability.imports.waiting import apply_waiting_rows
@@ -23,5 +22,5 @@ def sweep_imports() -> None:
     for job_id in due_imports().values_list("id", flat=True):
         queue_task("recsite.portability.tasks.run_import", job_id)
     changed_at = Movie.objects.last_change()
-    if changed_at and changed_at < timezone.now() - CATALOGUE_AT_REST:
+    if changed_at and not is_recent(changed_at, CATALOGUE_AT_REST):
         apply_waiting_rows()

@@ -12,11 +12,13 @@ from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
 from catalog.models import LookUp
+from recsite.core.clock import pending
 
 ATTEMPTS = 3
 TIMEOUT_SECONDS = 70  # Wikidata ends a query after 60.
 BACKOFF_SECONDS = 5
 USUAL_PAUSE_SECONDS, LONGEST_SLEEP_SECONDS = 60, 120
+LONGEST_PAUSE = timedelta(days=2)
 
 
 class Failed(Exception):
@@ -61,7 +63,7 @@ class Service:
             raise Refused(f"{self.name} refused us (HTTP {response.status_code}). Check the site’s settings.")
         if response.status_code == 429 or (response.status_code == 503 and "Retry-After" in response.headers):
             # Stored, so that a restart or another process keeps away too.
-            until = timezone.now() + timedelta(seconds=_retry_after(response))
+            until = timezone.now() + min(timedelta(seconds=_retry_after(response)), LONGEST_PAUSE)
             LookUp.objects.update_or_create(key=self.pause_key, defaults={"due_at": until})
         if response.status_code == 404:
             return None
@@ -72,7 +74,7 @@ class Service:
 
     def _wait_for_turn(self) -> None:
         wait = max(0, self.ready_at - time.monotonic())
-        if pause := LookUp.objects.filter(key=self.pause_key).first():
+        if pause := LookUp.objects.filter(pending("due_at", LONGEST_PAUSE), key=self.pause_key).first():
             wait = max(wait, (pause.due_at - timezone.now()).total_seconds())
             if wait > LONGEST_SLEEP_SECONDS:
                 until = timezone.localtime(pause.due_at)

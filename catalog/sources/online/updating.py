@@ -13,9 +13,11 @@ from catalog.movies.storing import settle_catalogue
 from catalog.sources.online.asking import STAGES, change_stages
 from catalog.sources.online.service import Failed, Refused
 from catalog.sources.online.stages import Stages, Step
+from recsite.core.clock import pending
 from recsite.core.progress import Progress, Report, silent
 
 FAILURES_IN_A_ROW = 3
+LONGEST_GOOD_FOR = timedelta(days=180)
 SPARE_SECONDS = 30  # For storing an answer.
 
 
@@ -50,7 +52,7 @@ class Run:
 
     def work(self) -> None:
         now = timezone.now()
-        free = OnlineUpdate.objects.filter(held_until__lte=now)
+        free = OnlineUpdate.objects.exclude(pending("held_until", OnlineUpdate.LONGEST_HOLD))
         if not free.update(holder=self.holder, held_until=now + timedelta(seconds=SPARE_SECONDS)):
             raise Busy("Another update is running. If it was killed, this one can start in two minutes.")
         status = "Interrupted."
@@ -85,7 +87,7 @@ class Run:
 
     def _asked(self) -> set[str]:
         return self.tried.union(
-            LookUp.objects.filter(due_at__gt=timezone.now()).values_list("key", flat=True)
+            LookUp.objects.filter(pending("due_at", LONGEST_GOOD_FOR)).values_list("key", flat=True)
         )
 
     def _do(self, step: Step) -> bool:

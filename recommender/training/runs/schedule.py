@@ -12,6 +12,7 @@ from recommender.models import ModelVersion, TrainingPlan, TrainingRun
 from recommender.training.runs.audit import log_action
 from recommender.training.runs.queue import Kind, Status, Trigger, fail_dead_runs, request_run, wake_workers
 from recsite.accounts.models import User
+from recsite.core.clock import is_recent, recent
 
 TUNING_RETRY = timedelta(days=1)
 LONGEST_SILENCE = timedelta(seconds=60)
@@ -30,12 +31,11 @@ def change_plan(*, user: User, **values: Any) -> TrainingRun | None:
 
 def worker_warning() -> str:
     """Say plainly why runs would not start, or nothing if they would."""
-    long_ago = timezone.now() - LONGEST_SILENCE
     seen_at, runs = TrainingPlan.objects.current().worker_seen_at, TrainingRun.objects
-    if not seen_at or seen_at < long_ago:
+    if not is_recent(seen_at, LONGEST_SILENCE):
         return "No worker is alive, or the schedule is not running, so the model is not being retrained."
-    busy = runs.running().exists() or runs.filter(heartbeat_at__gt=long_ago).exists()
-    if not busy and runs.queued().filter(created_at__lt=long_ago).exists():
+    busy = runs.running().exists() or runs.filter(recent("heartbeat_at", LONGEST_SILENCE)).exists()
+    if not busy and runs.queued().exclude(recent("created_at", LONGEST_SILENCE)).exists():
         return "No training worker is alive: a run is waiting and nothing has taken it."
     return ""
 
@@ -62,13 +62,13 @@ def _awaits_first_figures(plan: TrainingPlan) -> bool:
 
 def tuning_is_due(plan: TrainingPlan) -> bool:
     """The first model comes from a quick refresh, and a tuning that fails doesn't stop the refreshes."""
-    now, live = timezone.now(), ModelVersion.objects.live()
+    live = ModelVersion.objects.live()
     last = TrainingRun.objects.filter(kind=Kind.TUNE).first()
     if live is None:
         return False
-    if last and last.status in (Status.FAILED, Status.CANCELLED) and now - last.created_at < TUNING_RETRY:
+    if last and last.status in (Status.FAILED, Status.CANCELLED) and is_recent(last.created_at, TUNING_RETRY):
         return False
-    if not plan.tuned_at or now - plan.tuned_at >= timedelta(days=plan.tune_days):
+    if not is_recent(plan.tuned_at, timedelta(days=plan.tune_days)):
         return True
     fitted = TrainingRun.objects.filter(status__in=[Status.LIVE, Status.HELD]).first() or live.run
     return plan.is_outgrown(fitted.n_ratings or 0)

@@ -13,6 +13,7 @@ from typing import Any
 from django.core.cache.backends.base import DEFAULT_TIMEOUT, BaseCache
 
 from recsite.core.cache.local import LocalStore
+from recsite.core.clock import SKEW
 from recsite.core.outages import Breaker
 
 FOREVER_SECONDS = 10 * 365 * 86400
@@ -54,7 +55,12 @@ class SharedCache(BaseCache):
 
     def count(self, key: str, amount: int, seconds: float) -> tuple[int, float]:
         """Add to a counter that lasts `seconds` from its first use. Give its total and the seconds left."""
-        return self._ask("count", f"count:{key}", amount, seconds) or (0, 0.0)
+        key = f"count:{key}"
+        counted = self._ask("count", key, amount, seconds)
+        if counted and counted[1] > seconds + SKEW.total_seconds():  # Begun by a clock that ran ahead.
+            self._ask("delete", key)
+            counted = self._ask("count", key, amount, seconds)
+        return counted or (0, 0.0)
 
     def _put(self, key: str, value: Any, timeout: Any, replace: bool) -> bool:
         seconds = self.default_timeout if timeout is DEFAULT_TIMEOUT else timeout

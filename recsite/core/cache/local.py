@@ -71,8 +71,8 @@ class LocalStore:
     def _sweep(self) -> float:
         """Now and then drop what has expired, and past the cap what would expire soonest. Give the time."""
         now = time.time()
-        if now >= self.next_sweep:
-            self.next_sweep = now + SWEEP_SECONDS
+        if time.monotonic() >= self.next_sweep:
+            self.next_sweep = time.monotonic() + SWEEP_SECONDS
             self._run(
                 "DELETE FROM entry WHERE expires <= "
                 "max(?, coalesce((SELECT expires FROM entry ORDER BY expires DESC LIMIT 1 OFFSET ?), 0))",

@@ -86,8 +86,9 @@ def _rate(user: User, rows: Sequence[ImportRow]) -> None:
         old = stored.get(movie_id)
         same = old is not None and (old.stars, old.rough) == (value.stars, value.rough)
         row.outcome = Outcome.UNCHANGED if same else Outcome.KEPT
+        wins = value.beats(old) if movie_id in winners else value.supersedes(old)
         # A time ahead of the clock is stored as now, which would differ at each repeat.
-        if value.supersedes(old) and not (same and value.rated_at and value.rated_at > now):
+        if wins and not (same and value.rated_at and value.rated_at > now):
             winners[movie_id], stored[movie_id] = (row, value), value
     for change in apply_ratings(user=user, ratings=[(pk, value) for pk, (_, value) in winners.items()]):
         row = winners[change.movie_id][0]

@@ -23,6 +23,7 @@ from catalog.sources.tables import check_size, clean_text
 from recsite.accounts.models import User
 from recsite.core.batches import batches
 from recsite.core.bulk import TransactionPacer
+from recsite.core.clock import pending
 from recsite.core.progress import Progress, silent
 from recsite.portability.imports.applying import ROWS_A_TRANSACTION, apply_rows, revert_rows, store_rows
 from recsite.portability.imports.planning import plan_rows
@@ -86,7 +87,7 @@ def _read(contents: Contents, answers: Answers) -> Reading:
 
 def due_imports() -> QuerySet[Import]:
     """Give the jobs whose message was lost or whose worker died."""
-    return Import.objects.filter(status__in=Import.ACTIVE, lease_until__lt=timezone.now())
+    return Import.objects.filter(status__in=Import.ACTIVE).exclude(pending("lease_until", LEASE))
 
 
 def work_on_import(job_id: int) -> None:
