@@ -3,3 +3,4 @@
 from django.dispatch import Signal
 
 movies_arrived = Signal()  # A load of films is complete.
+genre_renamed = Signal()  # With `old` and `new`, the Genre before and after

@@ -4,8 +4,11 @@ import re
 from typing import Any
 
 from django import forms
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
 
-from catalog.models import FIRST_YEAR, LAST_YEAR, OutsideId
+from catalog.models import FIRST_YEAR, LAST_YEAR, Genre, Movie, OutsideId, Person, name_key
 from catalog.movies.credits import ROLES
 from catalog.movies.records import MAX_NAME, POSTER_PATH, MovieRecord, tidy
 
@@ -52,6 +55,11 @@ class MovieForm(forms.ModelForm):
     directors = NamesField(rows=2)
     cast = NamesField(rows=8)
     keywords = KeywordsField(required=False, max_length=2000, help_text="Subjects and moods, with commas.")
+    is_namesake = forms.BooleanField(
+        label=_("A different film"),
+        required=False,
+        help_text=_("Tick this if another film has the same title and year."),
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -60,11 +68,59 @@ class MovieForm(forms.ModelForm):
             for field, wanted in ROLES.items():
                 self.initial[field] = "\n".join(name for role, name in credits if role == wanted)
 
+    def clean(self) -> dict[str, Any] | None:
+        given = self.cleaned_data
+        is_renamed = "title" in given and "year" in given and {"title", "year"} & {*self.changed_data}
+        if is_renamed and not given["is_namesake"] and (twin := self._twin(given["title"], given["year"])):
+            link = format_html(
+                '<a href="{}">{}</a>', reverse("admin:catalog_movie_change", args=[twin.pk]), twin
+            )
+            advice = _("The catalogue already has {film}. If this is another, tick “A different film”.")
+            self.add_error("title", format_html(advice, film=link))
+        return super().clean()
+
+    def _twin(self, title: str, year: int | None) -> Movie | None:
+        others = Movie.objects.exclude(pk=self.instance.pk or 0)
+        titles = (others.filter(year=year) if year else others).values_list("id", "title")
+        key = name_key(title)
+        return others.filter(pk=next((pk for pk, other in titles if name_key(other) == key), 0)).first()
+
+    def clean_language(self) -> str:
+        """Spell it as the catalogue does, or filters and "never" rules would know two."""
+        language = MovieRecord("", language=self.cleaned_data["language"]).language
+        others = Movie.objects.exclude(pk=self.instance.pk or 0).filter(language__iexact=language)
+        return others.values_list("language", flat=True).first() or language
+
+    def clean_fame(self) -> float:
+        if not 0 <= (fame := self.cleaned_data["fame"]) < 1:
+            raise forms.ValidationError(_("Give a number from 0 to below 1."))
+        return fame
+
     def clean_poster_path(self) -> str:
         path = self.cleaned_data["poster_path"]
         if path and not re.fullmatch(POSTER_PATH, path):
             raise forms.ValidationError("Give the end of the poster’s address, such as /abc123.jpg.")
         return path
+
+
+class PersonForm(forms.ModelForm):
+    def clean(self) -> dict[str, Any] | None:
+        given = self.cleaned_data
+        if "name" in given and {"name", "qualifier"} & {*self.changed_data}:
+            namesakes = Person.objects.filter(name_key=name_key(given["name"])).exclude(pk=self.instance.pk)
+            if twin := namesakes.filter(qualifier__iexact=given.get("qualifier", "")).first():
+                advice = _("The catalogue already has %(name)s. Give a namesake a qualifier.")
+                self.add_error("name", advice % {"name": twin})
+        return super().clean()
+
+
+class GenreForm(forms.ModelForm):
+    def clean_name(self) -> str:
+        name = self.cleaned_data["name"]
+        for other in Genre.objects.exclude(pk=self.instance.pk):
+            if name_key(other.name) == name_key(name):
+                raise forms.ValidationError(_("The catalogue already has %(name)s.") % {"name": other})
+        return name
 
 
 class OutsideIdForm(forms.ModelForm):

@@ -61,7 +61,7 @@ class MovieAdmin(LargeAdmin):
     filter_horizontal = ["genres"]
     readonly_fields = ["ratings", "model_labelled", "edited_by_staff"]
     fieldsets = [
-        (None, {"fields": ["title", "korean_title", "year", "runtime", "language", "genres"]}),
+        (None, {"fields": ["title", "korean_title", "year", "is_namesake", "runtime", "language", "genres"]}),
         ("Story", {"fields": ["plot", "keywords", "minimum_age", "series", "series_part"]}),
         ("Credits", {"fields": ["directors", "cast"]}),
         (
@@ -121,7 +121,8 @@ class MovieAdmin(LargeAdmin):
             set_credits(movie=form.instance, field=field, names=form.cleaned_data[field])
         # Adding an id or title doesn't forbid more; taking one away or changing it does.
         corrected = [f.prefix for f in formsets if f.deleted_objects or f.changed_objects]
-        record_edit(movie_ids=[form.instance.pk], fields=[*form.changed_data, *corrected])
+        edited = {*form.changed_data, *corrected} - {"is_namesake"}
+        record_edit(movie_ids=[form.instance.pk], fields=edited)
 
     def delete_model(self, request: HttpRequest, obj: Movie) -> None:
         delete_movies(Movie.objects.filter(pk=obj.pk))

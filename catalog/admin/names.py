@@ -10,10 +10,12 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html_join
 
+from catalog.admin.forms import GenreForm, PersonForm
 from catalog.admin.large import LargeAdmin
 from catalog.models import Genre, Movie, Person
 from catalog.movies.editing import record_edit
 from catalog.movies.refreshing import refresh_movies
+from catalog.signals import genre_renamed
 
 
 class NameAdmin(LargeAdmin):
@@ -41,6 +43,7 @@ class NameAdmin(LargeAdmin):
 
 @admin.register(Person)
 class PersonAdmin(NameAdmin):
+    form = PersonForm
     movie_lookup, movie_fields = "credits__person", ["cast", "directors"]
     readonly_fields = ["films"]
 
@@ -61,6 +64,12 @@ class PersonAdmin(NameAdmin):
 
 @admin.register(Genre)
 class GenreAdmin(NameAdmin):
+    form = GenreForm
     movie_lookup, movie_fields = "genres", ["genres"]
     list_display = ["name", "slug"]
     prepopulated_fields = {"slug": ["name"]}
+
+    def save_model(self, request: HttpRequest, obj: Genre, form: ModelForm, change: bool) -> None:
+        if change:
+            genre_renamed.send(Genre, old=Genre.objects.get(pk=obj.pk), new=obj)
+        super().save_model(request, obj, form, change)

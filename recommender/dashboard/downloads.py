@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from recommender.engine.evaluation.offline import Metrics
+from recommender.engine.evaluation.prediction_metrics import confusion
 from recommender.models import Evaluation
 from recommender.training.live_results import OUTCOMES
 
@@ -52,6 +53,11 @@ def _model_rows(model: Metrics) -> Rows:
         yield from _figure_rows(
             errors | {f"like_{name}": value for name, value in predictions["confusion"].items()}
         )
+        counts = predictions["true_positives"], predictions["false_positives"]
+        for percent in range(len(counts[0])):
+            found = confusion(*counts, percent)
+            del found["threshold"]
+            yield from _figure_rows({f"like_{name}@{percent}%": value for name, value in found.items()})
 
 
 def _figure_rows(figures: Metrics) -> Rows:

@@ -1,5 +1,8 @@
 from __future__ import annotations
 
+import json
+from contextlib import suppress
+from copy import copy
 from dataclasses import Field, fields
 from typing import Any
 
@@ -46,6 +49,38 @@ class OverridesForm(forms.Form):
     @property
     def overrides(self) -> dict[str, Any]:
         return {name: value for name, value in self.cleaned_data.items() if value not in (None, "")}
+
+
+class PlanForms:
+    """The Settings page. It carries what was stored when it was drawn, so that only its edits are saved."""
+
+    def __init__(self, plan: TrainingPlan, data: Any = None, initial: dict[str, Any] | None = None) -> None:
+        self.plan, self.stored = plan, self.values_of(plan, plan.overrides)
+        self.schedule = ScheduleForm(data, instance=copy(plan), initial=initial)
+        self.model = OverridesForm(data, plan, initial or {})
+        if data:
+            with suppress(ValueError, TypeError):
+                self.stored = dict(json.loads(data.get("stored")))
+
+    @staticmethod
+    def values_of(plan: TrainingPlan, overrides: dict[str, Any]) -> dict[str, Any]:
+        return {name: getattr(plan, name) for name in ScheduleForm.Meta.fields} | overrides
+
+    def merged_into(self, plan: TrainingPlan) -> tuple[dict[str, Any], list[tuple[Any, Any]]]:
+        """Lay the edits over the plan as it is now. Also give (label, value) where someone else got first."""
+        now, entered = self.values_of(plan, plan.overrides), self.schedule.cleaned_data | self.model.overrides
+        offered = self.schedule.fields | self.model.fields
+        edits = {name: entered.get(name) for name in offered if entered.get(name) != self.stored.get(name)}
+        contested = [
+            (offered[name].label, now.get(name))
+            for name, value in edits.items()
+            if now.get(name) not in (value, self.stored.get(name))
+        ]
+        return now | edits, contested
+
+    def as_plan_fields(self, values: dict[str, Any]) -> dict[str, Any]:
+        overrides = {name: values[name] for name in self.model.fields if values.get(name) is not None}
+        return {name: values[name] for name in self.schedule.fields} | {"overrides": overrides}
 
 
 def _field(setting: Field, otherwise: str) -> forms.Field:

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 
 from catalog.models import Genre, Movie, Person
 from recommender.engine.data import PEOPLE, Feature, FeatureKind
@@ -51,6 +52,18 @@ def correct_taste(*, user: User, kind: str, key: str, effect: str) -> Correction
 
 def undo_correction(*, user: User, rule_id: int) -> None:
     user.taste_rules.filter(pk=rule_id).delete()
+
+
+def follow_renamed_genre(old: Genre, new: Genre) -> None:
+    """Keep members' corrections on their genre, which they name as filters do: by name, or else by slug."""
+    rules = TasteRule.objects.filter(kind=FeatureKind.GENRE)
+    stale = rules.filter(Q(key=old.name) | Q(key__iexact=old.slug)).exclude(key=new.name)
+    for rule in stale.order_by("-effect"):  # Of two that meet, "never" stays.
+        rules.filter(user=rule.user_id, key=new.name, effect=TasteRule.Effect.MUTE).delete()
+        if rules.filter(user=rule.user_id, key=new.name).exists():
+            rule.delete()
+        else:
+            rules.filter(pk=rule.pk).update(key=new.name)
 
 
 def _known_feature(kind: str, key: str) -> Feature:

@@ -7,10 +7,11 @@ from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import ValidationError
 from django.db.models import CharField, QuerySet, Value
 from django.db.models.functions import Concat
+from django.utils.translation import gettext as _
 
 from catalog.models import Rating
 from catalog.ratings.statistics import count_ratings, discount_ratings
-from recommender.training.runs.audit import log_action
+from recommender.training.runs.audit import FORMER_STAFF, log_action
 from recommender.training.runs.queue import Trigger, request_run
 from recsite.accounts.models import User
 from recsite.core.batches import batches
@@ -27,7 +28,7 @@ def delete_account(*, user: User) -> None:
 def delete_accounts(users: QuerySet[User]) -> None:
     from recommender.feedback.movie_nights import leave_all_nights
 
-    _keep_an_admin(users)
+    keep_an_admin(users)
     pacer = TransactionPacer()
     for ids in _batches_of(users):
         with pacer.atomic():
@@ -37,6 +38,7 @@ def delete_accounts(users: QuerySet[User]) -> None:
                 if not member.dataset:
                     leave_all_nights(user=member)
                     delete_uploads(member)
+            _keep_audit_log(ids)
             _forget_names(ids)
             User.objects.filter(pk__in=ids).delete()
     request_run(trigger=Trigger.REMOVAL)
@@ -45,7 +47,7 @@ def delete_accounts(users: QuerySet[User]) -> None:
 def set_suspended(users: QuerySet[User], *, suspended: bool, by: User) -> int:
     """Suspend or reinstate, and tell how many accounts that changed."""
     if suspended:
-        _keep_an_admin(users)
+        keep_an_admin(users)
     changed = 0
     pacer = TransactionPacer()
     for ids in _batches_of(users):
@@ -72,10 +74,20 @@ def _locked(users: QuerySet[User]) -> list[User]:
     return list(users.order_by("id").select_for_update())
 
 
-def _keep_an_admin(leaving: QuerySet[User]) -> None:
-    admins = User.objects.members().filter(is_superuser=True, is_active=True)
+def keep_an_admin(leaving: QuerySet[User]) -> None:
+    admins = User.objects.members().filter(is_superuser=True, is_staff=True, is_active=True)
     if admins.exists() and not admins.exclude(pk__in=leaving.values("id")).exists():
-        raise ValidationError("That would leave the site without an admin. Make another one first.")
+        raise ValidationError(_("That would leave the site without an admin. Make another one first."))
+
+
+def _keep_audit_log(ids: list[int]) -> None:
+    """Hand what staff did to a nameless stand-in for each, as the log would be deleted with its author."""
+    for pk in set(LogEntry.objects.filter(user__in=ids).values_list("user", flat=True)):
+        # No name that a person can choose has a space.
+        stand_in = User.objects.create_user(
+            f"Former staff {pk}", dataset=FORMER_STAFF, rater_id=pk, is_active=False
+        )
+        LogEntry.objects.filter(user=pk).update(user=stand_in)
 
 
 def _forget_names(ids: list[int]) -> None:

@@ -22,6 +22,10 @@ def test_an_admin_reads_the_figures_retrains_and_rolls_back(open_page, admin_use
     expect(page.get_by_role("heading", name="The picks are clearly better")).to_be_visible()
     page.get_by_role("slider").fill("80")
     expect(page.get_by_role("heading", name="Calling a like from 80%")).to_be_visible()
+    page.get_by_role("link", name="Settings", exact=True).click()
+    page.go_back()
+    expect(page.get_by_role("heading", name="Calling a like from 80%")).to_be_visible()
+    expect(page.get_by_role("slider")).to_have_value("80")
     assert_accessible(page)
 
     add_a_rater()

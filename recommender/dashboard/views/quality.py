@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import csv
 from typing import Any
+from urllib.parse import urlencode
 
 from django.core.cache import cache
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
+from django_htmx.http import replace_url
 
 from recommender.dashboard import charts, downloads, tables, wording
 from recommender.dashboard.forms import ViewForm
@@ -51,7 +53,9 @@ def threshold(request: HttpRequest, pk: int) -> HttpResponse:
     context = _threshold_context(get_object_or_404(Evaluation, pk=pk), ViewForm(request.GET).chosen())
     if not context["predictions"]:
         raise Http404
-    return render(request, "dashboard/_threshold.html", context)
+    response = render(request, "dashboard/_threshold.html", context)
+    # In the page's own address, so that Back and reload show the same figures.
+    return replace_url(response, f"?{urlencode(context['chosen'])}")
 
 
 @require_safe

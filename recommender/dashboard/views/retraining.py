@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any
 
 from django.contrib import messages
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
 from django.db.models import Max
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from recommender.dashboard.forms import OverridesForm, ScheduleForm
+from recommender.dashboard.forms import PlanForms
 from recommender.dashboard.views.common import admin_page, staff
 from recommender.engine.settings import Settings
 from recommender.models import ModelVersion, TrainingPlan, TrainingRun
@@ -71,12 +74,15 @@ def retraining(request: HttpRequest) -> HttpResponse:
     status = status_context()
     history = TrainingRun.objects.select_related("requested_by").annotate(evaluation_id=Max("evaluations"))
     actions = LogEntry.objects.filter(content_type__app_label="recommender").select_related("user")
+    kept = ModelVersion.objects.select_related("run")
     return admin_page(
         request,
         "retraining",
         "Retraining",
         runs=history.order_by("-id")[:SHOWN_RUNS],
-        versions=ModelVersion.objects.select_related("run"),
+        versions=kept,
+        rollbacks=[version for version in kept if versions.is_rollback(version, status["live"])],
+        rolled_back_from=versions.rolled_back_from(),
         rollback_target=versions.rollback_target(),
         actions=actions[:SHOWN_ACTIONS],
         kept_days=KEPT_DAYS,
@@ -131,25 +137,40 @@ def lift_rollback(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def settings(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     """Edit the plan. Given a trial's run, the form starts from the settings that it tried."""
-    plan, user, is_trial = TrainingPlan.objects.current(), staff(request), "trial" in request.POST
-    data = request.POST if request.method == "POST" else None
+    user, is_trial = staff(request), "trial" in request.POST
     tried = None if pk is None else get_object_or_404(TrainingRun, pk=pk, kind=queue.Kind.TRIAL)
-    schedule = ScheduleForm(data, instance=plan)
-    model = OverridesForm(data, plan, tried.trial_overrides if tried else plan.overrides)
-    if data is not None:
-        if not user.has_perm(
-            "recommender.add_trainingrun" if is_trial else "recommender.change_trainingplan"
-        ):
-            raise PermissionDenied
-        if model.is_valid() and is_trial:
-            queue.request_run(kind=queue.Kind.TRIAL, user=user, overrides=model.overrides)
-            messages.success(request, "The settings are being evaluated. Nothing was saved or changed.")
-            return redirect("retraining")
-        if model.is_valid() and schedule.is_valid():
-            run = change_plan(user=user, overrides=model.overrides, **schedule.cleaned_data)
-            messages.success(request, "Saved. They go live if they pass the checks." if run else "Saved.")
-            return redirect("retraining")
-    passed_over = Settings.from_dict(plan.tuned | plan.overrides).to_dict() == plan.rejected
+    if request.method != "POST":
+        plan = TrainingPlan.objects.current()
+        shown = PlanForms.values_of(plan, tried.trial_overrides if tried else plan.overrides)
+        return _settings_page(request, PlanForms(plan, initial=shown))
+    if not user.has_perm("recommender.add_trainingrun" if is_trial else "recommender.change_trainingplan"):
+        raise PermissionDenied
+    forms = PlanForms(TrainingPlan.objects.current(), request.POST)
+    if not forms.model.is_valid() or not (is_trial or forms.schedule.is_valid()):
+        return _settings_page(request, forms)
+    if is_trial:
+        queue.request_run(kind=queue.Kind.TRIAL, user=user, overrides=forms.model.overrides)
+        messages.success(request, _("The settings are being evaluated. Nothing was saved or changed."))
+        return redirect("retraining")
+    with transaction.atomic():
+        plan = TrainingPlan.objects.locked()
+        values, contested = forms.merged_into(plan)
+        if contested:
+            return _settings_page(request, PlanForms(plan, initial=values), contested)
+        run = change_plan(user=user, **forms.as_plan_fields(values))
+    messages.success(request, _("Saved. They go live if they pass the checks.") if run else _("Saved."))
+    return redirect("retraining")
+
+
+def _settings_page(request: HttpRequest, forms: PlanForms, contested: Any = ()) -> HttpResponse:
+    plan = forms.plan
     return admin_page(
-        request, "settings", "Schedule and settings", schedule=schedule, model=model, passed_over=passed_over
+        request,
+        "settings",
+        _("Schedule and settings"),
+        schedule=forms.schedule,
+        model=forms.model,
+        stored=json.dumps(forms.stored),
+        contested=contested,
+        passed_over=Settings.from_dict(plan.tuned | plan.overrides).to_dict() == plan.rejected,
     )

@@ -27,9 +27,12 @@ def versions_to_keep(versions: Sequence[ModelVersion], now: datetime, budget: in
     ]
     served = [version for version in young if version.went_live_at and not version.hold]
     first_of_period = {_period(version, now): version for version in served}
-    # A row of held versions must not push out the one to fall back on, nor be pushed out undecided.
+    # A row of held versions must not push out the one to fall back on, those rolled back from, or one that
+    # waits for a decision.
+    fallback = sorted(served, key=lambda version: version.went_live_at or now)[-1:]
+    withdrawn = [version for version in young if version.hold == ModelVersion.Hold.WITHDRAWN]
     undecided = [version for version in young if version.hold == ModelVersion.Hold.WORSE]
-    wanted = [*served[:1], *young[:RECENT_VERSIONS], *undecided[:1], *first_of_period.values()]
+    wanted = [*fallback, *withdrawn, *young[:RECENT_VERSIONS], *undecided[:1], *first_of_period.values()]
     kept, room = live, budget - sum(version.size for version in live)
     for version in wanted:
         if version not in kept and version.size <= room:

@@ -37,18 +37,34 @@ def promote_version(*, version: ModelVersion, user: User) -> None:
             raise ValidationError({"version": f"{version} has been deleted."})
         if version == live:
             return
-        going_back = live is not None and version.went_live_at is not None and version.pk < live.pk
+        going_back = is_rollback(version, live)
         if going_back:
             ModelVersion.objects.readable().filter(is_live=True).update(hold=Hold.WITHDRAWN)
         plan.rolled_back_at = timezone.now() if going_back else None
+        if version.settings == plan.rejected:
+            plan.rejected = {}
         plan.save()
         make_live(version)
         log_action(user, version, f"Rolled back from {str(live).lower()}." if going_back else "Promoted.")
 
 
+def is_rollback(version: ModelVersion, live: ModelVersion | None) -> bool:
+    """Tell whether putting it live goes back. Returning to a newer one that was rolled back does not."""
+    if live is None or version.went_live_at is None:
+        return False
+    return version.hold != Hold.WITHDRAWN or version.pk < live.pk
+
+
 def rollback_target() -> ModelVersion | None:
-    live = ModelVersion.objects.live()
-    return live and ModelVersion.objects.fallbacks().filter(pk__lt=live.pk).first()
+    """Give the trusted version that served last, whatever its number."""
+    return ModelVersion.objects.live() and ModelVersion.objects.fallbacks().first()
+
+
+def rolled_back_from() -> ModelVersion | None:
+    """Give the version that the rollback in force took out of service."""
+    if not TrainingPlan.objects.current().rolled_back_at:
+        return None
+    return ModelVersion.objects.filter(hold=Hold.WITHDRAWN).order_by("-went_live_at").first()
 
 
 @transaction.atomic

@@ -6,6 +6,8 @@ from django.db.models import Model
 
 from recsite.accounts.models import User
 
+FORMER_STAFF = "former staff"  # The `dataset` of the stand-ins who sign the entries of deleted accounts.
+
 
 def log_action(user: User, subject: Model, message: str) -> None:
     """Subjects are named by number, so that the log doesn't keep the name of a deleted account."""

@@ -7,6 +7,7 @@ from allauth.socialaccount.models import SocialAccount, SocialApp, SocialToken
 from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.auth.admin import UserAdmin as BaseUserAdmin
+from django.contrib.auth.forms import UserChangeForm
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -15,6 +16,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from catalog.models import Rating
+from recommender.training.runs.audit import FORMER_STAFF
 from recsite.accounts.links import absolute_url
 from recsite.accounts.models import Invitation, User
 from recsite.accounts.passwords import reset_path, resettable_members
@@ -29,7 +31,8 @@ class KindFilter(admin.SimpleListFilter):
     title = parameter_name = "kind"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        datasets = User.objects.exclude(dataset="").order_by("dataset").values_list("dataset", flat=True)
+        raters = model_admin.get_queryset(request).exclude(dataset="")
+        datasets = raters.order_by("dataset").values_list("dataset", flat=True)
         return [
             ("members", "Members"),
             *((f"of-{name}", f"Raters of {name}") for name in datasets.distinct()),
@@ -40,8 +43,20 @@ class KindFilter(admin.SimpleListFilter):
         return queryset.filter(dataset=kind.partition("-")[2]) if kind else queryset
 
 
+class AccountForm(UserChangeForm):
+    def clean(self) -> dict[str, Any] | None:
+        from recsite.membership.removal import keep_an_admin
+
+        if not all(self.cleaned_data.get(right, True) for right in ("is_staff", "is_superuser")):
+            # Locked until the form is saved, or two admins could each step down trusting in the other.
+            list(User.objects.filter(is_superuser=True).order_by("id").select_for_update(no_key=True))
+            keep_an_admin(User.objects.filter(pk=self.instance.pk))
+        return super().clean()
+
+
 @admin.register(User)
 class UserAdmin(BaseUserAdmin):
+    form = AccountForm
     list_display = ["username", "is_active", "rating_count", "dataset", "is_staff", "date_joined"]
     list_filter = [KindFilter, "is_active", "is_staff"]
     search_fields = ["username", "email"]
@@ -53,6 +68,9 @@ class UserAdmin(BaseUserAdmin):
         ("Rights", {"fields": ["is_staff", "is_superuser", "groups", "user_permissions"]}),
         ("Dates", {"fields": ["date_joined", "last_login"]}),
     ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return super().get_queryset(request).exclude(dataset=FORMER_STAFF)
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         """Count the ratings of this page's accounts alone."""

@@ -52,6 +52,11 @@ def test_the_page_the_downloads_and_the_command_give_the_same_figures(admin_clie
         row["value"] for row in rows(admin_client.get("/admin/evaluation/trend.csv"))
     ]
 
+    at_seventy = admin_client.get(f"/admin/evaluation/{number}/threshold/", {"threshold": 70})
+    assert at_seventy["HX-Replace-Url"] == "?split=latest&slice=everyone&model=blend&threshold=70"
+    for cell in ("tp", "fp", "fn", "tn"):
+        row = by_name["latest", "everyone", "blend", f"like_{cell}@70%"]
+        assert int(row["value"]) == at_seventy.context["confusion"][cell]
     at_zero = admin_client.get(f"/admin/evaluation/{number}/threshold/", {"threshold": 0}).context[
         "confusion"
     ]

@@ -83,3 +83,23 @@ def test_a_wrong_value_is_marked_and_nothing_is_saved(admin_client, wrong):
 
     assert page.count('aria-invalid="true"') == 1
     assert not TrainingPlan.objects.exists()
+
+
+def test_an_old_tab_saves_only_its_own_edits_and_asks_before_replacing_a_later_one(admin_client):
+    def stored():
+        return TrainingPlan.objects.values_list("refresh_minutes", "tune_days", "overrides").get()
+
+    admin_client.post(SETTINGS, SCHEDULE)
+    old_tab = SCHEDULE | {"stored": admin_client.get(SETTINGS).context["stored"]}
+    admin_client.post(SETTINGS, old_tab | {"refresh_minutes": 45, "model-shrinkage": "5"})
+
+    admin_client.post(SETTINGS, old_tab | {"tune_days": 3})
+    assert stored() == (45, 3, {"shrinkage": 5})
+
+    page = admin_client.post(SETTINGS, old_tab | {"refresh_minutes": 10})
+    assert "Minutes between refreshes: 45" in page.text
+    assert stored() == (45, 3, {"shrinkage": 5})
+    shown = {field.html_name: field.value() for name in ("schedule", "model") for field in page.context[name]}
+    shown = {name: value for name, value in shown.items() if value is not None}
+    admin_client.post(SETTINGS, shown | {"stored": page.context["stored"]})
+    assert stored() == (10, 3, {"shrinkage": 5})

@@ -55,3 +55,9 @@ def test_only_the_live_version_may_break_the_budget_or_the_age_limit(drawn, budg
     assert live in kept
     assert sum(version.size for version in kept) <= max(budget, live.size)
     assert all(NOW - version.created_at < timedelta(days=KEPT_DAYS) for version in kept if version != live)
+
+
+def test_held_versions_do_not_push_out_the_one_rolled_back_from():
+    versions = [*(made(hours, "rollback") for hours in range(5)), made(5, "withdrawn"), made(6, is_live=True)]
+
+    assert ages(versions_to_keep(versions, NOW, budget=0)) == [0, 1, 2, 5, 6]

@@ -83,3 +83,17 @@ def test_a_storage_that_is_down_says_nothing_against_the_version(old, monkeypatc
 
     assert retrain_on_more().status == "failed"
     assert (live(), live().hold) == (old, "")
+
+
+def test_roll_back_offers_the_version_that_served_last_whatever_its_number(old, new, boss):
+    ModelVersion.objects.filter(pk=new.pk).update(is_live=False, went_live_at=None, hold="worse")
+    ModelVersion.objects.filter(pk=old.pk).update(is_live=True)
+    newest = retrain_on_more().version
+    TrainingPlan.objects.update(rejected=new.settings)
+
+    versions.promote_version(version=ModelVersion.objects.get(pk=new.pk), user=boss)
+
+    assert versions.rollback_target() == newest
+    assert TrainingPlan.objects.get().rejected == {}
+    versions.promote_version(version=versions.rollback_target(), user=boss)
+    assert (live(), versions.rolled_back_from()) == (newest, new)

@@ -167,3 +167,28 @@ def test_deletion_removes_an_upload_that_is_still_waiting(member_client, member)
     delete_account(user=member)
 
     assert default_storage.listdir("uploads")[1] == []
+
+
+@pytest.mark.parametrize("kept", ["is_staff", "is_superuser"])
+def test_the_only_admin_cannot_step_down(admin_client, admin_user, kept):
+    address = reverse("admin:accounts_user_change", args=[admin_user.pk])
+    form = {"username": admin_user.username, "is_active": "on", kept: "on"}
+
+    assert "without an admin" in admin_client.post(address, form).text
+    assert User.objects.filter(is_staff=True, is_superuser=True).exists()
+    make_user(is_staff=True, is_superuser=True)
+    assert admin_client.post(address, form).status_code == 302
+
+
+def test_what_staff_did_outlives_their_account_without_its_name(admin_client, member):
+    curious, client = make_user("curious", is_staff=True, is_superuser=True), Client()
+    client.force_login(curious)
+    client.get(reverse("see_as_member", args=[member.pk]))
+
+    delete_account(user=curious)
+
+    page = admin_client.get(reverse("admin:admin_logentry_changelist")).text
+    assert "Looked at the member’s picks" in page
+    assert f"Former staff {curious.pk}" in page
+    assert "curious" not in page
+    assert "ormer staff" not in admin_client.get(reverse("admin:accounts_user_changelist")).text
