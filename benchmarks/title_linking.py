@@ -26,10 +26,10 @@ def compare(source: str) -> None:
     positions = {pk: at for at, pk in store_records(movies, {}, add=range(len(movies))).movie_ids.items()}
     records = read_public_records()
     pairs = [(records[at], positions[pk]) for at, pk in link_records(records, loosely=True).movie_ids.items()]
-    differing = [(record, at) for record, at in pairs if record.ids["imdb"] != truths[at]]
+    differing = [(record, at) for record, at in pairs if record.ids.get("imdb", truths[at]) != truths[at]]
     for record, at in differing:
         print(f"{movies[at].title} ({movies[at].year}) {truths[at]} -> {record.title} {record.ids['imdb']}")
-    findable = len({record.ids["imdb"] for record in records}.intersection(truths))
+    findable = len({record.ids.get("imdb") for record in records}.intersection(truths))
     print(f"found {len(pairs) - len(differing):,} of {findable:,}; {len(differing)} more got another IMDb id")
 
 

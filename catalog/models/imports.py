@@ -119,6 +119,9 @@ class ImportRow(models.Model):
     note = models.CharField(max_length=300, blank=True)
     movie = models.ForeignKey(Movie, models.SET_NULL, null=True, related_name="import_rows")
     year_off = models.BooleanField(default=False)
+    year_assumed = models.BooleanField(
+        default=False, db_default=False, help_text="It has no year, and went to the film clearly meant."
+    )
     candidates = models.JSONField(default=list, help_text="Ids of the films to choose from.")
     reviewed = models.BooleanField(default=False, help_text="The member chose the film or skipped the row.")
     change = models.JSONField(null=True, help_text="What undoing the row needs to know.")

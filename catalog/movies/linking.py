@@ -3,24 +3,18 @@
 Unlike a member's rows, a source's records are all different films, so each film takes one record at most.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from catalog.models import Movie, OtherTitle, OutsideId
+from catalog.models import Credit, Movie, OtherTitle, OutsideId, name_key
 from catalog.movies.records import MovieRecord
-from catalog.search.matching import match_key
-from catalog.search.titles import NUMBERS, fold, natural_title, without_article
+from catalog.search.likeness import Likeness, TitleLookup
+from catalog.search.spellings import core_keys, part_keys, short_keys, title_words
+from catalog.search.titles import fold, title_key
 
-_SUBTITLE = re.compile(r"\s*:\s+|\s+[-–—]\s+|,? or[,:] ")
-_OWNER = re.compile(r"^(?:\S+ ){1,2}\S+['’]s? (?=\S)")  # "William Shakespeare's Romeo + Juliet"
-_SEQUEL_NUMBER = re.compile(r" (?:Part )?(?:\d+|[IVX]+):")  # "Ice Age 2: The Meltdown"
-_SPELLINGS = {
-    **NUMBERS,
-    **dict.fromkeys(["part", "vol", "volume"], ""),
-    **{"saint": "st", "versus": "vs", "boulevard": "blvd", "colour": "color", "colours": "colors"},
-}
+MOST_YEARS_OFF = 2  # Between a festival and a release
+PLAIN_GENRES = {"Animation", "Documentary", "Horror"}  # Those on which sources seldom disagree
 
 
 @dataclass
@@ -31,6 +25,7 @@ class Film:
     year: int | None
     genres: list[str]
     ids: dict[str, set[str]] = field(default_factory=dict)
+    directors: set[str] = field(default_factory=set)  # Keys of their names
 
     def years(self, off: int) -> set[int]:
         """A title without a year is too little to go on: "Item 7" of two data sets is not one film."""
@@ -52,8 +47,8 @@ class Links:
 def link_records(records: Sequence[MovieRecord], *, own_source: str = "", loosely: bool = False) -> Links:
     """Link by outside id, then by title and year.
 
-    Films with different ids of `own_source` are never taken for one. `loosely` also tries titles
-    without their subtitles, which suits sources that only add details.
+    Films with different ids of `own_source` are never taken for one. `loosely` also tries any part
+    of a title, which suits sources that only add details.
     """
     if not Movie.objects.exists():
         return Links()
@@ -65,9 +60,10 @@ def link_records(records: Sequence[MovieRecord], *, own_source: str = "", loosel
         linker.doubt_near_namesakes()
     linker.link_by_title(_main_key, _main_key, 1)
     linker.link_by_title(_all_keys, _all_keys, 1)
-    if loosely:
-        linker.link_by_title(_all_keys, _part_keys, 0)
-        linker.link_by_title(_part_keys, _all_keys, 0)
+    shorter = _part_keys if loosely else _short_keys
+    linker.link_by_title(_all_keys, shorter, 0)
+    linker.link_by_title(shorter, _all_keys, 0)
+    linker.link_by_director()
     return linker.links
 
 
@@ -75,10 +71,8 @@ class _Linker:
     def __init__(self, records: Sequence[MovieRecord], own_source: str) -> None:
         self.links, self.own_source = Links(), own_source
         self.linked_by_title: dict[int, Film] = {}
-        self.records = {
-            position: Film([r.title, *r.other_titles], r.year, r.genres, {s: {v} for s, v in r.ids.items()})
-            for position, r in enumerate(records)
-        }
+        self.records = dict(enumerate(map(_describe, records)))
+        self.title_counts = Counter(title_key(record.title) for record in records)
         self.sources = list(dict.fromkeys([own_source, *(s for record in records for s in record.ids)]))
         self.movies = _read_movies(self.sources)
 
@@ -106,7 +100,6 @@ class _Linker:
             del self.movies[pk]
 
     def link_by_title(self, record_keys: Keys, movie_keys: Keys, years_off: int) -> None:
-        """Link the pairs in which each fits the other alone. Those with rivals are settled as doubtful."""
         if not self.records or not self.movies:
             return
         index = defaultdict(list)
@@ -125,9 +118,33 @@ class _Linker:
             }
             for position, record in self.records.items()
         }
+        self._settle(fits)
+
+    def link_by_director(self) -> None:
+        """Link what is left by a loose title and year, where the director is the same."""
+        directed = defaultdict(list)
+        for pk, movie in self.movies.items():
+            for director in movie.directors:
+                directed[director].append(pk)
+        self._settle(
+            {
+                position: {
+                    pk
+                    for director in record.directors
+                    for pk in directed.get(director, ())
+                    if _is_retitled(record, self.movies[pk])
+                    and self._may_be_one(record, self.movies[pk], exact=True)
+                }
+                for position, record in self.records.items()
+            }
+        )
+
+    def _settle(self, fits: dict[int, set[int]]) -> None:
+        """Link the pairs in which each fits the other alone. Those with rivals are doubtful."""
         suitors = Counter(pk for pks in fits.values() for pk in pks)
         for position, pks in fits.items():
-            if len(pks) == 1 and suitors[min(pks)] == 1:
+            is_pair = len(pks) == 1 and suitors[min(pks)] == 1
+            if is_pair and not self._may_be_namesakes(self.records[position], self.movies[min(pks)]):
                 self.links.movie_ids[position] = min(pks)
                 self.linked_by_title[position] = self.records[position]
             elif pks:
@@ -139,9 +156,9 @@ class _Linker:
 
     def doubt_near_namesakes(self) -> None:
         """Unlink a record if a namesake a year later has none: sources often date a film by its festival."""
-        spare = {(match_key(movie.titles[0]), movie.year): movie for movie in self.movies.values()}
+        spare = {(title_key(movie.titles[0]), movie.year): movie for movie in self.movies.values()}
         for position, record in self.linked_by_title.items():
-            rival = spare.get((match_key(record.titles[0]), (record.year or 0) + 1))
+            rival = spare.get((title_key(record.titles[0]), (record.year or 0) + 1))
             if rival and self._may_be_one(record, rival, exact=False):
                 del self.links.movie_ids[position]
                 self.links.doubtful.add(position)
@@ -149,7 +166,39 @@ class _Linker:
     def _may_be_one(self, record: Film, movie: Film, exact: bool) -> bool:
         if record.contradicts(movie, [self.own_source, OutsideId.IMDB, OutsideId.WIKIDATA]):
             return False
+        if record.directors & movie.directors:
+            return True
         return exact or _genres_agree({*record.genres}, {*movie.genres})
+
+    def _may_be_namesakes(self, record: Film, movie: Film) -> bool:
+        """A title that several films have had may be used twice in a year, for two kinds of film."""
+        if record.directors & movie.directors or not record.genres or not movie.genres:
+            return False
+        differing = {*record.genres} ^ {*movie.genres}
+        return self.title_counts[title_key(record.titles[0])] > 1 and not differing.isdisjoint(PLAIN_GENRES)
+
+
+def _describe(record: MovieRecord) -> Film:
+    ids = {source: {value} for source, value in record.ids.items()}
+    directors = set(map(name_key, record.directors))
+    return Film([record.title, *record.other_titles], record.year, record.genres, ids, directors)
+
+
+def _is_retitled(record: Film, movie: Film) -> bool:
+    """Tell whether two films of one director are one. Titles that are only alike may be a film's sequel."""
+    years_off = abs(record.year - movie.year) if record.year and movie.year else MOST_YEARS_OFF + 1
+    if years_off > MOST_YEARS_OFF:
+        return False
+    if _all_keys(record) & _all_keys(movie):
+        return True
+    if years_off or _numbers(record) != _numbers(movie):
+        return False
+    lookup = TitleLookup(enumerate(movie.titles))
+    return any(lookup.find(title, likeness) for title in record.titles for likeness in Likeness)
+
+
+def _numbers(movie: Film) -> list[str]:
+    return [word for word in title_words(movie.titles[0]) if word.isdecimal()]
 
 
 def _alike(record: Film, movie: Film) -> bool:
@@ -181,33 +230,30 @@ def _read_movies(sources: list[str]) -> dict[int, Film]:
     ):
         if pk in movies:
             movies[pk].ids.setdefault(source, set()).add(value)
+    directors = Credit.objects.filter(role=Credit.Role.DIRECTOR).values_list("movie_id", "person__name_key")
+    for pk, key in directors:
+        if pk in movies:
+            movies[pk].directors.add(key)
     return movies
 
 
 def _main_key(movie: Film) -> set[str]:
-    return {match_key(movie.titles[0])}
+    return {title_key(movie.titles[0])}
 
 
 def _all_keys(movie: Film) -> set[str]:
-    return _plain_keys(movie.titles)
+    """With every film of a source to choose from, one word needs its article: "Deal" is not "The Deal"."""
+    return {
+        key
+        for title in movie.titles
+        for key in (core_keys(title) if len(title_words(title)) > 1 else [title_key(title)])
+    }
+
+
+def _short_keys(movie: Film) -> set[str]:
+    # Part of a title is too little to go on without genres.
+    return {key for title in movie.titles for key in short_keys(title)} if movie.genres else set()
 
 
 def _part_keys(movie: Film) -> set[str]:
-    """Give the keys of what comes before and after a subtitle's mark, or after an author's name."""
-    if not movie.genres:
-        return set()  # Part of a title is too little to go on alone.
-    parts = [_SEQUEL_NUMBER.sub(":", _OWNER.sub("", title)) for title in movie.titles]
-    for title in movie.titles:
-        pieces = _SUBTITLE.split(title)
-        parts += [pieces[0], pieces[-1]]
-    return _plain_keys(parts)
-
-
-def _plain_keys(titles: Iterable[str]) -> set[str]:
-    """Give keys that forgive how a number is written, and a missing article before two words or more."""
-    keys = set()
-    for title in titles:
-        folded = fold(natural_title(title))
-        words = without_article(folded).split() if folded.count(" ") > 1 else folded.split()
-        keys.add("".join(_SPELLINGS.get(word, word) for word in words))
-    return keys - {""}
+    return {key for title in movie.titles for key in part_keys(title)} if movie.genres else set()

@@ -6,17 +6,36 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from functools import cached_property
+from typing import NamedTuple
 
 from catalog.models import Movie, OtherTitle, OutsideId
-from catalog.search.titles import parse_title, title_key
+from catalog.search.likeness import Likeness, TitleLookup
+from catalog.search.spellings import title_words
 from recsite.core.batches import batches
 
 _IMDB_ID = re.compile(r"(?:.*\btt)?0*([1-9][0-9]{0,9})(?:\.0+|[/?#].*)?", re.IGNORECASE)
-# An article that was moved without the usual comma and space: "Matrix,The", "Matrix (The)", "matrix the".
-_LAST_WORD = re.compile(r"(?:, ?| \(| (?=the$))(\w{1,4})(['’]?)\)?$", re.IGNORECASE)
 
-Film = tuple[int, int | None]  # (movie id, year)
+MOST_CANDIDATES = 8
+# A loose fit is trusted for the most popular films, as these shares of a catalogue of up to this size.
+WELL_KNOWN, FAMOUS, LARGEST_HEAD = 0.3, 0.1, 20_000
+CLEAR_LEAD = 5  # A title alone means one of its namesakes if that is this many times as popular as the next.
+TELLING_LENGTH = 3  # Titles of more words are seldom used twice, but for remakes.
+
+# The ways in which a row may fit a film, the likeliest first: (likeness, years apart, whether it is sure).
+# Ways that share a list compete, so a film found by each makes the row a question.
+_LOOSE_FITS = [(Likeness.SHORTENED, 0, True), (Likeness.EXACT, 1, True), (Likeness.RESPELLED, 1, False)]
+_FITS = (
+    [(Likeness.EXACT, 0, True)],
+    [(Likeness.RESPELLED, 0, True)],
+    _LOOSE_FITS,
+    [
+        (Likeness.SIMILAR, 0, False),
+        (Likeness.SHORTENED, 1, False),
+        (Likeness.EXACT, 2, False),
+        (Likeness.EXACT, None, False),  # A namesake of unknown year may be this film or its remake.
+    ],
+)
 
 
 @dataclass(frozen=True)
@@ -24,16 +43,24 @@ class MovieQuery:
     titles: Sequence[str] = ()
     year: int | None = None
     ids: Mapping[str, str] = field(default_factory=dict)  # By OutsideId source, the most trusted first.
+    seen_in: int | None = None  # The year in which the member rated or watched it.
 
 
 @dataclass(frozen=True)
 class Match:
-    """One film, or several candidates to choose from, or neither when the catalogue lacks it."""
+    """A sure film, or candidates to choose from, or neither when the catalogue has no likely film."""
 
     movie_id: int | None = None
-    candidates: tuple[int, ...] = ()
+    candidates: tuple[int, ...] = ()  # The likeliest first
     by_id: bool = False
     year_off: bool = False
+    year_assumed: bool = False  # The row has no year, and this film is clearly the one meant.
+    namesakes: tuple[int, ...] = ()  # Those that it was preferred to
+
+    @property
+    def choices(self) -> tuple[int, ...]:
+        """The films to offer if the member is asked."""
+        return (self.movie_id, *self.namesakes) if self.movie_id else self.candidates
 
 
 def read_imdb_id(text: str) -> str | None:
@@ -42,31 +69,134 @@ def read_imdb_id(text: str) -> str | None:
     return f"tt{found[1]:0>7}" if found else None
 
 
-def match_key(title: str) -> str:
-    # A title made of signs alone, such as "$", would otherwise equal every other such title.
-    return title_key(title) or title.strip()
-
-
 def match_movies(queries: Sequence[MovieQuery]) -> list[Match]:
-    """Match by outside id, or else by title or other title: the exact year first, then a year off by one.
+    """Match by outside id, or else by title and year.
 
     A namesake that has a different id from the same source is another film. The number of database
     queries doesn't depend on the number of rows, up to a batch.
     """
-    by_id = _movies_by_id(queries)
-    found = [by_id.get(next(iter(query.ids.items()), ("", ""))) for query in queries]
-    rest = [query for query, movie_id in zip(queries, found, strict=True) if movie_id is None]
-    namesakes = _namesakes(rest)
-    known = _id_sources(
-        {by_id[pair] for query in rest for pair in query.ids.items() if pair in by_id}
-        | {movie_id for movies in namesakes for movie_id, _ in movies},
-        {source for query in rest for source in query.ids},
-    )
-    matches = (
-        _match_lesser_id(query, movies, by_id, known) or _match_title(query, movies, known)
-        for query, movies in zip(rest, namesakes, strict=True)
-    )
-    return [Match(movie_id, by_id=True) if movie_id else next(matches) for movie_id in found]
+    matcher = _Matcher(queries)
+    return [matcher.match(query) for query in queries]
+
+
+class _Film(NamedTuple):
+    year: int | None
+    popularity: float
+    titles: list[str]
+
+
+class _Matcher:
+    def __init__(self, queries: Sequence[MovieQuery]) -> None:
+        self.by_id = _movies_by_id(queries)
+        self.sources = {source for query in queries for source in query.ids}
+
+    def match(self, query: MovieQuery) -> Match:
+        if movie_id := self._by_id(query):
+            return Match(movie_id, by_id=True)
+        return self._with_year(query, query.year) if query.year else self._without_year(query)
+
+    def _by_id(self, query: MovieQuery) -> int | None:
+        """Where a more trusted id says that it is another film, the title has to agree."""
+        passed: list[str] = []
+        for source, value in query.ids.items():
+            if movie_id := self.by_id.get((source, value)):
+                if not any(movie_id in self.identified[other] for other in passed):
+                    return movie_id
+                own = TitleLookup((movie_id, title) for title in self._titles_of(movie_id))
+                if any(own.find(title, Likeness.EXACT) for title in query.titles):
+                    return movie_id
+            passed.append(source)
+        return None
+
+    def _with_year(self, query: MovieQuery, year: int) -> Match:
+        for ways in _FITS:
+            found: set[int] = set()
+            sure: set[int] = set()
+            for likeness, apart, is_sure in ways:
+                for other in [None] if apart is None else {year - apart, year + apart}:
+                    if other in self.by_year:
+                        fitting = self._find(query, self.by_year[other], likeness)
+                        found |= fitting
+                        sure |= fitting if is_sure else set()
+            if len(found) == 1 and sure:
+                [movie_id] = found
+                if ways is not _LOOSE_FITS or self._is_telling(query, movie_id, WELL_KNOWN):
+                    return Match(movie_id, year_off=self.films[movie_id].year != year)
+            if found:
+                return Match(candidates=self._likeliest(found))
+        return Match()
+
+    def _without_year(self, query: MovieQuery) -> Match:
+        exact = self._find(query, self.everything, Likeness.EXACT)
+        namesakes = self._likeliest(exact | self._find(query, self.everything, Likeness.RESPELLED))
+        if not namesakes:
+            found = self._find(query, self.everything, Likeness.SHORTENED)
+            return Match(
+                candidates=self._likeliest(found or self._find(query, self.everything, Likeness.SIMILAR))
+            )
+        seen_in = query.seen_in or float("inf")
+        released = [pk for pk in namesakes if (self.films[pk].year or 0) <= seen_in]
+        # A service that has an id but no year means a film yet to come, which is often a remake.
+        if query.ids or not released or (exact and released[0] not in exact):
+            return Match(candidates=namesakes)
+        best, *rivals = (self.films[pk] for pk in released)
+        is_clear = self._is_telling(query, released[0], FAMOUS) and all(
+            # A remake that had just come out is what people were watching, however it is remembered.
+            CLEAR_LEAD * rival.popularity < best.popularity and (rival.year or 0) < seen_in - 1
+            for rival in rivals
+        )
+        if not is_clear:
+            return Match(candidates=namesakes)
+        others = tuple(pk for pk in namesakes if pk != released[0])
+        return Match(released[0], year_assumed=True, namesakes=others)
+
+    def _find(self, query: MovieQuery, lookup: TitleLookup, likeness: Likeness) -> set[int]:
+        found = {pk for title in query.titles for pk in lookup.find(title, likeness)}
+        return {pk for pk in found if not any(pk in self.identified[source] for source in query.ids)}
+
+    def _is_telling(self, query: MovieQuery, movie_id: int, share: float) -> bool:
+        """Tell whether the title is unlikely to mean a namesake that the catalogue lacks."""
+        is_long = all(len(title_words(title)) > TELLING_LENGTH for title in query.titles)
+        least = self.popularities[int(share * min(len(self.popularities), LARGEST_HEAD))]
+        return is_long or self.films[movie_id].popularity >= least
+
+    def _likeliest(self, movie_ids: set[int]) -> tuple[int, ...]:
+        return tuple(sorted(movie_ids, key=lambda pk: (-self.films[pk].popularity, pk))[:MOST_CANDIDATES])
+
+    def _titles_of(self, movie_id: int) -> list[str]:
+        return self.films[movie_id].titles if movie_id in self.films else []
+
+    @cached_property
+    def films(self) -> dict[int, _Film]:
+        rows = Movie.objects.values_list("id", "year", "popularity", "title", "korean_title")
+        films = {pk: _Film(year, known, list(filter(None, titles))) for pk, year, known, *titles in rows}
+        for pk, title in OtherTitle.objects.values_list("movie_id", "title"):
+            if pk in films and title not in films[pk].titles:
+                films[pk].titles.append(title)
+        return films
+
+    @cached_property
+    def everything(self) -> TitleLookup:
+        return TitleLookup((pk, title) for pk, film in self.films.items() for title in film.titles)
+
+    @cached_property
+    def by_year(self) -> dict[int | None, TitleLookup]:
+        titles = defaultdict(list)
+        for pk, film in self.films.items():
+            titles[film.year] += [(pk, title) for title in film.titles]
+        return {year: TitleLookup(pairs) for year, pairs in titles.items()}
+
+    @cached_property
+    def popularities(self) -> list[float]:
+        return sorted((film.popularity for film in self.films.values()), reverse=True)
+
+    @cached_property
+    def identified(self) -> dict[str, set[int]]:
+        """The films that have an id, by its source."""
+        movie_ids = defaultdict(set)
+        for source, pk in OutsideId.objects.filter(source__in=self.sources).values_list("source", "movie_id"):
+            movie_ids[source].add(pk)
+        return movie_ids
 
 
 def _movies_by_id(queries: Iterable[MovieQuery]) -> dict[tuple[str, str], int]:
@@ -80,91 +210,3 @@ def _movies_by_id(queries: Iterable[MovieQuery]) -> dict[tuple[str, str], int]:
             rows = OutsideId.objects.filter(source=source, value__in=batch).values_list("value", "movie_id")
             movies.update({(source, value): movie_id for value, movie_id in rows})
     return movies
-
-
-def _namesakes(queries: Sequence[MovieQuery]) -> list[set[Film]]:
-    """Give each query the films that have one of its titles."""
-    spellings = {title: _spellings(title) for query in queries for title in query.titles}
-    by_key = _movies_by_title(
-        {key for options in spellings.values() for keys in options for key in keys} - {""}
-    )
-    return [
-        {
-            movie
-            for title in query.titles
-            for keys in spellings[title]
-            for movie in by_key[keys[0]]
-            if all(movie in by_key[key] for key in keys[1:])
-        }
-        for query in queries
-    ]
-
-
-def _spellings(title: str) -> list[list[str]]:
-    """Give the ways to read a title, each as the keys that one film must all have.
-
-    The catalogue keeps "Birdman or (The Unexpected Virtue of Ignorance)" as two titles. Both must fit,
-    or "Fargo (TV series)" would be taken for the film.
-    """
-    spellings = [[match_key(title)]]
-    if last := _LAST_WORD.search(title):
-        spellings.append([match_key(f"{title[: last.start()]}, {last[1]}{last[2] and chr(39)}")])
-    if title.endswith(")") and (parsed := parse_title(title)).other_titles:
-        spellings.append([match_key(part) for part in (parsed.title, *parsed.other_titles)])
-    return spellings
-
-
-def _movies_by_title(keys: set[str]) -> dict[str, set[Film]]:
-    movies: dict[str, set[Film]] = defaultdict(set)
-    if keys:
-        for title, movie_id, year in chain(
-            Movie.objects.values_list("title", "id", "year"),
-            OtherTitle.objects.values_list("title", "movie_id", "movie__year"),
-        ):
-            if (key := match_key(title)) in keys:
-                movies[key].add((movie_id, year))
-    return movies
-
-
-def _id_sources(movie_ids: set[int], sources: set[str]) -> set[tuple[int, str]]:
-    """Tell which of these films have an id from which of these sources."""
-    ids = OutsideId.objects.filter(source__in=sources).values_list("movie_id", "source")
-    return {
-        pair for batch in batches(movie_ids if sources else ()) for pair in ids.filter(movie_id__in=batch)
-    }
-
-
-def _match_lesser_id(
-    query: MovieQuery, namesakes: set[Film], by_id: Mapping[tuple[str, str], int], known: set[tuple[int, str]]
-) -> Match | None:
-    """Where a more trusted id says that it is another film, the title has to agree."""
-    passed: list[str] = []
-    for source, value in query.ids.items():
-        if movie_id := by_id.get((source, value)):
-            contradicted = any((movie_id, other) in known for other in passed)
-            if not contradicted or movie_id in dict(namesakes):
-                return Match(movie_id, by_id=True)
-        passed.append(source)
-    return None
-
-
-def _match_title(query: MovieQuery, namesakes: set[Film], known: set[tuple[int, str]]) -> Match:
-    if query.ids:
-        namesakes = {
-            movie for movie in namesakes if not any((movie[0], source) in known for source in query.ids)
-        }
-    if query.year is None:
-        movie_ids = sorted(movie_id for movie_id, _ in namesakes)
-        # A service that has an id but no year means a film yet to come, which is often a remake.
-        return Match(candidates=tuple(movie_ids)) if query.ids else _one_of(movie_ids)
-    for distance in (0, 1):
-        if near := [pk for pk, year in namesakes if year and abs(year - query.year) == distance]:
-            return _one_of(near, year_off=distance > 0)
-    # A namesake of unknown year may be this film or its remake, so someone has to look.
-    return Match(candidates=tuple(sorted(movie_id for movie_id, year in namesakes if year is None)))
-
-
-def _one_of(movie_ids: list[int], *, year_off: bool = False) -> Match:
-    if len(movie_ids) == 1:
-        return Match(movie_ids[0], year_off=year_off)
-    return Match(candidates=tuple(sorted(movie_ids)))

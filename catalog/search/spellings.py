@@ -1,16 +1,41 @@
-"""The other ways in which people write the words of a title: "Rocky 2", "Doctor Strangelove", "ET"."""
+"""The ways in which people and services write one title. Search, matching and linking all go by these."""
 
 import re
+from itertools import accumulate
 
-from catalog.search.titles import NUMBERS, without_article
+from catalog.search.titles import fold, natural_title
 
-_PAIRS = (
-    "first=1st second=2nd third=3rd fourth=4th fifth=5th sixth=6th seventh=7th eighth=8th ninth=9th "
-    "tenth=10th thirteenth=13th thirty=30 forty=40 fifty=50 doctor=dr mister=mr saint=st versus=vs volume=vol"
+_COUNTING = (
+    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen",
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth",
+    "1st 2nd 3rd 4th 5th 6th 7th 8th 9th 10th 11th 12th 13th",
+    "i ii iii iv v vi vii viii ix x xi xii xiii",
 )
-_PLAIN = NUMBERS | dict(pair.split("=") for pair in _PAIRS.split())
-_INITIALS = re.compile(r"\b\w(?: \w\b)+")
-_BEFORE_A_NUMBER = re.compile(r" (?:part|episode|vol|chapter)(?= \d)")
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_PAIRS = (
+    "doctor=dr mister=mr saint=st versus=vs volume=vol pt=part boulevard=blvd brothers=bros junior=jr "
+    "colour=color colours=colors neighbour=neighbor neighbours=neighbors favourite=favorite grey=gray "
+    "harbour=harbor honour=honor theatre=theater centre=center travelling=traveling"
+)
+_PLAIN = {
+    **{word: str(number) for words in _COUNTING for number, word in enumerate(words.split(), 1)},
+    **{word: str(10 * number) for number, word in enumerate(_TENS.split(), 2)},
+    **dict(pair.split("=") for pair in _PAIRS.split()),
+}
+_SCALES = {"hundred": 100, "thousand": 1000}
+_UNTELLING = frozenset({"the", "a", "an", "and"})
+_COUNTED = frozenset({"part", "episode", "vol", "chapter", "파트", "에피소드", "챕터"})
+_INITIALS = re.compile(r"\b[a-z](?: [a-z]\b)+")
+
+_SUBTITLE = re.compile(r"\s*:\s+|\s*：|\s+[-–—]\s+|,? or(?:[,:] | (?=\())|, or |\.\.\. |\s+(?=\(.*\)$)")
+_OWNER = re.compile(r"^(?:\S+ ){1,3}?\S+['’]s? (?=\S)")  # "William Shakespeare's Romeo + Juliet"
+_HERO = re.compile(r"^(?:\S+ ){2,3}(?:and|&) (?=the )", re.IGNORECASE)  # "Indiana Jones and the Last Crusade"
+_EDITION = re.compile(
+    r"(?:(?:directors|final|extended|theatrical|special|ultimate|unrated|collectors) "
+    r"(?:cut|edition|version)|remastered|unrated|uncut|3d|imax|movie|motion picture|(?:\d{4} )?film|"
+    r"극장판|감독판|확장판|더빙|자막)$"
+)
 
 
 def plain_word(word: str) -> str:
@@ -24,7 +49,94 @@ def other_words(folded: str) -> list[str]:
     return plain + [initials.replace(" ", "") for initials in _INITIALS.findall(folded)]
 
 
+def plain_words(folded: str) -> list[str]:
+    """Give the words that tell a title from others: "the godfather part ii" has "godfather" and "2"."""
+    words = folded.split()
+    plain: list[str] = []
+    for at, written in enumerate(words):
+        word, last = _PLAIN.get(written, written), plain[-1] if plain else ""
+        if word in _UNTELLING and at + 1 < len(words):
+            continue
+        if word in _SCALES and last.isdecimal():
+            plain[-1] = str(int(last) * _SCALES[word])
+        elif word.isdecimal() and last in _COUNTED:
+            plain[-1] = word
+        elif word != written and word.isdecimal() and last.isdecimal() and last.endswith("0" * len(word)):
+            plain[-1] = last[: -len(word)] + word  # "twenty eight"
+        else:
+            plain.append(word)
+    return plain
+
+
 def whole_name(folded: str) -> str:
-    """Give the same key for "the godfather part ii" and "godfather 2"."""
-    plain = " ".join(map(plain_word, without_article(folded).split()))
-    return _BEFORE_A_NUMBER.sub("", plain).replace(" ", "")
+    return "".join(plain_words(folded))
+
+
+def title_words(title: str) -> list[str]:
+    return plain_words(fold(natural_title(title)))
+
+
+def plain_key(title: str) -> str:
+    """Give the same key for "The Godfather: Part II" and "Godfather 2"."""
+    return "".join(title_words(title))
+
+
+def core_keys(title: str) -> set[str]:
+    """Give the title's keys with and without labels that change no film, such as an episode's number.
+
+    "Ice Age 2: The Meltdown" shares one with "Ice Age: The Meltdown", and "Dune: Part One" with "Dune".
+    """
+    pieces = _pieces(title)
+    keys = {plain_key(title)}
+    if pieces and (edition := _EDITION.search(last := " ".join(pieces[-1]))):
+        alone = len(pieces) > 1 and not edition.start()
+        if alone or (edition.start() and (" " in edition[0] or edition[0] == "3d")):
+            pieces = [*pieces[:-1], last[: edition.start()].split()]
+            keys.add(_key(pieces))
+    if (
+        len(pieces) > 1
+        and pieces[-1] == ["1"]
+        and not _COUNTED.isdisjoint(map(plain_word, fold(title).split()))
+    ):
+        keys.add(_key(pieces[:-1]))
+    if len(pieces) > 1 and pieces[-1] and not pieces[-1][0].isdecimal():
+        unnumbered = [piece[:-1] if piece and _is_sequel(piece[-1]) else piece for piece in pieces[:-1]]
+        if unnumbered[0]:
+            keys.add(_key([*unnumbered, pieces[-1]]))
+    return keys - {""}
+
+
+def short_keys(title: str) -> set[str]:
+    """Give the keys of what the film is called for short: "Star Wars", "The Empire Strikes Back"."""
+    pieces = _pieces(title)
+    keys = set(accumulate("".join(piece) for piece in pieces[:-1]))
+    # A single word from the end, such as "Blue" or "Genesis", is too often another film's whole title.
+    return keys | {"".join(words) for words in _endings(title, pieces) if len(words) > 1}
+
+
+def part_keys(title: str) -> set[str]:
+    """Give the keys of every part that could stand for the title."""
+    return short_keys(title) | {"".join(words) for words in _endings(title, _pieces(title))}
+
+
+def _pieces(title: str) -> list[list[str]]:
+    pieces = (plain_words(fold(piece)) for piece in _SUBTITLE.split(natural_title(title)))
+    return [piece for piece in pieces if piece]
+
+
+def _endings(title: str, pieces: list[list[str]]) -> list[list[str]]:
+    endings = [[word for piece in pieces[at:] for word in piece] for at in range(1, len(pieces))]
+    endings += [title_words(title[found.end() :]) for lead in (_OWNER, _HERO) if (found := lead.match(title))]
+    return [
+        words
+        for words in endings
+        if not all(map(str.isdecimal, words)) and not _EDITION.fullmatch(" ".join(words))
+    ]
+
+
+def _key(pieces: list[list[str]]) -> str:
+    return "".join(word for piece in pieces for word in piece)
+
+
+def _is_sequel(word: str) -> bool:
+    return word.isdecimal() and len(word) < 3

@@ -20,11 +20,6 @@ _YEAR = re.compile(r"\s*\((?P<year>1[89]\d\d|2[01]\d\d)(?:\s*[-–]\s*(?:\d{2,4}
 _LAST_BRACKET = re.compile(r"(?<=\S) \((?P<inside>(?:[^()]|\([^()]*\))+)\)$")
 _ALSO_KNOWN_AS = re.compile(r"^(?:a\.k\.a\.?|aka\b\.?)\s*", re.IGNORECASE)
 _VIDEO_MARK = re.compile(r" \((?:V|TV)\)$")
-_COUNTING = [
-    "one two three four five six seven eight nine ten eleven twelve",
-    "i ii iii iv v vi vii viii ix x",
-]
-NUMBERS = {word: str(number) for words in _COUNTING for number, word in enumerate(words.split(), 1)}
 
 
 class ParsedTitle(NamedTuple):
@@ -66,7 +61,8 @@ def fold(text: str) -> str:
 
 def title_key(title: str) -> str:
     """Give the same key for a title whatever its case, accents, punctuation and article position."""
-    return fold(natural_title(title)).replace(" ", "")
+    # A title made of signs alone, such as "$", would otherwise equal every other such title.
+    return fold(natural_title(title)).replace(" ", "") or title.strip()
 
 
 def without_article(folded: str) -> str:

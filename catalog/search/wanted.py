@@ -12,7 +12,9 @@ def movie_query(row: ImportRow) -> MovieQuery:
     titles, year = [html.unescape(row.title), row.original_title], row.year
     if row.title.endswith(")") and (parsed := parse_title(titles[0])).year:  # Such as "Heat (1995)".
         titles, year = [parsed.title, *parsed.other_titles, *titles], year or parsed.year
-    return MovieQuery(tuple(dict.fromkeys(filter(None, titles))), year, dict(row.ids))
+    # A film can be put on a watchlist before it is out.
+    seen_in = row.marked_at.year if row.marked_at and row.mark != ImportRow.Mark.WATCHLIST else None
+    return MovieQuery(tuple(dict.fromkeys(filter(None, titles))), year, dict(row.ids), seen_in)
 
 
 def wanted_movies() -> list[MovieQuery]:

@@ -11,6 +11,9 @@ from django.core.exceptions import ValidationError
 from catalog.models import OutsideId
 from catalog.movies.records import MovieRecord, main_language, split_names
 
+# IMDb numbers titles as they come, and the records end in 2014. A later number belongs to a version that
+# was split from the film afterwards, or to a newer namesake.
+LAST_IMDB_NUMBER = 4_500_000
 _DISAMBIGUATION = re.compile(r" \((?:\d{4} )?film\)$")
 _NOT_A_PERSON = re.compile(r"list of .*|art director|dialogue writer")
 _QUERY = """
@@ -36,10 +39,11 @@ def _database() -> Path:
 
 def _record(row: sqlite3.Row) -> MovieRecord:
     cast = [name for name in split_names(row["Cast"]) if not _NOT_A_PERSON.fullmatch(name)]
+    is_late = int(row["imdbID"][2:]) > LAST_IMDB_NUMBER
     return MovieRecord(
         title=_DISAMBIGUATION.sub("", row["Title"]),
         year=row["Year"],
-        ids={OutsideId.IMDB: row["imdbID"], OutsideId.WIKIDATA: f"Q{row['ID']}"},
+        ids={OutsideId.IMDB: "" if is_late else row["imdbID"], OutsideId.WIKIDATA: f"Q{row['ID']}"},
         genres=row["Genre"].split(", "),
         directors=split_names(row["Director"]),
         cast=cast,

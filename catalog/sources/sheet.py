@@ -7,8 +7,8 @@ from typing import IO
 from catalog.models import FIRST_YEAR, LAST_YEAR, Movie, OutsideId
 from catalog.movies.records import MAX_RUNTIME, MAX_TITLE, MovieRecord, split_names, tidy
 from catalog.movies.storing import settle_catalogue, store_records
-from catalog.search.matching import Match, MovieQuery, match_key, match_movies, read_imdb_id
-from catalog.search.titles import natural_title, parse_title
+from catalog.search.matching import Match, MovieQuery, match_movies, read_imdb_id
+from catalog.search.titles import natural_title, parse_title, title_key
 from catalog.sources.tables import Row, check_size, decode, file_error, read_table
 from recsite.core.batches import batches
 from recsite.core.progress import Report
@@ -150,7 +150,7 @@ def _place(
     for (line, record), match, named in zip(records.items(), matches, by_title, strict=True):
         movie = None if match.year_off else movies.get(match.movie_id)
         names: list[object] = [*record.ids.items(), *([movie.pk] if movie else [])]
-        namesake = (match_key(record.title), record.year)
+        namesake = (title_key(record.title), record.year)
         if repeated := [first_lines[name] for name in names or [namesake] if name in first_lines]:
             problems[line] = f"it is the same film as line {repeated[0]}."
         elif doubt := _doubt(record, match, named, movie):
@@ -172,7 +172,7 @@ def _doubt(record: MovieRecord, match: Match, named: Match, movie: Movie | None)
         return "the catalogue has other films that it could be. Give its year and IMDb id, or edit the film."
     if movie and not match.by_id and movie.year != record.year:
         return f"it may be {movie} or another film of that name. Give its year."
-    if not movie or match_key(movie.title) == match_key(record.title):
+    if not movie or title_key(movie.title) == title_key(record.title):
         return ""
     # A row may rename its film, but a mistyped id must not overwrite another.
     namesakes = {named.movie_id, *named.candidates} - {None}

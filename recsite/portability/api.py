@@ -75,6 +75,7 @@ class ImportedRow(TypedDict):
     note: str | None
     movie: MovieBrief | None
     year_off: Annotated[bool, "The film's year differs from the row's by one."]
+    year_assumed: Annotated[bool, "The row has no year, and went to the film that was clearly meant."]
     candidates: Annotated[list[MovieBrief], "The films that an ambiguous row may mean."]
 
 
@@ -91,7 +92,9 @@ class ImportUpload(ImportAnswers):
 
 
 class ImportRowsQuery(NumberedPageQuery):
-    show = Choice(list(GROUPS), default=None, help_text="An outcome, `year_off` or `adjusted`.")
+    show = Choice(
+        list(GROUPS), default=None, help_text="An outcome, `year_off`, `year_assumed` or `adjusted`."
+    )
 
 
 class ImportReview(serializers.Serializer):
@@ -157,6 +160,7 @@ def present_rows(request: Request, rows: list[ImportRow]) -> list[ImportedRow]:
             "note": row.note or None,
             "movie": briefs.get(row.movie_id or 0),
             "year_off": row.year_off,
+            "year_assumed": row.year_assumed,
             "candidates": [briefs[pk] for pk in row.candidates if pk in briefs],
         }
         for row in rows

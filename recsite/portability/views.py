@@ -75,8 +75,11 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
         "job": job,
         "counts": counts,
         "outcomes": [(name, GROUPS[name], count) for name, count in counts.items()],
-        "to_check": [(name, GROUPS[name], count) for name, count in to_check.items() if count],
-        "year_off": rows_in(job, "year_off")[:10],
+        "to_check": [
+            (name, GROUPS[name], count, rows_in(job, name)[:10] if name != "adjusted" else [])
+            for name, count in to_check.items()
+            if count
+        ],
     }
     return render(request, "portability/report.html", context)
 

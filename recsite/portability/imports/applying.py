@@ -40,7 +40,7 @@ HIDING_REASONS: dict[str, str] = {
 }
 _PLAIN_COLUMNS = (
     *("part", "line", "title", "original_title", "year", "unsure_type"),
-    *("mark", "stars", "rough", "source", "outcome", "note", "movie_id", "year_off"),
+    *("mark", "stars", "rough", "source", "outcome", "note", "movie_id", "year_off", "year_assumed"),
 )
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
 from catalog.models import Import, ImportRow
-from catalog.search.matching import Match, match_key, match_movies
+from catalog.search.matching import Match, match_movies
+from catalog.search.titles import title_key
 from catalog.search.wanted import movie_query
 from recsite.accounts.models import User
 
@@ -33,19 +34,30 @@ def accept_matches(rows: Sequence[ImportRow], matches: Sequence[Match]) -> None:
     """Record the matches of one file's rows. The doubtful ones go to review."""
     # If a file has "Whiplash, 2014" and "Whiplash, 2013", the second is another film, not a slip.
     exact = {match.movie_id for match in matches if not match.year_off}
+    # And if it rates "Hamlet" twice with no year, it may mean two of them.
+    assumed = Counter(
+        (row.part, row.mark, match.movie_id)
+        for row, match in zip(rows, matches, strict=True)
+        if match.namesakes
+    )
     for row, match in zip(rows, matches, strict=True):
-        doubtful = (row.unsure_type and not match.by_id) or (match.year_off and match.movie_id in exact)
+        doubtful = (
+            (row.unsure_type and not match.by_id)
+            or (match.year_off and match.movie_id in exact)
+            or (row.mark == Mark.RATING and assumed[row.part, row.mark, match.movie_id] > 1)
+        )
         if match.movie_id and not doubtful:
             row.movie_id, row.year_off, row.candidates, row.outcome = match.movie_id, match.year_off, [], ""
+            row.year_assumed = match.year_assumed
         else:
-            row.candidates = [match.movie_id] if match.movie_id else list(match.candidates)
+            row.candidates = list(match.choices)
             row.outcome = Outcome.AMBIGUOUS if row.candidates else Outcome.MISSING
         if row.outcome and row.mark == Mark.NOTHING:  # There is nothing to wait for.
             row.outcome, row.candidates = Outcome.NO_RATING, []
 
 
 def _written_movie(row: ImportRow) -> Hashable:
-    return match_key(row.title), row.year, tuple(map(tuple, row.ids))
+    return title_key(row.title), row.year, tuple(map(tuple, row.ids))
 
 
 def _recall_reviews(user: User, rows: Sequence[ImportRow]) -> None:
@@ -73,10 +85,18 @@ def _drop_repeats(rows: Sequence[ImportRow]) -> None:
         winner = max(group, key=_precedence)
         for row in group:
             # Two films can share a title and year, and a member can have rated both.
-            twin = row.outcome == Outcome.AMBIGUOUS and row.twin_mark not in ("", winner.twin_mark)
+            twin = row.outcome == Outcome.AMBIGUOUS and (
+                row.twin_mark not in ("", winner.twin_mark) or _may_be_a_namesake(row, winner)
+            )
             if row is not winner and not twin:
                 row.outcome, row.note = Outcome.REPEAT, f"See {winner.place}."
-                row.year_off, row.candidates = False, []
+                row.year_off, row.year_assumed, row.candidates = False, False, []
+
+
+def _may_be_a_namesake(row: ImportRow, other: ImportRow) -> bool:
+    """Two rows of one list that say "Hamlet" and no year are not known to be one film."""
+    differs = row.part == other.part and (row.stars, row.marked_at) != (other.stars, other.marked_at)
+    return differs and len(row.candidates) > 1 and not movie_query(row).year
 
 
 def _precedence(row: ImportRow) -> tuple[int, int, float, int]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from django.db.models import Count, Q, QuerySet
+from django.utils.translation import gettext_lazy
 
 from catalog.models import Import, ImportRow
 
@@ -18,6 +19,7 @@ WHY: dict[str, str] = {
 # Rows that were applied, but that the member may want to look at.
 TO_CHECK = {
     "year_off": ("Matched to a film one year off", Q(year_off=True)),
+    "year_assumed": (gettext_lazy("Had no year, and went to the best-known film"), Q(year_assumed=True)),
     "adjusted": (
         "Rounded, or left undated",
         ~Q(note="") & ~Q(outcome__in=[Outcome.BAD_ROW, Outcome.REPEAT, Outcome.SKIPPED]),

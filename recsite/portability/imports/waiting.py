@@ -17,7 +17,7 @@ from recsite.portability.imports.planning import accept_matches
 
 Outcome = ImportRow.Outcome
 
-_RESULT_FIELDS = ["outcome", "movie", "year_off", "candidates", "reviewed", "change"]
+_RESULT_FIELDS = ["outcome", "movie", "year_off", "year_assumed", "candidates", "reviewed", "change"]
 
 
 def apply_waiting_rows() -> int:
@@ -34,10 +34,7 @@ def apply_waiting_rows() -> int:
     for job_id, group in groupby(pairs, key=lambda pair: pair[0].job_id):
         # A lone candidate was put before the member on purpose, so only an id overrules that.
         changed = [
-            (row, match)
-            for row, match in group
-            if match.by_id
-            or row.candidates != ([match.movie_id] if match.movie_id else list(match.candidates))
+            (row, match) for row, match in group if match.by_id or set(row.candidates) != set(match.choices)
         ]
         accept_matches([row for row, _ in changed], [match for _, match in changed])
         for batch_of_rows in batches((row for row, _ in changed), ROWS_A_TRANSACTION):

@@ -64,3 +64,33 @@ def test_namesakes_on_either_side_are_left_in_doubt():
     ]
     links = link_records(records, loosely=True)
     assert (links.movie_ids, links.doubtful) == ({}, {0, 1, 2, 3})
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "year"),
+    [
+        ("Maze Runner: Scorch Trials", "Maze Runner: The Scorch Trials", 2015),
+        ("Maze Runner: Scorch Trials", "Maze Runner: The Scorch Trials", 2016),
+        ("Star Wars: Episode VIII - The Last Jedi", "Star Wars: The Last Jedi", 2015),
+        ("Glass Onion", "Glass Onion: A Knives Out Mystery", 2015),
+    ],
+)
+def test_a_source_that_adds_films_joins_an_odd_title_to_ours(ours, theirs, year):
+    movie = make_movie(ours, 2015, genres=["Action"])
+    assert link_records([MovieRecord(theirs, year, genres=["Action"])]).movie_ids == {0: movie.pk}
+
+
+@pytest.mark.parametrize(
+    ("title", "year", "is_one"),
+    [("Wolf Warrior", 2017, True), ("Wolf Warriors", 2015, True), ("Wolf Warrior 2", 2015, False)],
+)
+def test_the_same_director_bears_out_a_loose_title_or_year(title, year, is_one):
+    make_movie("Wolf Warrior", 2015, directors=["Wu Jing"])
+    assert bool(linked(MovieRecord(title, year, directors=["Wu Jing"]))) == is_one
+
+
+def test_a_much_used_title_needs_the_same_kind_of_film():
+    make_movie("Chaos", 2005, genres=["Action", "Thriller"])
+    records = [MovieRecord("Chaos", 2005, genres=["Horror", "Thriller"]), MovieRecord("Chaos", 2001)]
+    links = link_records(records, loosely=True)
+    assert (links.movie_ids, links.doubtful) == ({}, {0})

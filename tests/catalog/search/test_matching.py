@@ -37,8 +37,8 @@ def test_a_namesake_with_another_id_is_another_film():
 
 def test_titles_ignore_case_accents_punctuation_and_article_position():
     movie = make_movie("The Léon: Story", 1994, other_titles=["올드보이"])
-    assert match("leon story, THE", 1994) == match("올드보이") == Match(movie.pk)
-    assert match("The Leon Stories", 1994) == Match()
+    assert match("leon story, THE", 1994) == match("올드 보이", 1994) == Match(movie.pk)
+    assert match("The Leon Stories", 1994).movie_id is None
 
 
 @pytest.mark.parametrize("title", ["Matrix,The", "Matrix (The)", "matrix the", "Avventura, L’"])
@@ -81,6 +81,87 @@ def test_a_namesake_of_unknown_year_is_only_a_candidate():
 def test_leftovers_of_a_title_match_nothing():
     make_movie("9", 2009), make_movie("$", 2009)
     assert match("디스트릭트 9", 2009) == match("?", 2009) == match("", 2009) == Match()
+
+
+@pytest.mark.parametrize(
+    ("written", "held"),
+    [
+        ("Godfather", "The Godfather"),
+        ("Rocky 2", "Rocky II"),
+        ("Godfather 2", "The Godfather: Part II"),
+        ("Shrek 3", "Shrek the Third"),
+        ("Gone in Sixty Seconds", "Gone in 60 Seconds"),
+        ("Twenty-Eight Days Later", "28 Days Later"),
+        ("One Hundred and One Dalmatians", "101 Dalmatians"),
+        ("Three Colours: Red", "Three Colors: Red"),
+        ("Romeo and Juliet", "William Shakespeare's Romeo + Juliet"),
+        ("Star Wars", "Star Wars: Episode IV - A New Hope"),
+        ("The Empire Strikes Back", "Star Wars: Episode V - The Empire Strikes Back"),
+        ("Star Wars: The Force Awakens", "Star Wars: Episode VII - The Force Awakens"),
+        ("Terminator 2", "Terminator 2: Judgment Day"),
+        ("Dr. Strangelove", "Dr. Strangelove or: How I Learned to Stop Worrying"),
+        ("Maze Runner: The Scorch Trials", "Maze Runner: Scorch Trials"),
+        ("Dune: Part One", "Dune"),
+        ("Blade Runner (Director's Cut)", "Blade Runner"),
+        ("아이언맨2", "아이언맨 2"),
+        ("듄: 파트 2", "듄 2"),
+    ],
+)
+def test_the_usual_ways_to_write_a_title_are_sure(written, held):
+    movie = make_movie(held, 1980)
+    assert match(written, 1980, imdb="tt0000001") == Match(movie.pk)
+
+
+@pytest.mark.parametrize(
+    ("written", "year", "held"),
+    [
+        ("The Shawshenk Redemption", 1980, "The Shawshank Redemption"),
+        ("어벤저스", 1980, "어벤져스"),
+        ("Blue", 1980, "Three Colors: Blue"),
+        ("Nine", 1980, "9"),
+        ("Dune: Behind the Scenes", 1980, "Dune"),
+        ("Dune: Part Two", 1980, "Dune: Part One"),
+        ("Kill Bill: Vol. 2", 1980, "Kill Bill: Vol. 1"),
+        ("Harry Potter 3", 1980, "Harry Potter and the Prisoner of Azkaban"),
+        ("Spider-Man", 1981, "Spider-Man: Homecoming"),
+        ("Dune", 1982, "Dune"),
+    ],
+)
+def test_a_likely_film_is_offered_and_not_taken(written, year, held):
+    movie = make_movie(held, 1980)
+    assert match(written, year) == Match(candidates=(movie.pk,))
+
+
+def test_a_whole_title_comes_before_a_shortened_one():
+    make_movie("Mortal Kombat: The Journey Begins", 1995)
+    movie = make_movie("Mortal Kombat", 1995)
+    assert match("Mortal Kombat", 1995) == Match(movie.pk)
+
+
+def test_a_korean_title_that_staff_typed_is_matched():
+    movie = make_movie("Parasite", 2019, korean_title="기생충")
+    assert match("기생충", 2019) == Match(movie.pk)
+
+
+def test_a_loose_fit_to_a_little_known_film_is_a_question():
+    make_movie("Jaws", 1975, popularity=100)
+    obscure = make_movie("Parasite", 1982, popularity=1)
+    assert match("Parasite") == match("Parasite", 1983) == Match(candidates=(obscure.pk,))
+
+
+def test_with_no_year_a_film_is_taken_only_when_clearly_meant():
+    def seen(title, year):
+        return match_movies([MovieQuery([title], seen_in=year)])[0]
+
+    old, new = make_movie("Joker", 2012, popularity=1), make_movie("Joker", 2019, popularity=100)
+    cartoon, remake = make_movie("Mulan", 1998, popularity=100), make_movie("Mulan", 2020, popularity=10)
+    hamlets = make_movie("Hamlet", 1996, popularity=100), make_movie("Hamlet", 1948, popularity=40)
+
+    assert seen("Joker", 2019) == Match(new.pk, year_assumed=True, namesakes=(old.pk,))
+    assert seen("Joker", 2015) == Match(candidates=(new.pk, old.pk))
+    assert seen("Mulan", 2010).movie_id == cartoon.pk
+    assert seen("Mulan", 2020) == Match(candidates=(cartoon.pk, remake.pk))
+    assert seen("Hamlet", 2020) == Match(candidates=tuple(movie.pk for movie in hamlets))
 
 
 def test_rows_are_matched_in_bulk(django_assert_max_num_queries):

@@ -252,3 +252,11 @@ def test_old_uploads_are_cleared_and_a_members_go_with_them(member):
     assert [f"uploads/{name}" for name in stored_uploads()] == [fresh.upload.name]
     delete_uploads(member)
     assert stored_uploads() == []
+
+
+def test_a_row_with_no_year_is_listed_and_two_of_them_are_not_one_film(member):
+    make_movie("Hamlet", 1996, popularity=100), make_movie("Hamlet", 1948, popularity=1)
+    Movie.objects.filter(title="Heat").update(popularity=100)
+    job = bring(member, SHEET + "Heat,,5,2020-01-01\nHamlet,,4,2020-01-01\nHamlet,,2,2021-01-01")
+    assert (stars(member), outcomes(job)) == ({"Heat": 5}, ["rated", "ambiguous", "ambiguous"])
+    assert [row.title for row in job.rows.filter(year_assumed=True)] == ["Heat"]

@@ -101,5 +101,8 @@ def _as_json(job: Import) -> dict[str, Any]:
             {"title": row.title, "year": row.year, "matched": str(row.movie)}
             for row in rows_in(job, "year_off")
         ],
+        "year_assumed": [
+            {"title": row.title, "matched": str(row.movie)} for row in rows_in(job, "year_assumed")
+        ],
         "adjusted": [{"title": row.title, "note": row.note} for row in rows_in(job, "adjusted")],
     }
