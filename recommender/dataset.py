@@ -53,7 +53,12 @@ def read_dataset() -> Snapshot:
     renumbered = (np.cumsum(has_rated) - 1).astype(np.int32)
     user_ids = user_ids[has_rated]
     ratings = Ratings(renumbered[members], movie_indices, stars, times, len(user_ids))
-    return Snapshot(TrainingData(movies, ratings, _read_tags(user_ids, movies.ids)), user_ids, changed_at)
+    # Whoever is not known to be a data set's rater is private, even if their account has just gone.
+    public = active.exclude(dataset="").values_list("id", flat=True)
+    own = np.flatnonzero(~np.isin(user_ids, np.fromiter(public, np.int64))).astype(np.int32)
+    return Snapshot(
+        TrainingData(movies, ratings, _read_tags(user_ids, movies.ids), own), user_ids, changed_at
+    )
 
 
 def read_movie_features(changed_after: datetime | None = None) -> Movies:

@@ -43,6 +43,7 @@ _MOVIES = {
     FeatureKind.DIRECTOR: "films by {name}",
     FeatureKind.DECADE: "films from the {name}",
     FeatureKind.LANGUAGE: "films in {name}",
+    FeatureKind.KEYWORD: "“{name}” films",
     FeatureKind.WORD: "films described as “{name}”",
     FeatureKind.YEAR: "films of about that year",
     FeatureKind.RUNTIME: "films of about that length",

@@ -7,7 +7,7 @@ A `movie_id` is a database key; a `movie_index` is a position in `Movies`. Times
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
@@ -34,6 +34,7 @@ class FeatureKind(StrEnum):
     DIRECTOR = "director"
     DECADE = "decade"
     LANGUAGE = "language"
+    KEYWORD = "keyword"
     WORD = "word"
     YEAR = "year"
     RUNTIME = "runtime"
@@ -45,8 +46,8 @@ PEOPLE = (FeatureKind.ACTOR, FeatureKind.DIRECTOR)  # The kinds whose key is a p
 class Feature(NamedTuple):
     """Something a film has, named so that it means the same in every model version.
 
-    The key is a genre's name, a person's id, a decade's first year, a language's name or a word. The
-    measured kinds, year and runtime, have an empty key.
+    The key is a genre's name, a person's id, a decade's first year, a language's name, a keyword or a
+    word. The measured kinds, year and runtime, have an empty key.
     """
 
     kind: FeatureKind
@@ -124,6 +125,8 @@ class TrainingData:
     movies: Movies
     ratings: Ratings
     tags: Tags
+    # The indices of the site's own members, whose ratings are private. The rest come from data sets.
+    own_members: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int32))
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from recommender.engine.content.model import ContentModel, fit_content
 from recommender.engine.content.onboarding import choose_onboarding
 from recommender.engine.data import Feature, Movies, Progress, TrainingData, no_progress
 from recommender.engine.ordering import canonical
+from recommender.engine.privacy import shareable
 from recommender.engine.ranking.blend import Blend, fit_blend
 from recommender.engine.ranking.examples import make_examples
 from recommender.engine.ranking.signals import Sources, fit_sources
@@ -100,7 +101,7 @@ class Model:
 
     def with_neighbours(self, data: TrainingData, settings: Settings) -> Model:
         """Refit only the two neighbour models, on the data that this model was fitted on."""
-        neighbours = fit_neighbours(canonical(data).ratings, len(data.movies), settings)
+        neighbours = fit_neighbours(canonical(shareable(data)).ratings, len(data.movies), settings)
         return replace(self, settings=settings, neighbours=neighbours)
 
     @cached_property
@@ -123,7 +124,7 @@ def fit(
     `earlier` model is kept if its settings are these, and the site has since only grown a little.
     """
     progress("Reading film features", 0)
-    data = canonical(data)
+    data = canonical(shareable(data))
     content, ratings = fit_content(data), data.ratings
     sizes = np.array([len(ratings), ratings.n_members, len(content.columns)])
     with helper_thread() as helper:

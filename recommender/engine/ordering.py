@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from recommender.engine.data import History, Ratings, Tags, TrainingData
+from recommender.engine.data import History, Ratings, TrainingData
 
 
 def scramble(keys: np.ndarray) -> np.ndarray:
@@ -61,8 +61,8 @@ def canonical(data: TrainingData) -> TrainingData:
     ratings = Ratings(
         numbers[old.member_indices], old.movie_indices, old.stars, old.times, int((numbers >= 0).sum())
     )
-    taggers = np.append(numbers, np.int32(-1))[tags.member_indices]
-    return TrainingData(data.movies, ratings, Tags(taggers, tags.movie_indices, tags.times, tags.texts))
+    taggers, own = np.append(numbers, np.int32(-1))[tags.member_indices], numbers[data.own_members]
+    return TrainingData(data.movies, ratings, replace(tags, member_indices=taggers), own[own >= 0])
 
 
 def first_members(ratings: Ratings, most_ratings: int) -> Ratings:

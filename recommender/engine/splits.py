@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,7 +42,7 @@ def time_split(data: TrainingData, share: float = 0.2, told: int = 10) -> Split:
     settled = np.bincount(ratings.member_indices[~later], minlength=ratings.n_members) > 0
     hidden = later & (settled[ratings.member_indices] | (_positions(ratings) >= told))
     train = without(data, later)
-    train = TrainingData(train.movies, train.ratings, train.tags.take(~(train.tags.times > cut)))
+    train = replace(train, tags=train.tags.take(~(train.tags.times > cut)))
     return Split(train, ratings.take(~hidden), ratings.take(hidden))
 
 
@@ -52,7 +52,7 @@ def without(data: TrainingData, hidden: np.ndarray) -> TrainingData:
     by_taggers = hidden & np.isin(ratings.member_indices, tags.member_indices)
     pairs = ratings.member_indices[by_taggers].astype(np.int64) * n_movies + ratings.movie_indices[by_taggers]
     tagged = tags.member_indices.astype(np.int64) * n_movies + tags.movie_indices
-    return TrainingData(data.movies, ratings.take(~hidden), tags.take(~np.isin(tagged, pairs)))
+    return replace(data, ratings=ratings.take(~hidden), tags=tags.take(~np.isin(tagged, pairs)))
 
 
 def _positions(ratings: Ratings) -> np.ndarray:

@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Q
 
 from catalog.models import Genre, Movie, Person
+from catalog.movies.records import MAX_LABEL
 from recommender.engine.data import PEOPLE, Feature, FeatureKind
 from recommender.feature_names import NamedFeature, name_features
 from recommender.models import NEVER_KINDS, TasteRule
@@ -91,6 +92,8 @@ def _spelling(kind: FeatureKind, key: str) -> str | None:
             )
         case FeatureKind.DECADE:
             return key if re.fullmatch(r"[12][0-9]{2}0", key) else None
+        case FeatureKind.KEYWORD:
+            return key.lower() if 0 < len(key) <= MAX_LABEL else None
         case FeatureKind.WORD:
             return key.casefold() if 0 < len(key) <= 32 else None
         case _:

@@ -18,12 +18,17 @@ from recommender.engine.evaluation.tuning import run_trial
 from recommender.engine.settings import Settings
 
 Job = dict[str, Any]
+_TABLES = {"movies": Movies, "ratings": Ratings, "tags": Tags}
 
 
 @dataclass(frozen=True)
 class Inputs:
     dataset: TrainingData
-    is_own: np.ndarray  # For each member index: one of the site's own, not an imported rater.
+
+    @property
+    def is_own(self) -> np.ndarray:
+        """For each member index: one of the site's own, not an imported rater."""
+        return np.isin(np.arange(self.dataset.ratings.n_members), self.dataset.own_members)
 
     @cached_property
     def for_tuning(self) -> TrainingData:
@@ -41,14 +46,14 @@ def run_job(inputs: Inputs, job: Job, progress: Progress) -> Any:
 
 def share_inputs(inputs: Inputs, name: str) -> None:
     """Store the inputs, without pickle, so that other workers score the very same ratings."""
-    arrays: dict[str, Any] = {"is_own": inputs.is_own}
+    arrays: dict[str, Any] = {"own_members": inputs.dataset.own_members}
     others = {}
-    for table in fields(TrainingData):
-        for column, value in vars(getattr(inputs.dataset, table.name)).items():
+    for table in _TABLES:
+        for column, value in vars(getattr(inputs.dataset, table)).items():
             if isinstance(value, np.ndarray) and value.dtype != object:
-                arrays[f"{table.name}.{column}"] = value
+                arrays[f"{table}.{column}"] = value
             else:
-                others[f"{table.name}.{column}"] = value
+                others[f"{table}.{column}"] = value
     arrays["others"] = np.frombuffer(
         json.dumps(others, default=lambda value: value.tolist()).encode(), np.uint8
     )
@@ -66,5 +71,5 @@ def fetch_inputs(name: str) -> Inputs:
     def read(table: str, kind: Any) -> Any:
         return kind(*(values[f"{table}.{column.name}"] for column in fields(kind)))
 
-    dataset = TrainingData(read("movies", Movies), read("ratings", Ratings), read("tags", Tags))
-    return Inputs(dataset, values["is_own"])
+    tables = {table: read(table, kind) for table, kind in _TABLES.items()}
+    return Inputs(TrainingData(**tables, own_members=values["own_members"]))

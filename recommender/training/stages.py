@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
@@ -24,7 +23,6 @@ from recommender.training.registry import storage
 from recommender.training.registry.versions import check_live_version, make_live
 from recommender.training.runs.heartbeat import Monitor
 from recommender.training.runs.queue import Kind, Status, finish_run
-from recsite.accounts.models import User
 
 Hold, Stage = ModelVersion.Hold, TrainingRun.Stage
 
@@ -57,10 +55,7 @@ class Training:
             n_ratings=len(ratings), n_members=ratings.n_members, n_movies=len(self.dataset.movies)
         )
         self.run.refresh_from_db()
-        own_ids = list(User.objects.members().values_list("id", flat=True))
-        self.executor = self.make_executor(
-            Inputs(self.dataset, np.isin(self.snapshot.user_ids, own_ids)), self.monitor
-        )
+        self.executor = self.make_executor(Inputs(self.dataset), self.monitor)
 
     def _train(self) -> None:
         if not len(self.dataset.movies):

@@ -1,4 +1,4 @@
-"""Guess who has the leading parts, since casts come in no order."""
+"""Say who has the leading parts: from the billing where it is known, and elsewhere by a guess."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ LEADING = 0.25  # The billing below which a part is too small to be named.
 _LONG_CAST = 50
 _ESTABLISHED = 8  # Films.
 _CAMEO = 0.1
+_SUPPORTING = 0.2  # The most that anyone outside a film's known leads gets.
+_SHORTEST = 0.4  # A list shorter than this share of the usual size says no more for that.
 
 
 def guess_billing(
@@ -20,14 +22,19 @@ def guess_billing(
 
     A short list of a film's cast names its stars, while bit players turn up only in long lists. So a
     film's leading parts go to those whose other lists are short for films of that age and fame,
-    and who have many.
+    and who have many. Being a known lead counts as being in the shortest list, and being left out of the
+    known leads as next to nothing.
     """
     acting = entry_kinds == ACTOR
     rows, columns = entries.rows[acting], entries.columns[acting]
     sizes = np.bincount(rows)[rows]
     usual = _usual_sizes(np.bincount(rows, minlength=len(years)), years, raters)[rows]
     parts = _totals(columns, np.ones(len(rows)))
-    stardom = _totals(columns, np.maximum(sizes / usual, 0.4) ** -2) ** 2 / (parts + 2) ** 1.4
+    places = entries.places[acting]
+    is_lead = places > 0
+    is_known = _totals(rows, is_lead) > 0
+    lengths = np.where(is_known, np.where(is_lead, _SHORTEST, 2), np.maximum(sizes / usual, _SHORTEST))
+    stardom = _totals(columns, lengths**-2) ** 2 / (parts + 2) ** 1.4
     leading = LEADING_PARTS * stardom / _totals(rows, stardom)
     # The very longest lists include cameos and archive footage of stars.
     leading *= np.sqrt(np.minimum(_LONG_CAST / sizes, 1))
@@ -39,7 +46,9 @@ def guess_billing(
     directing = _also_directing(entries, entry_kinds)[acting]
     leading[directing & (_totals(columns, directing) >= 0.8 * parts)] = _CAMEO
     billing = np.ones(len(entry_kinds))
-    billing[acting] = np.where(sizes <= LEADING_PARTS, 1, np.minimum(leading, 1))
+    guessed = np.where(sizes <= LEADING_PARTS, 1, np.minimum(leading, 1))
+    stated = np.where(is_lead, np.maximum(1.1 - 0.1 * places, 0.5), np.minimum(guessed, _SUPPORTING))
+    billing[acting] = np.where(is_known, stated, guessed)
     return billing
 
 

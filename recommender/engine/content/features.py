@@ -6,7 +6,7 @@ import re
 from array import array
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,11 +21,13 @@ KINDS = (
     FeatureKind.LANGUAGE,
     FeatureKind.DIRECTOR,
     FeatureKind.ACTOR,
+    FeatureKind.KEYWORD,
     FeatureKind.WORD,
 )
-GENRE, DECADE, LANGUAGE, DIRECTOR, ACTOR, WORD = range(len(KINDS))
+GENRE, DECADE, LANGUAGE, DIRECTOR, ACTOR, KEYWORD, WORD = range(len(KINDS))
 
 # These bound what one long plot or much-tagged film adds to every request.
+MAX_LEADS = 20
 MAX_PLOT_WORDS = 40
 MAX_TAG_WORDS = 30
 MAX_WORD_COUNT = 2  # From a film's own text, and again from its tags.
@@ -72,6 +74,7 @@ class Entries:
     columns: np.ndarray
     own_counts: np.ndarray  # From the film's own record.
     tag_counts: np.ndarray
+    places: np.ndarray  # A leading actor's place in the billing, from 1, where that is known. Otherwise 0.
 
     @property
     def counts(self) -> np.ndarray:
@@ -84,6 +87,7 @@ class Entries:
             np.concatenate([self.columns, other.columns + len(self.names)]),
             np.concatenate([self.own_counts, other.own_counts]),
             np.concatenate([self.tag_counts, other.tag_counts]),
+            np.concatenate([self.places, other.places]),
         )
 
     def tidied(self) -> Entries:
@@ -101,36 +105,45 @@ class Entries:
             for values in (self.own_counts, self.tag_counts)
         )
         rows, columns = np.divmod(cells[order][firsts], width)
-        return Entries(names, rows.astype(np.int32), columns.astype(np.int32), counts, tag_counts)
+        places = self.places[kept][order][firsts]
+        return Entries(names, rows.astype(np.int32), columns.astype(np.int32), counts, tag_counts, places)
 
 
 def movie_entries(movies: Movies, rows: np.ndarray, stop_words: np.ndarray) -> Entries:
     """List what the films say of themselves. `rows` gives each film's movie index."""
     skipped = frozenset(stop_words.tolist())
     vocabulary: dict[str, int] = {}
-    columns, lengths = array("i"), []
+    columns, lengths, lead_places = array("i"), [], {}
     for index in range(len(movies)):
         before = len(columns)
         columns.extend(
             [vocabulary.setdefault(name, len(vocabulary)) for name in _names(movies, index, skipped)]
         )
         lengths.append(len(columns) - before)
+        lead_places.update({before + place: place + 1 for place in range(len(_leads(movies, index)))})
     names = np.array([name.encode() for name in vocabulary], dtype=bytes)
-    ones = np.ones(len(columns), np.uint8)
-    return Entries(names, np.repeat(rows, lengths), np.array(columns, np.int32), ones, np.zeros_like(ones))
+    ones, places = np.ones(len(columns), np.uint8), np.zeros(len(columns), np.uint8)
+    places[list(lead_places)] = list(lead_places.values())
+    rows = np.repeat(rows, lengths)
+    return Entries(names, rows, np.array(columns, np.int32), ones, np.zeros_like(ones), places)
+
+
+def _leads(movies: Movies, index: int) -> Sequence[int]:
+    return movies.leads[index][:MAX_LEADS]
 
 
 def _names(movies: Movies, index: int, stop_words: frozenset[str]) -> Iterator[str]:
-    for kind, keys in ((GENRE, movies.genres), (DIRECTOR, movies.directors), (ACTOR, movies.cast)):
+    """Give the leading actors first. A title's words are left out: two films may share one for any reason."""
+    yield from (f"{ACTOR}{key}" for key in dict.fromkeys([*_leads(movies, index), *movies.cast[index]]))
+    for kind, keys in ((GENRE, movies.genres), (DIRECTOR, movies.directors), (KEYWORD, movies.keywords)):
         yield from {f"{kind}{key}" for key in keys[index] if key not in _FORMATS}
     if not np.isnan(year := movies.years[index]):
         yield f"{DECADE}{int(year) // 10 * 10}"
     if language := movies.languages[index]:
         yield f"{LANGUAGE}{language}"
-    words = Counter(split_words(movies.titles[index], stop_words))
     if plot := movies.plots[index]:
-        words.update(dict(Counter(split_words(plot, stop_words)).most_common(MAX_PLOT_WORDS)))
-    yield from (f"{WORD}{word}" for word in words.elements())
+        for word, count in Counter(split_words(plot, stop_words)).most_common(MAX_PLOT_WORDS):
+            yield from [f"{WORD}{word}"] * count
 
 
 def tag_entries(tags: Tags, n_movies: int, stop_words: np.ndarray) -> Entries:
@@ -152,4 +165,5 @@ def tag_entries(tags: Tags, n_movies: int, stop_words: np.ndarray) -> Entries:
     kept = order[np.arange(len(rows)) - np.searchsorted(rows, rows) < MAX_TAG_WORDS]
     # The tenth person to use a tag says less than the second.
     counts = np.minimum(1 + np.log2(table.data[kept]) // 2, MAX_WORD_COUNT).astype(np.uint8)
-    return Entries(names, table.row[kept], table.col[kept], np.zeros_like(counts), counts)
+    zeros = np.zeros_like(counts)
+    return Entries(names, table.row[kept], table.col[kept], zeros, counts, zeros)

@@ -16,7 +16,7 @@ from recommender.engine.content.taste_kernels import indices
 from recommender.engine.data import Feature, Movies, TrainingData
 
 # How much each kind counts in TF-IDF closeness, in the order of KINDS.
-_CLOSENESS_WEIGHTS = np.array([1.0, 0.7, 0.7, 1.0, 0.8, 0.6])
+_CLOSENESS_WEIGHTS = np.array([1.0, 0.7, 0.7, 1.0, 0.8, 0.9, 0.45])
 # Ratings imagined at the overall mean, to steady the mean of a film that few have rated.
 _STEADYING_RATINGS = 5
 
@@ -42,11 +42,12 @@ class ContentModel:
     previous_parts: np.ndarray  # The film that it is a sequel to, or -1.
     franchises: np.ndarray  # Equal for the films of one franchise.
     starts: np.ndarray  # Film i's entries are starts[i]:starts[i + 1], in order of column.
-    standing: np.ndarray  # (n_movies, 4): what the crowd made of its directors' and actors' other films
+    standing: np.ndarray  # (n_movies, 4): what raters made of its directors' and actors' other films
     # One value an entry.
     columns: np.ndarray
     counts: np.ndarray
     tag_counts: np.ndarray
+    places: np.ndarray  # A leading actor's place in the billing, from 1, or 0.
     weights: np.ndarray  # In (0, 1]: the correction for how many features of the kind the film has.
     billing: np.ndarray  # In (0, 1]: how likely an actor's part is a leading one; 1 for other kinds.
     tfidf: np.ndarray  # Each film's values have length 1.
@@ -97,7 +98,8 @@ class ContentModel:
 
     def _entries(self) -> Entries:
         rows = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.starts))
-        return Entries(self.names, rows, self.columns, self.counts - self.tag_counts, self.tag_counts)
+        own_counts = self.counts - self.tag_counts
+        return Entries(self.names, rows, self.columns, own_counts, self.tag_counts, self.places)
 
     def feature(self, column: int) -> Feature:
         return features.named_feature(self.names[column])
@@ -109,6 +111,11 @@ class ContentModel:
 
     def entries(self, movie_index: int) -> slice:
         return slice(self.starts[movie_index], self.starts[movie_index + 1])
+
+    def nameable(self, entries: slice | np.ndarray) -> np.ndarray:
+        """Mark the entries that mean something to a reader: no bit part, and no word torn from a plot."""
+        is_word = self.kinds[self.columns[entries]] == WORD
+        return (self.billing[entries] >= LEADING) & (~is_word | (self.tag_counts[entries] > 0))
 
     def movies_with(self, column: int) -> np.ndarray:
         return self.postings[self.posting_starts[column] : self.posting_starts[column + 1]]
@@ -207,6 +214,7 @@ def _build(facts: dict[str, np.ndarray], entries: Entries) -> ContentModel:
         "columns": columns,
         "counts": entries.counts,
         "tag_counts": entries.tag_counts,
+        "places": entries.places,
         "names": entries.names,
         "kinds": kinds,
         "posting_starts": np.concatenate([[0], np.cumsum(posting_counts)]),

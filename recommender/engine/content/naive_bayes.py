@@ -48,48 +48,45 @@ def posterior(prior: np.ndarray, log_likelihood: np.ndarray) -> np.ndarray:
     return joint / joint.sum(axis=-1, keepdims=True)
 
 
-def decide(prior: np.ndarray, log_likelihood: np.ndarray) -> np.ndarray:
-    """Give the maximum a posteriori (MAP) class."""
-    return posterior(prior, log_likelihood).argmax(axis=-1)
-
-
 @dataclass(frozen=True)
 class Counted:
-    """The kinds whose likelihood is a smoothed share: counts[k, f] out of totals[k]."""
+    """The kinds whose likelihood is a smoothed share: counts[k, f] out of totals[k].
+
+    A sample's log-likelihood is linear in its features. A film has a few dozen of a hundred thousand, so
+    each kind gives the terms of that sum, and the caller adds up those that apply.
+    """
 
     likelihoods: np.ndarray
 
+    @staticmethod
+    def totals(counts: np.ndarray, samples: np.ndarray) -> np.ndarray:
+        """Say what (K, F) counts, taken from (K,) samples, are out of: (K,)."""
+        return counts.sum(axis=1)
+
     @property
     def log_present(self) -> np.ndarray:
+        """What a feature adds each time that it occurs."""
         return log(self.likelihoods)
 
 
 class Bernoulli(Counted):
-    """Each feature is there or not, and its absence is evidence too. Totals count samples."""
+    """Each feature is there or not, and its absence is evidence too."""
+
+    @staticmethod
+    def totals(counts: np.ndarray, samples: np.ndarray) -> np.ndarray:
+        return samples
 
     @property
     def log_absent(self) -> np.ndarray:
         return log(1 - self.likelihoods)
 
-    def log_likelihood(self, present: np.ndarray) -> np.ndarray:
-        """Map (n, F) zeros and ones to (n, K)."""
-        return present @ self.log_present.T + (1 - present) @ self.log_absent.T
-
 
 class Categorical(Counted):
-    """A sample has exactly one of the F values. Totals count the samples whose value is known."""
-
-    def log_likelihood(self, values: np.ndarray) -> np.ndarray:
-        """Map (n,) values to (n, K). An unknown value, -1, is no evidence."""
-        return np.where(values[:, None] >= 0, self.log_present.T[values], 0)
+    """A sample has one of the F values, or none where it is unknown. Totals count the known."""
 
 
 class Multinomial(Counted):
     """A sample is a bag of words, each drawn on its own. Totals count words."""
-
-    def log_likelihood(self, counts: np.ndarray) -> np.ndarray:
-        """Map (n, F) counts of words to (n, K)."""
-        return counts @ self.log_present.T
 
 
 @dataclass(frozen=True)

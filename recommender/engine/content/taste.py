@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
 
 import numpy as np
 
@@ -30,7 +29,7 @@ from recommender.engine.content.taste_kernels import indices
 from recommender.engine.data import Feature, FeatureKind, History
 
 LIKE, DISLIKE, RECENT, SURPRISE = range(4)  # The rows of Taste.counts. The first two are the classes.
-_MODELS: tuple[type[Counted], ...] = (Bernoulli, Categorical, Categorical, Bernoulli, Bernoulli, Multinomial)
+_MODELS: tuple[type[Counted], ...] = (Bernoulli, Categorical, Categorical, *[Bernoulli] * 3, Multinomial)
 
 
 @dataclass(frozen=True)
@@ -38,8 +37,8 @@ class TasteSettings:
     alpha: float = 1.0  # Laplace smoothing of the prior.
     population_movies: float = 4.0  # Films imagined, as the population picks them, beside the member's.
     # Times that a feature of each of KINDS is imagined to have been met with no lean either way.
-    sightings: tuple[float, ...] = (10, 12, 8, 10, 10, 6)
-    trust: tuple[float, ...] = (0.8, 0.6, 0.8, 1.0, 0.9, 0.7)  # Tempers each of KINDS, as they overlap.
+    sightings: tuple[float, ...] = (10, 12, 8, 10, 10, 10, 6)
+    trust: tuple[float, ...] = (0.8, 0.6, 0.8, 1.0, 0.9, 0.9, 0.7)  # Tempers each of KINDS, as they overlap.
     measured_trust: float = 0.25  # The same for year and runtime.
     absence_trust: float = 0.15  # The same for the genres that a film lacks.
 
@@ -48,7 +47,7 @@ DEFAULT_SETTINGS = TasteSettings()
 UNSMOOTHED = TasteSettings(0, 0, (0.0,) * len(KINDS), (1.0,) * len(KINDS), 1.0, 1.0)
 
 _GROUPS = ("genre", "setting", "director", "actor", "word")
-_GROUP_OF_KIND = np.array([0, 1, 1, 2, 3, 4])
+_GROUP_OF_KIND = np.array([0, 1, 1, 2, 3, 4, 4])
 SIGNAL_NAMES = (
     *(f"{group}_{sign}" for group in _GROUPS for sign in ("like", "chosen", "recent", "stars")),
     *("year_like", "runtime_like", "year_chosen", "runtime_chosen"),
@@ -90,9 +89,11 @@ class Taste:
         sums[0] = 0
         self.counts, self._profiles = sums[:, : kernels.WIDTH].T.copy(), sums[:, kernels.WIDTH :].T.copy()
         # What the counts of each kind are out of: films, films whose value is known, or words.
-        totals = np.array([self.counts[:SURPRISE, span].sum(axis=1) for span in self.spans])
-        totals[[model is Bernoulli for model in _MODELS]] = self._values[:, :SURPRISE].sum(axis=0)
-        self.totals = totals.T.take(self.kinds, axis=1)
+        counts, movies = self.counts[:SURPRISE], self._values[:, :SURPRISE].sum(axis=0)
+        totals = [
+            model.totals(counts[:, span], movies) for model, span in zip(_MODELS, self.spans, strict=True)
+        ]
+        self.totals = np.array(totals).T.take(self.kinds, axis=1)
 
     def _assign_slots(self) -> tuple[np.ndarray, np.ndarray]:
         """Give each column's slot, and each slot's column: in ascending order, after -1 for slot 0."""
@@ -132,17 +133,21 @@ class Taste:
     @cached_property
     def likelihoods(self) -> np.ndarray:
         """P(feature | like) and P(feature | dislike): (2, n_slots)."""
-        totals = self.totals[:2]
+        # The like and the dislike that the prior imagines are ordinary films. They give the likes of a
+        # member who has no dislikes something to stand out from.
+        ordinary = np.float32(self.settings.alpha) * self.per_movie + np.float32(1e-6)
+        counts, totals = self.counts[:2] + ordinary * self.rates, self.totals[:2] + ordinary
         # Both classes are smoothed toward one rate, and in proportion to their size. Otherwise every
         # feature that the member has never met would count as evidence for the smaller class.
-        shares = totals + (self.per_movie + np.float32(1e-6))
         sightings = np.array(self.settings.sightings, np.float32).take(self.kinds)
-        imagined = shares * (sightings / (self.own_rates * (shares[LIKE] + shares[DISLIKE])))
-        return Smoothing(imagined, self.own_rates).estimate(self.counts[:2], totals)
+        imagined = totals * (sightings / (self.own_rates * (totals[LIKE] + totals[DISLIKE])))
+        return Smoothing(imagined, self.own_rates).estimate(counts, totals)
 
-    def model(self, kind: int) -> Counted:
-        """Give like against dislike for one of KINDS, over its span of slots."""
-        return _MODELS[kind](self.likelihoods[:, self.spans[kind]])
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """The likelihoods as the bare counts give them. The population stands in for an empty class."""
+        totals = self.totals[:2]
+        return np.where(totals > 0, self.counts[:2] / np.maximum(totals, 1), self.rates)
 
     @cached_property
     def own_rates(self) -> np.ndarray:
@@ -169,9 +174,10 @@ class Taste:
     def evidence(self) -> np.ndarray:
         """Each slot's tempered log P(feature | like) / P(feature | dislike)."""
         like, dislike = Counted(self.likelihoods).log_present
-        evidence = np.array(self.settings.trust, np.float32).take(self.kinds) * (like - dislike)
-        evidence[0] = 0
-        return evidence
+        # Caution may weaken what the counts say, but never reverse it or add to it.
+        counted = np.subtract(*Counted(self.shares).log_present) * (self._met > 0)
+        evidence = np.clip(like - dislike, np.minimum(counted, 0), np.maximum(counted, 0))
+        return np.array(self.settings.trust, np.float32).take(self.kinds) * evidence
 
     def lift(self, row: int, rates: np.ndarray) -> np.ndarray:
         """Give each slot's log of how much more often it is in a row of `counts` than at `rates`."""
@@ -207,7 +213,7 @@ class Taste:
         """What each slot adds to a film's signals, laid out for `sum_entries`."""
         lengths = np.sqrt(np.einsum("ij,ij->i", self._profiles, self._profiles))[:, None]
         # Only a genre's absence counts: credits are too patchy for a person's to mean anything.
-        like, dislike = cast(Bernoulli, self.model(GENRE)).log_absent
+        like, dislike = Bernoulli(self.likelihoods[:, self.spans[GENRE]]).log_absent
         absence = np.zeros(len(self.columns), np.float32)
         absence[self.spans[GENRE]] = self.settings.absence_trust * (like - dislike)
         values = [

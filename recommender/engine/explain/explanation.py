@@ -82,7 +82,7 @@ def _likelihoods(taste: Taste, entry: int) -> np.ndarray:
     column = content.columns[entry]
     kind, slot = content.kinds[column], taste.slots[column]
     weight = float(content.weights[entry]) * taste.settings.trust[kind]
-    likelihoods = taste.model(kind).likelihoods[:, slot - taste.spans[kind].start].astype(float).clip(0, 1)
+    likelihoods = taste.likelihoods[:, slot].astype(float).clip(0, 1)
     likelihoods = likelihoods**weight * float(taste.own_rates[slot]) ** (1 - weight)
     if kind == WORD:  # From a share of words to a share of films.
         likelihoods *= taste.per_movie[slot]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from recommender.engine.content.billing import LEADING
-from recommender.engine.content.features import ACTOR, DIRECTOR, KINDS, WORD
+from recommender.engine.content.features import ACTOR, DIRECTOR, KEYWORD, KINDS, WORD
 from recommender.engine.content.taste import DISLIKE, LIKE, Taste
 from recommender.engine.data import Feature
 from recommender.engine.explain.evidence import Evidence, gather_evidence
@@ -16,10 +16,10 @@ from recommender.engine.explain.evidence import Evidence, gather_evidence
 PAIR_COVERAGE = 0.5
 LIKES_TO_A_DISLIKE = 1.5
 # People and words are many, so their best-looking owe more to luck; a decade says less than a genre.
-_INTEREST = np.array([1.0, 0.6, 0.7, 1.0, 0.9, 0.4], np.float32)
+_INTEREST = np.array([1.0, 0.6, 0.7, 1.0, 0.9, 0.8, 0.4], np.float32)
 # A household's own small collection may be half one actor, and that actor is still a taste.
-_HIGHEST_RATES = np.array([0.45, 1.0, 1.0, 0.05, 0.05, 1.0], np.float32)
-_MOST_OF_A_KIND = {ACTOR: 0.4, DIRECTOR: 0.4, WORD: 0.15}  # Shares of a list.
+_HIGHEST_RATES = np.array([0.45, 1.0, 1.0, 0.05, 0.05, 0.1, 1.0], np.float32)
+_MOST_OF_A_KIND = {ACTOR: 0.4, DIRECTOR: 0.4, KEYWORD: 0.3, WORD: 0.15}  # Shares of a list.
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recommender.engine.content.billing import LEADING
-from recommender.engine.content.features import ACTOR, DECADE, DIRECTOR, GENRE, LANGUAGE, WORD
+from recommender.engine.content.features import ACTOR, DECADE, DIRECTOR, GENRE, KEYWORD, LANGUAGE, WORD
 from recommender.engine.content.model import ContentModel
 from recommender.engine.data import Feature
 from recommender.engine.model import Model
@@ -15,7 +14,15 @@ from recommender.engine.model import Model
 MOST_SHARED = 4
 _RATERS_TO_TRUST = 20  # With this many raters, a film's audience counts for half of what it can.
 _WELL_DESCRIBED = 12  # Features.
-_NAMED = {DIRECTOR: 1, ACTOR: 2, GENRE: 2, WORD: 1, LANGUAGE: 1, DECADE: 1}  # In order, and how many.
+_NAMED = {
+    DIRECTOR: 1,
+    ACTOR: 2,
+    KEYWORD: 2,
+    GENRE: 2,
+    WORD: 1,
+    LANGUAGE: 1,
+    DECADE: 1,
+}  # In order, and how many.
 
 
 @dataclass(frozen=True)
@@ -66,10 +73,8 @@ def _shared(content: ContentModel, one: int, other: int) -> tuple[Feature, ...]:
         content.columns[ones], content.columns[others], assume_unique=True, return_indices=True
     )
     here, there, kinds = here + ones.start, there + others.start, content.kinds[columns]
-    telling = np.minimum(content.billing[here], content.billing[there]) >= LEADING
+    telling = content.nameable(here) & content.nameable(there)
     telling &= (kinds != LANGUAGE) | (content.catalogue_rates[columns] < 0.25)
-    # Out of their sentences, words of titles and plots mean little. Tags were written to stand alone.
-    telling &= (kinds != WORD) | (np.minimum(content.tag_counts[here], content.tag_counts[there]) > 0)
     order = np.argsort(-content.tfidf[here] * content.tfidf[there], kind="stable")
     columns, kinds = columns[order][telling[order]], kinds[order][telling[order]]
     named = [column for kind, most in _NAMED.items() for column in columns[kinds == kind][:most]]

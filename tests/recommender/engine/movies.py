@@ -70,6 +70,8 @@ any_movie = st.fixed_dictionaries(
         "genres": st.lists(st.sampled_from(["Action", "Drama", "Comédie"]), max_size=3),
         "cast": _people,
         "directors": _people.map(lambda people: people[:2]),
+        "leads": _people.map(lambda people: list(dict.fromkeys(people[:2]))),
+        "keywords": st.lists(st.sampled_from(["time loop", "gory"]), max_size=2),
         "year": st.integers(1890, 2030),
         "runtime": st.integers(1, 900),
         "language": st.sampled_from(["en", "fr"]),

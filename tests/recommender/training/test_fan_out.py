@@ -15,7 +15,7 @@ from recommender.training.runs.heartbeat import Monitor
 from tests.recommender.engine.planted import two_camps
 
 TAGS = Tags(np.int32([0, -1]), np.int32([3, 4]), np.array([np.nan, 5.0]), np.array(["café", "=1"], object))
-INPUTS = Inputs(replace(two_camps(12), tags=TAGS), np.ones(12, bool))
+INPUTS = Inputs(replace(two_camps(12), tags=TAGS, own_members=np.arange(12)))
 JOBS = [{"number": number} for number in range(3)]
 
 

@@ -29,7 +29,7 @@ def assert_same(one, other):
             np.testing.assert_array_equal(getattr(one, field.name), getattr(other, field.name), field.name)
 
 
-def test_a_film_has_its_genres_people_setting_and_words():
+def test_a_film_has_its_genres_people_setting_and_words_but_not_its_title():
     heat = movie(
         "Crime IMAX", title="The Heat", year=1995, language="en", cast=[7, 7], directors=[7], plot="A thief."
     )
@@ -41,7 +41,7 @@ def test_a_film_has_its_genres_people_setting_and_words():
         ("language", "en"),
         ("actor", "7"),
         ("director", "7"),
-        *(("word", word) for word in ("heat", "thief", "neo-noir", "heist")),
+        *(("word", word) for word in ("thief", "neo-noir", "heist")),
     }
 
 
@@ -62,9 +62,9 @@ def test_a_film_added_with_a_new_actor_counts_at_once():
 
 
 def test_an_edit_replaces_a_films_record_and_keeps_its_tags_and_index():
-    data = tagged(dataset(movies([movie("Drama", title="Robot"), movie()]), []), (0, "robot"), (0, "rust"))
+    data = tagged(dataset(movies([movie("Drama", plot="Robot"), movie()]), []), (0, "robot"), (0, "rust"))
 
-    content = fit_content(data).with_movies(movies([movie("Comedy", title="Tin")], ids=[1]))
+    content = fit_content(data).with_movies(movies([movie("Comedy", plot="Tin")], ids=[1]))
 
     assert content.movie_ids.tolist() == [1, 2]
     assert features_of(content, 0) == {
@@ -97,6 +97,20 @@ def test_a_star_leads_a_long_cast_and_its_crowd_does_not():
     leads = content.columns[entries][content.billing[entries] >= LEADING]
 
     assert [content.feature(column) for column in leads] == [Feature(FeatureKind.ACTOR, str(REYNOLDS))]
+
+
+def test_known_billing_overrules_the_guess_and_teaches_it():
+    crowd = [*range(2000, 2030)]
+    billed = [movie(cast=[*crowd, 7, 8, REYNOLDS], leads=[8, 7])] * 3
+    content = content_of([*video_shop(), *billed, movie(cast=[*crowd, 8])])
+
+    def leads(movie_index):
+        entries = content.entries(movie_index)
+        order = np.argsort(-content.billing[entries])[: content.nameable(entries).sum()]
+        return [int(content.feature(column).key) for column in content.columns[entries][order]]
+
+    assert leads(len(content) - 2) == [8, 7]
+    assert leads(len(content) - 1) == [8]
 
 
 def test_a_director_seen_only_in_his_own_films_is_no_star_of_them():

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 from hypothesis import given, settings
-from scipy.special import expit, logit
+from scipy.special import expit
 
-from recommender.engine.content.naive_bayes import posterior
-from recommender.engine.content.taste import SIGNAL_NAMES, UNSMOOTHED, Taste
+from recommender.engine.content.taste import SIGNAL_NAMES, Taste
 from recommender.engine.data import Feature, FeatureKind
 from tests.recommender.engine.movies import (
     REYNOLDS,
@@ -22,6 +21,7 @@ CONTRASTS = [
     (Feature(FeatureKind.DIRECTOR, "1"), {"directors": [1]}, {"directors": [2]}),
     (Feature(FeatureKind.LANGUAGE, "fr"), {"language": "fr"}, {"language": "ja"}),
     (Feature(FeatureKind.DECADE, "1950"), {"year": 1959}, {"year": 1960}),
+    (Feature(FeatureKind.KEYWORD, "time loop"), {"keywords": ["time loop"]}, {"keywords": ["gory"]}),
     (Feature(FeatureKind.WORD, "heist"), {"plot": "heist"}, {"plot": "ghost"}),
     (Feature(FeatureKind.YEAR, ""), {"year": 1990}, {"year": 1999}),
     (Feature(FeatureKind.RUNTIME, ""), {"runtime": 80}, {"runtime": 170}),
@@ -39,22 +39,15 @@ def test_every_kind_of_feature_feeds_the_taste_until_muted(feature, liked, disli
     assert muted < 0.3 * good
 
 
-def test_unsmoothed_taste_is_the_plain_naive_bayes_posterior():
-    rng = np.random.default_rng(1)
-    genres, languages, words = rng.integers(3, size=(3, 80))
-    movies = [
-        movie(f"G{genre}", language=f"l{language}", plot=["heist", "ghost", "robot"][word])
-        for genre, language, word in zip(genres, languages, words, strict=True)
-    ]
-    content = content_of(movies)
-    taste = Taste(content, history(range(50), range(50, 80)), settings=UNSMOOTHED)
-    genre, _, language, _, _, word = map(taste.model, range(6))
-    plots = np.eye(3)[[1, 0, 2]][words]  # Columns are in alphabetical order.
-
-    evidence = genre.log_likelihood(np.eye(3)[genres]) + language.log_likelihood(languages)
-    expected = posterior(np.array([50, 30]) / 80, evidence + word.log_likelihood(plots))
-
-    assert taste.log_odds(np.arange(80)) == pytest.approx(logit(expected[:, 0]), abs=1e-4)
+def test_an_actor_in_every_like_counts_before_there_are_dislikes():
+    content = content_of([facts | {"language": "en"} for facts in video_shop()])
+    taste = Taste(content, history([0, 1, 2]))
+    him, english = (
+        taste.evidence[taste.slots[content.columns_of(frozenset([feature]))[0]]]
+        for feature in (WITH_REYNOLDS, Feature(FeatureKind.LANGUAGE, "en"))
+    )
+    assert him > 0.2
+    assert english == pytest.approx(0, abs=0.01)
 
 
 def test_with_no_ratings_every_film_is_at_fifty_percent():
