@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from catalog.models import FIRST_YEAR, LAST_YEAR, Genre, Movie, OutsideId, Person, name_key
 from catalog.movies.credits import ROLES
 from catalog.movies.records import MAX_NAME, POSTER_PATH, MovieRecord, tidy
+from catalog.sources.decoding import ENCODINGS
 
 ID_FORMS = {
     OutsideId.IMDB: (r"tt[0-9]{7,10}", "tt0133093"),
@@ -134,4 +135,5 @@ class OutsideIdForm(forms.ModelForm):
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(label="CSV file")
+    file = forms.FileField(label=_("CSV file or workbook"))
+    encoding = forms.ChoiceField(choices=list(ENCODINGS.items()), required=False, widget=forms.RadioSelect)

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 from catalog.admin.forms import UploadForm
 from catalog.models import ImportRow, Movie, OnlineUpdate
 from catalog.sources import sheet
+from catalog.sources.decoding import UnclearEncodingError
 from catalog.sources.online.asking import STAGES, change_stages
 from recsite.core.queueing import queue_task
 
@@ -25,14 +26,17 @@ def page_context(request: HttpRequest, title: str) -> dict[str, Any]:
 @permission_required(["catalog.add_movie", "catalog.change_movie"], raise_exception=True)
 def more_films(request: HttpRequest) -> HttpResponse:
     form, report = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm(), None
+    previews = {}
     if form.is_valid():
         try:
-            report = sheet.import_films(form.cleaned_data["file"])
+            report = sheet.import_films(form.cleaned_data["file"], form.cleaned_data["encoding"])
         except ValidationError as error:
+            previews = error.previews if isinstance(error, UnclearEncodingError) else {}
             form.add_error(None, error)
     context = page_context(request, "Bring in more films") | {
         "form": form,
         "report": report,
+        "previews": previews,
         "max_megabytes": sheet.MAX_BYTES // 2**20,
         "max_rows": sheet.MAX_ROWS,
         "update": OnlineUpdate.objects.first(),

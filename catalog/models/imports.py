@@ -34,6 +34,7 @@ class Import(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
     questions = models.JSONField(default=list)
     answers = models.JSONField(default=dict)
+    language = models.CharField(max_length=10, blank=True, db_default="", help_text="That of its report.")
     error = models.TextField(blank=True)
     format = models.CharField(max_length=200, blank=True)
     notes = models.JSONField(default=list, help_text="How the file was read, in sentences.")
@@ -108,6 +109,7 @@ class ImportRow(models.Model):
     year = models.PositiveSmallIntegerField(null=True)
     ids = models.JSONField(default=list, help_text="Pairs of source and outside id, the most trusted first.")
     unsure_type = models.BooleanField(default=False, help_text="It may be a series, so only an id decides.")
+    details = models.JSONField(null=True, help_text="Its genres, directors and runtime, as written.")
 
     mark = models.CharField(max_length=20, choices=Mark, default=Mark.NOTHING)
     stars = models.FloatField(null=True)
@@ -129,6 +131,8 @@ class ImportRow(models.Model):
     # Needed only while a file's rows are compared with each other.
     rank = 0  # A higher rank wins whatever the dates.
     twin_mark = ""  # Rows with one title and year may be two films if this differs.
+    may_add_movie = False  # The row is proof enough that its film exists.
+    may_be_an_episode = False  # Its title is like an episode's, so it is a film only if one is named so.
 
     objects = ImportRowQuerySet.as_manager()
 

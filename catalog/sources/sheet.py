@@ -1,4 +1,4 @@
-"""Loading a staff member's CSV of films. What it says counts as their edit."""
+"""Loading a staff member's sheet of films. What it says counts as their edit."""
 
 import re
 from dataclasses import replace
@@ -9,28 +9,40 @@ from catalog.movies.records import MAX_RUNTIME, MAX_TITLE, MovieRecord, split_na
 from catalog.movies.storing import settle_catalogue, store_records
 from catalog.search.matching import Match, MovieQuery, match_movies, read_imdb_id
 from catalog.search.titles import natural_title, parse_title, title_key
-from catalog.sources.tables import Row, check_size, decode, file_error, read_table
+from catalog.sources.decoding import ENCODINGS, find_encoding, open_text
+from catalog.sources.tables import NotATableError, Row, Table, check_size, file_error, read_sheets, read_table
+from catalog.sources.workbooks import is_workbook
 from recsite.core.batches import batches
 from recsite.core.progress import Report
 
 MAX_BYTES, MAX_ROWS, MAX_NOTES, MAX_LISTED = 50 * 2**20, 100_000, 100, 500
 MAX_GENRES = 20
 HEADINGS = {
-    "title": ["title", "name", "film", "movie"],
-    "year": ["year", "releaseyear", "released", "releasedate"],
+    "title": ["title", "name", "film", "movie", "제목", "영화제목", "영화명"],
+    "year": [
+        "year",
+        "releaseyear",
+        "released",
+        "releasedate",
+        "연도",
+        "년도",
+        "개봉연도",
+        "제작연도",
+        "개봉일",
+    ],
     "imdb": ["imdbid", "imdb", "const", "tconst"],
     "tmdb": ["tmdbid", "tmdb"],
-    "other_titles": ["othertitles", "originaltitle", "aka"],
-    "genres": ["genres", "genre"],
-    "directors": ["directors", "director"],
-    "cast": ["cast", "actors", "starring"],
-    "runtime": ["runtime", "runtimemins", "runtimeminutes", "minutes", "duration"],
-    "language": ["language", "languages"],
-    "plot": ["plot", "overview", "synopsis", "description", "summary"],
+    "other_titles": ["othertitles", "originaltitle", "aka", "원제"],
+    "genres": ["genres", "genre", "장르"],
+    "directors": ["directors", "director", "감독"],
+    "cast": ["cast", "actors", "starring", "출연", "배우"],
+    "runtime": ["runtime", "runtimemins", "runtimeminutes", "minutes", "duration", "상영시간", "러닝타임"],
+    "language": ["language", "languages", "언어"],
+    "plot": ["plot", "overview", "synopsis", "description", "summary", "줄거리"],
 }
 EXPECTED = "a column named title, and others such as year, imdb_id, genres, directors, cast and plot"
 _LENGTH = re.compile(
-    r"(?:(\d{1,2}) ?(?:h[a-z]*|:) ?)?(?:(\d{1,5})(?:[.,]0+)? ?(?:m[a-z]*\.?)?)?", re.IGNORECASE
+    r"(?:(\d{1,2}) ?(?:h[a-z]*|:) ?)?(?:(\d{1,5})(?:[.,]0+)? ?(?:m[a-z]*\.?|분)?)?", re.IGNORECASE
 )
 _NOTHING, _SUMS = {"n/a", "nan", "\\n", "-"}, {"total", "totals", "grand total", "sum"}
 
@@ -39,11 +51,15 @@ class BadRow(Exception):
     pass
 
 
-def import_films(file: IO[bytes]) -> Report:
-    """Add the films that are new and update those that are known. An empty cell changes nothing."""
+def import_films(file: IO[bytes], encoding: str | None = None) -> Report:
+    """Add the films that are new and update those that are known. An empty cell changes nothing.
+
+    `encoding` is that of a file that is not Unicode. Without it, UnclearEncodingError may be raised.
+    """
     data = file.read(MAX_BYTES + 1)
     check_size(len(data), MAX_BYTES)
-    table = read_table(decode(data), is_header=_is_header, expected=EXPECTED, max_rows=MAX_ROWS)
+    report = Report()
+    table = _open_workbook(data, report) if is_workbook(data) else _open_text(data, encoding, report)
     if not table.rows:
         raise file_error("The file has a header but no films.")
     columns = {
@@ -59,17 +75,38 @@ def import_films(file: IO[bytes]) -> Report:
     stored = store_records(chosen, links, add=set(range(len(chosen))) - set(links), as_staff=True)
     settle_catalogue()
 
-    report = Report()
     unchanged = len(links) - stored.changed
     report.done.update({"films added": stored.added, "films updated": stored.changed, "unchanged": unchanged})
     report.skipped["rows"] = len(problems)
-    if unread := [column for column in table.columns if column and column not in columns.values()]:
+    if unread := table.unread_headings(columns.values()):
         report.notes.append(f"Columns that were not read: {', '.join(unread)}.")
     notes = sorted((problems | near).items())
     report.notes += [f"Line {line}: {note}" for line, note in notes[:MAX_NOTES]]
     if len(notes) > MAX_NOTES:
         report.notes.append(f"… and {len(notes) - MAX_NOTES:,} more.")
     return report
+
+
+def _open_text(data: bytes, otherwise: str | None, report: Report) -> Table:
+    if (encoding := find_encoding(data, otherwise)) in ENCODINGS:
+        report.notes.append(f"The text was read as {ENCODINGS[encoding]} ({encoding}).")
+    text, needed = open_text(data, encoding), {"title": HEADINGS["title"]}
+    return read_table(text, is_header=_is_header, expected=EXPECTED, max_rows=MAX_ROWS, needed=needed)
+
+
+def _open_workbook(data: bytes, report: Report) -> Table:
+    """Read the first sheet that lists films."""
+    sheets, refusals = read_sheets(data), []
+    for name, text in sheets.items():
+        try:
+            table = _open_text(text, None, report)
+        except NotATableError as refusal:
+            refusals.append(refusal)
+            continue
+        if others := [other for other in sheets if other != name]:
+            report.notes.append(f"Sheets that were not read: {', '.join(others)}.")
+        return table
+    raise refusals[0]
 
 
 def _is_header(keys: set[str]) -> bool:
@@ -102,7 +139,7 @@ def _read_row(row: Row, columns: dict[str, str]) -> MovieRecord:
         genres=re.split("[|;,/]", cells["genres"]),
         directors=split_names(cells["directors"]),
         cast=split_names(cells["cast"]),
-        runtime=_read_runtime(cells["runtime"]),
+        runtime=read_runtime(cells["runtime"]),
         language=re.split("[|;,/.]", cells["language"])[0],
         plot=cells["plot"],
     )
@@ -119,7 +156,7 @@ def _read_year(text: str) -> int | None:
     return int(found[0]) if found else None
 
 
-def _read_runtime(text: str) -> int | None:
+def read_runtime(text: str) -> int | None:
     found = _LENGTH.fullmatch(text)
     if not found or (minutes := int(found[1] or 0) * 60 + int(found[2] or 0)) > MAX_RUNTIME:
         raise BadRow(f"“{text[:40]}” is not a runtime in minutes.")

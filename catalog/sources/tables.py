@@ -1,4 +1,4 @@
-"""Reading a table as people save it: any usual encoding and separator, with titles and gaps around it."""
+"""Reading a table as people save it: with any usual separator, and titles and gaps around it."""
 
 from __future__ import annotations
 
@@ -6,24 +6,28 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
+from itertools import chain, islice
+from typing import IO, Any, NamedTuple
 
-from charset_normalizer import from_bytes
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
 
 from catalog.search.titles import fold
+from catalog.sources.workbooks import WorkbookError, read_workbook
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SEPARATORS = ",;\t|"
 LINES_ABOVE_HEADER = 50
-MAX_COLUMNS = 500
+MAX_COLUMNS = 100
 MAX_LINES = 2_000_000  # A spreadsheet can save all its 1,048,576 rows, however few are filled.
+MAX_LINE_LENGTH = 1_000_000
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
-csv.field_size_limit(2**27)  # A review or plot can pass the default, and callers limit the whole file.
+csv.field_size_limit(MAX_LINE_LENGTH)  # A review or plot can pass the default.
 
 
 class Row(NamedTuple):
@@ -33,9 +37,50 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Rows(Sequence[Row]):
+    """Each is kept as one string of bytes until it is read: a dict of cells takes ten times the memory."""
+
+    columns: list[str]
+    packed: list[tuple[int, bytes]]  # The line, and the values with a NUL between them.
+
+    def __len__(self) -> int:
+        return len(self.packed)
+
+    def __getitem__(self, position: Any) -> Any:
+        if isinstance(position, slice):
+            return Rows(self.columns, self.packed[position])
+        line, packed = self.packed[position]
+        values = packed.decode().split("\0")
+        extra = values[len(self.columns) :]
+        return Row(line, dict(zip(self.columns, values, strict=False)), extra if any(extra) else ())
+
+    def values(self, column: str | None) -> dict[str, int]:
+        """Give the different values that a column holds, each with the line where it first comes."""
+        lines: dict[bytes, int] = {}
+        if column and column in self.columns:
+            position = self.columns.index(column)
+            for line, packed in self.packed:
+                for value in packed.split(b"\0", position + 1)[position : position + 1]:
+                    lines.setdefault(value, line)
+        return {value.decode(): line for value, line in lines.items()}
+
+
+@dataclass(frozen=True)
 class Table:
     columns: list[str]  # Column keys, in the file's order.
-    rows: list[Row]
+    headings: list[str]  # The same as they are written.
+    packed: list[tuple[int, bytes]]
+
+    @property
+    def rows(self) -> Rows:
+        return Rows(self.columns, self.packed)
+
+    def heading(self, column: str) -> str:
+        return self.headings[self.columns.index(column)]
+
+    def unread_headings(self, read: Iterable[str | None]) -> list[str]:
+        skipped = {*read, ""}
+        return [text for key, text in zip(self.columns, self.headings, strict=True) if key not in skipped]
 
 
 def file_error(message: str) -> ValidationError:
@@ -43,34 +88,31 @@ def file_error(message: str) -> ValidationError:
 
 
 class NotATableError(ValidationError):
-    """The file holds no table of the kind that was looked for."""
+    """The file holds no table of the kind that was looked for. `headings` are those of a header it has."""
 
-    def __init__(self, message: str) -> None:
+    def __init__(self, message: str, headings: Sequence[str] = ()) -> None:
         super().__init__({"file": message})
+        self.headings = headings
 
 
 def column_key(name: str) -> str:
     """Give "imdbid" for "IMDb ID", "imdb_id" and " IMDB id "."""
-    return fold(name).replace(" ", "")
+    return fold(name[:200]).replace(" ", "")
 
 
 def check_size(size: int, limit: int) -> None:
     if size > limit:
-        raise file_error(f"The file is larger than the limit of {limit // 2**20} MB.")
+        raise file_error(_("The file is larger than the limit of %(limit)s MB.") % {"limit": limit // 2**20})
 
 
 def check_row_count(count: int, limit: int) -> None:
     if count > limit:
-        raise file_error(f"The file has more than the limit of {limit:,} rows.")
+        raise file_error(_("The file has more than the limit of %(limit)s rows.") % {"limit": f"{limit:,}"})
 
 
-def decode(data: bytes) -> str:
-    # Titles in many scripts look like noise to the detector, so its scores are set aside: the first
-    # encoding that fits every byte wins.
-    fitting = from_bytes(data, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False)
-    if not fitting:
-        raise file_error("The file is not text in UTF-8, UTF-16 or Windows-1252. Save it as “CSV UTF-8”.")
-    return str(min(fitting, key=lambda match: ENCODINGS.index(match.encoding)))
+def check_column_count(count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise file_error(_("The file has more than the limit of %(limit)s columns.") % {"limit": MAX_COLUMNS})
 
 
 def clean_text(text: str) -> str:
@@ -80,36 +122,55 @@ def clean_text(text: str) -> str:
     return unicodedata.normalize("NFC", _UNSTORABLE.sub("", text)).strip()
 
 
-def read_table(text: str, *, is_header: Callable[[set[str]], bool], expected: str, max_rows: int) -> Table:
+def read_sheets(workbook: bytes) -> dict[str, bytes]:
+    try:
+        return read_workbook(workbook) or {"": b""}
+    except WorkbookError as error:
+        raise file_error(
+            _("The workbook is too large to open. Save its sheet of films as “CSV UTF-8” and use that.")
+            if error.too_large
+            else _("The workbook is damaged, locked or too large. Save its sheet of films as “CSV UTF-8”.")
+        ) from None
+
+
+def read_table(
+    text: str | IO[str],
+    *,
+    is_header: Callable[[set[str]], bool],
+    expected: str,
+    max_rows: int,
+    needed: Mapping[str, Iterable[str]] | None = None,
+    header: str | None = None,
+) -> Table:
     """Read the rows below the first line whose column keys satisfy `is_header`.
 
-    `expected` ends the sentence "No header row was found. Expected ...". Blank rows, rules and
-    repeats of the header are left out.
+    Blank rows, rules and repeats of the header are left out. `header` is one for a table that has none.
+    A refusal says what was `expected`, and which `needed` column is there under none of its keys.
     """
-    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
-        raise file_error(f"The file has more than the limit of {MAX_LINES:,} lines, blank ones included.")
-    lines = io.StringIO(text.replace("\0", ""), newline=None).readlines()
-    header = find_header(lines, is_header)
-    if header is None:
-        if not text.strip():
-            raise NotATableError("The file is empty.")
-        raise NotATableError(f"No header row was found. Expected {expected}.")
-    start, separator, columns = header
-    rows: list[Row] = []
-    for line, record in _records(lines, start + 1, separator):
-        if not any(map(_LETTER_OR_DIGIT.search, record)) or _repeats(record, columns):
-            continue
-        values = [clean_text(value) for value in record[:MAX_COLUMNS]]
-        extra = values[len(columns) :]
-        rows.append(Row(line, dict(zip(columns, values, strict=False)), extra if any(extra) else ()))
-        check_row_count(len(rows), max_rows)
-    return Table(columns, rows)
+    lines = _lines(io.StringIO(text, newline=None) if isinstance(text, str) else text)
+    top = [header] if header else list(islice(lines, LINES_ABOVE_HEADER))
+    if not (found := find_header(top, is_header)):
+        if not any(map(str.strip, chain(top, lines))):
+            raise NotATableError(_("The file is empty."))
+        raise _header_error(top, expected, needed or {})
+    start, separator, columns = found
+    check_column_count(len(columns))
+    packed = []
+    for line, record in _records(chain(top[start + 1 :], lines), 1 if header else start + 2, separator):
+        if len(record) > len(columns) and not any(record[len(columns) :]):
+            del record[len(columns) :]
+        values = "\0".join(map(str.strip, record[: 2 * MAX_COLUMNS]))
+        if _LETTER_OR_DIGIT.search(values) and not _repeats(record, columns):
+            packed.append((line, unicodedata.normalize("NFC", values).encode(errors="ignore")))
+            check_row_count(len(packed), max_rows)
+    headings = [clean_text(name)[:100] for name in _split(top[start], separator)[: len(columns)]]
+    return Table(columns, headings, packed)
 
 
 def find_header(lines: list[str], is_header: Callable[[set[str]], bool]) -> tuple[int, str, list[str]] | None:
     for position, line in enumerate(lines[:LINES_ABOVE_HEADER]):
         for separator in sorted(SEPARATORS, key=line.count, reverse=True):
-            columns = [column_key(name[:200]) for name in _split(line, separator)[:MAX_COLUMNS]]
+            columns = [column_key(name) for name in _split(line, separator)[: 10 * MAX_COLUMNS]]
             while columns and not columns[-1]:
                 columns.pop()
             if is_header(set(columns)):
@@ -117,9 +178,37 @@ def find_header(lines: list[str], is_header: Callable[[set[str]], bool]) -> tupl
     return None
 
 
+def _header_error(lines: list[str], expected: str, needed: Mapping[str, Iterable[str]]) -> NotATableError:
+    """The header is taken to be the first line with several cells, unless it holds a number."""
+    found = find_header(lines, lambda keys: len(keys - {""}) > 1)
+    if not found or any(map(str.isdigit, found[2])):
+        return NotATableError(_("No header row was found. Expected %(expected)s.") % {"expected": expected})
+    position, separator, columns = found
+    headings = [text for name in _split(lines[position], separator) if (text := clean_text(name)[:40])][:20]
+    missing = next((name for name, keys in needed.items() if set(keys).isdisjoint(columns)), None)
+    message = (
+        _("The header in row %(line)s has no column named “%(missing)s”. Its columns are: %(columns)s.")
+        if missing
+        else _("The header in row %(line)s has these columns: %(columns)s. Expected %(expected)s.")
+    )
+    facts = {"line": position + 1, "missing": missing, "columns": ", ".join(headings), "expected": expected}
+    return NotATableError(message % facts, headings)
+
+
+def _lines(text: IO[str]) -> Iterator[str]:
+    for number, line in enumerate(iter(partial(text.readline, MAX_LINE_LENGTH), ""), 1):
+        if len(line) == MAX_LINE_LENGTH:
+            message = _("Line %(line)s is longer than the limit of %(limit)s characters.")
+            raise file_error(message % {"line": number, "limit": f"{MAX_LINE_LENGTH:,}"})
+        if number > MAX_LINES:
+            message = _("The file has more than the limit of %(limit)s lines, blank ones included.")
+            raise file_error(message % {"limit": f"{MAX_LINES:,}"})
+        yield line.replace("\0", "")
+
+
 def _repeats(record: list[str], columns: list[str]) -> bool:
     return len(record) >= len(columns) and all(
-        column_key(value[:200]) == column for value, column in zip(record, columns, strict=False)
+        column_key(value) == column for value, column in zip(record, columns, strict=False)
     )
 
 
@@ -130,22 +219,33 @@ def _split(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
-def _records(lines: list[str], start: int, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _records(lines: Iterator[str], line: int, separator: str) -> Iterator[tuple[int, list[str]]]:
     """Give (line number, values). A stray quote spoils its own line at most, never the ones after it."""
-    # Such a quote makes the reader go over later lines again, which must not get out of hand.
-    lines_to_spare = 2 * len(lines) + 10_000
-    while start < len(lines):
-        remaining = (lines[position] for position in range(start, len(lines)))
-        reader = csv.reader(remaining, delimiter=separator, skipinitialspace=True, strict=True)
-        consumed = 0
+    taken: list[str] = []  # The lines of the record being read
+    again: deque[str] = deque()  # Those that a stray quote swallowed
+    reread = 0
+
+    def take() -> str | None:
+        text = again.popleft() if again else next(lines, None)
+        if text is not None:
+            taken.append(text)
+        return text
+
+    while True:
         try:
-            for record in reader:
-                yield start + consumed + 1, record
-                consumed = reader.line_num
+            for record in csv.reader(
+                iter(take, None), delimiter=separator, skipinitialspace=True, strict=True
+            ):
+                yield line, record
+                line += len(taken)
+                taken.clear()
             return
         except csv.Error:
-            lines_to_spare -= reader.line_num - consumed - 1
-            start += consumed + 1
-            if lines_to_spare < 0:
-                raise file_error(f"Many quotation marks are never closed, as on line {start}.") from None
-            yield start, _split(lines[start - 1], separator)
+            reread += len(taken) - 1
+            if reread > 2 * (line + len(taken) + len(again)) + 10_000:
+                message = _("Many quotation marks are never closed, as on line %(line)s.")
+                raise file_error(message % {"line": line}) from None
+            yield line, _split(taken[0], separator)
+            line += 1
+            again.extendleft(reversed(taken[1:]))
+            taken.clear()

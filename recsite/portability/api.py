@@ -24,7 +24,7 @@ from recsite.portability.imports.report import GROUPS, count_outcomes, rows_in
 from recsite.portability.imports.uploading import answer_import, start_import
 from recsite.portability.imports.waiting import review_row
 from recsite.portability.readers.files import MAX_BYTES, MAX_ROWS
-from recsite.portability.readers.questions import QUESTIONS
+from recsite.portability.readers.questions import QUESTIONS, open_questions
 
 
 class ImportChoice(TypedDict):
@@ -83,6 +83,8 @@ class ImportAnswers(serializers.Serializer):
     def get_fields(self) -> dict[str, Any]:
         return super().get_fields() | {
             name: Choice(list(question.choices), required=False, help_text=question.text)
+            if question.choices
+            else serializers.CharField(required=False, max_length=200, help_text=question.text)
             for name, question in QUESTIONS.items()
         }
 
@@ -119,19 +121,16 @@ def present_summary(job: Import) -> ImportSummary:
 
 
 def present_report(job: Import) -> ImportReport:
-    asked = job.questions if job.status == Import.Status.QUESTION else []
     return {
         **present_summary(job),
         "questions": [
             {
-                "name": name,
-                "text": QUESTIONS[name].text,
-                "cause": cause,
-                "choices": [
-                    {"value": value, "label": label} for value, label in QUESTIONS[name].choices.items()
-                ],
+                "name": question.name,
+                "text": question.text,
+                "cause": question.cause,
+                "choices": [{"value": value, "label": label} for value, label in question.labels.items()],
             }
-            for name, cause in asked
+            for question in open_questions(job)
         ],
         "notes": job.notes,
         "counts": [
@@ -243,9 +242,12 @@ class ImportRowView(OwnImportView):
 
 
 class ExportView(MemberView):
-    media_types = ["text/csv", "application/json"]
+    media_types = ["text/csv", "application/json", "application/zip"]
 
     @endpoint(query=ExportQuery)
     def get(self, request: Request, query: dict[str, Any]) -> HttpResponse:
-        """Download the member's ratings as CSV, or all that the site holds about them as JSON."""
+        """Download the member's ratings as CSV, or all that the site holds about them as JSON.
+
+        An export for Letterboxd that passes their limit of 1 MB comes as a ZIP of several CSV files.
+        """
         return download(self.member, query["format"])

@@ -1,30 +1,36 @@
 from typing import Any
 
 from django import forms
+from django.utils.text import format_lazy
+from django.utils.translation import gettext_lazy as _
 
 from recsite.portability.readers.files import MAX_BYTES, MAX_ROWS
-from recsite.portability.readers.questions import QUESTIONS
+from recsite.portability.readers.questions import Asked
 
 
 class UploadForm(forms.Form):
     file = forms.FileField(
-        label="Your export or sheet",
+        label=_("Your export or sheet"),
         allow_empty_file=True,
-        help_text=f"CSV, ZIP or JSON, up to {MAX_BYTES // 2**20} MB and {MAX_ROWS:,} rows.",
+        help_text=format_lazy(
+            _("CSV, ZIP, JSON or a workbook, up to {size} MB and {rows} rows."),
+            size=MAX_BYTES // 2**20,
+            rows=f"{MAX_ROWS:,}",
+        ),
     )
 
 
 class AnswerForm(forms.Form):
     """Asks the given questions, each with the reason for asking."""
 
-    def __init__(self, questions: list[tuple[str, str]], data: Any = None) -> None:
+    def __init__(self, questions: list[Asked], data: Any = None) -> None:
         super().__init__(data)
-        for name, cause in questions:
-            self.fields[name] = forms.ChoiceField(
-                label=QUESTIONS[name].text,
-                choices=list(QUESTIONS[name].choices.items()),
+        for question in questions:
+            self.fields[question.name] = forms.ChoiceField(
+                label=question.text,
+                choices=list(question.labels.items()),
                 widget=forms.RadioSelect,
-                help_text=cause,
+                help_text=question.cause,
             )
 
 

@@ -26,6 +26,7 @@ from recsite.portability.imports.jobs import undo_import
 from recsite.portability.imports.report import GROUPS, count_outcomes, count_to_check, rows_in
 from recsite.portability.imports.uploading import answer_import, start_import
 from recsite.portability.imports.waiting import review_row
+from recsite.portability.readers.questions import open_questions
 
 Outcome, Status = ImportRow.Outcome, Import.Status
 
@@ -85,7 +86,7 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _ask(request: HttpRequest, job: Import) -> HttpResponse:
-    form = AnswerForm(job.questions, request.POST if request.method == "POST" else None)
+    form = AnswerForm(open_questions(job), request.POST if request.method == "POST" else None)
     if form.is_valid():
         answer_import(job=job, answers=form.cleaned_data)
         return redirect(job)

@@ -18,9 +18,10 @@ from catalog.models import OutsideId
 from catalog.movies.records import MovieRecord, tidy
 from catalog.search.matching import read_imdb_id
 from catalog.search.titles import parse_title
+from catalog.sources.decoding import decode
 from catalog.sources.movielens.locating import File, Files, Layout
 from catalog.sources.movielens.ratings import RatingArrays, clean_ratings, clean_tags
-from catalog.sources.tables import LINES_ABOVE_HEADER, decode, file_error, find_header, read_table
+from catalog.sources.tables import LINES_ABOVE_HEADER, file_error, find_header, read_table
 
 MAX_MOVIES = 1_000_000
 CHUNK_ROWS = 1_000_000

@@ -9,7 +9,8 @@ from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from catalog.movies.dataset_ids import ItemIds
-from catalog.sources.tables import Row, check_size, decode, read_table
+from catalog.sources.decoding import decode
+from catalog.sources.tables import Row, check_size, read_table
 from recommender.serving.live import live_model
 from recommender.serving.viewer import Viewer
 from recsite.accounts.lookup import find_account

@@ -64,12 +64,14 @@ def store_rows(job: Import, rows: Iterable[ImportRow]) -> None:
             *plain(row),
             json.dumps(row.ids),
             json.dumps(row.candidates),
+            row.details and json.dumps(row.details),
             row.change and json.dumps(row.change),
             instant.get_db_prep_value(row.marked_at, connection, prepared=True),
         )
         for row in rows
     )
-    create_rows(ImportRow, [*_PLAIN_COLUMNS, "ids", "candidates", "change", "marked_at"], values, job=job)
+    columns = [*_PLAIN_COLUMNS, "ids", "candidates", "details", "change", "marked_at"]
+    create_rows(ImportRow, columns, values, job=job)
 
 
 def _movie_id(row: ImportRow) -> int:

@@ -7,6 +7,7 @@ from its last batch, and whatever has been applied can always be undone.
 from __future__ import annotations
 
 import logging
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import PureWindowsPath
 from typing import Any
@@ -15,7 +16,8 @@ from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import transaction
 from django.db.models import F, QuerySet
-from django.utils import timezone
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
 from catalog.models import Import, Movie
 from catalog.ratings.writing import lock_member
@@ -29,7 +31,7 @@ from recsite.portability.imports.applying import ROWS_A_TRANSACTION, apply_rows,
 from recsite.portability.imports.planning import plan_rows
 from recsite.portability.imports.restoring import check_archive, read_archive, restore_taste, revert_taste
 from recsite.portability.imports.uploads import delete_upload, store_upload
-from recsite.portability.readers.files import MAX_BYTES, Contents, open_file
+from recsite.portability.readers.files import MAX_BYTES, open_file
 from recsite.portability.readers.questions import Answers, UnclearError
 from recsite.portability.readers.reading import Reading, read_rows
 
@@ -47,29 +49,30 @@ class _LeaseLostError(Exception):
 
 def create_import(*, user: User, file: File, answers: Answers) -> Import:
     """Store a file to be imported. One that passes a limit or lists no films is refused here."""
-    name, data, contents = _open(file)
-    if contents.document is not None:
-        check_archive(contents.document)
+    name, data = _load(file)
+    with suppress(UnclearError):  # The worker will ask.
+        if (document := open_file(data, name, answers.get("encoding")).document) is not None:
+            check_archive(document)
     return _create(user, name, data, answers)
 
 
 def import_ratings(*, user: User, file: File, answers: Answers, progress: Progress = silent) -> Import:
     """Import here and now. A file that is refused or unclear leaves nothing behind."""
-    name, data, contents = _open(file)
-    reading = _read(contents, answers)
+    name, data = _load(file)
+    reading = _read(data, name, answers)
     job = _create(user, name, data, answers, status=Status.RUNNING, attempts=1, lease=LEASE)
+    del data
     try:
         _store(job, reading, progress)
     except (_LeaseLostError, User.DoesNotExist):
-        raise ValidationError("The import was undone, or taken over by a worker, while it ran.") from None
+        raise ValidationError(_("The import was undone, or taken over by a worker, while it ran.")) from None
     job.refresh_from_db()
     return job
 
 
-def _open(file: File) -> tuple[str, bytes, Contents]:
+def _load(file: File) -> tuple[str, bytes]:
     check_size(file.size, MAX_BYTES)
-    name, data = clean_text(PureWindowsPath(file.name or "").name)[-200:], file.read(MAX_BYTES + 1)
-    return name, data, open_file(data, name)
+    return clean_text(PureWindowsPath(file.name or "").name)[-200:], file.read(MAX_BYTES + 1)
 
 
 def _create(
@@ -77,11 +80,18 @@ def _create(
 ) -> Import:
     upload = store_upload(data)
     return user.imports.create(
-        file_name=name, upload=upload, answers=dict(answers), lease_until=timezone.now() + lease, **fields
+        file_name=name,
+        upload=upload,
+        answers=dict(answers),
+        language=translation.get_language() or "",
+        lease_until=timezone.now() + lease,
+        **fields,
     )
 
 
-def _read(contents: Contents, answers: Answers) -> Reading:
+def _read(data: bytes, name: str, answers: Answers) -> Reading:
+    contents = open_file(data, name, answers.get("encoding"))
+    del data  # Memory is at its tightest while the rows are read.
     return read_rows(contents, answers) if contents.document is None else read_archive(contents.document)
 
 
@@ -98,19 +108,24 @@ def work_on_import(job_id: int) -> None:
     if job is None or not free.filter(pk=job_id, attempts=job.attempts, answers=job.answers).update(**claim):
         return
     job.attempts += 1
+    with translation.override(job.language or None):
+        _attempt(job)
+
+
+def _attempt(job: Import) -> None:
     if job.attempts > MAX_ATTEMPTS:
-        _end(job, Status.FAILED, error="The import was interrupted again and again. Upload the file anew.")
+        _end(job, Status.FAILED, error=_("The import was interrupted again and again. Upload the file anew."))
         return
     try:
         with job.upload.open("rb") as file:
-            data = file.read()
-        _store(job, _read(open_file(data, job.file_name), job.answers), silent)
+            reading = _read(file.read(), job.file_name, job.answers)
+        _store(job, reading, silent)
     except UnclearError as unclear:
-        _held(job).update(status=Status.QUESTION, questions=list(unclear.causes.items()))
+        _held(job).update(status=Status.QUESTION, questions=unclear.questions)
     except ValidationError as refusal:
         _end(job, Status.FAILED, error=" ".join(refusal.messages))
     except (_LeaseLostError, User.DoesNotExist):
-        logger.info("Import %s was undone, deleted or taken over.", job_id)
+        logger.info("Import %s was undone, deleted or taken over.", job.pk)
 
 
 def _held(job: Import) -> QuerySet[Import]:

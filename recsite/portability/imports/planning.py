@@ -49,10 +49,12 @@ def accept_matches(rows: Sequence[ImportRow], matches: Sequence[Match]) -> None:
         if match.movie_id and not doubtful:
             row.movie_id, row.year_off, row.candidates, row.outcome = match.movie_id, match.year_off, [], ""
             row.year_assumed = match.year_assumed
+        elif row.may_be_an_episode and not match.movie_id:
+            row.outcome = Outcome.NOT_A_FILM
         else:
             row.candidates = list(match.choices)
             row.outcome = Outcome.AMBIGUOUS if row.candidates else Outcome.MISSING
-        if row.outcome and row.mark == Mark.NOTHING:  # There is nothing to wait for.
+        if row.outcome in ImportRow.UNMATCHED and row.mark == Mark.NOTHING:  # There is nothing to wait for.
             row.outcome, row.candidates = Outcome.NO_RATING, []
 
 

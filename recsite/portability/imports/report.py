@@ -44,7 +44,7 @@ def count_to_check(job: Import) -> dict[str, int]:
     return {name: rows_in(job, name).count() for name in TO_CHECK}
 
 
-def not_imported(job: Import) -> list[tuple[ImportRow, str]]:
+def without_ratings(job: Import) -> list[tuple[ImportRow, str]]:
     """List the rows that gave no rating, with the reason, and each film once."""
     unrated = [Mark.WATCHED, Mark.NOTHING]
     rows = rows_in(job, None).filter(Q(outcome__in=WHY) | Q(mark__in=unrated)).exclude(outcome=Outcome.REPEAT)

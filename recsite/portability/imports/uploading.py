@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from django.core.files import File
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from catalog.models import Import
 from catalog.sources.tables import file_error
@@ -11,7 +12,7 @@ from recsite.accounts.models import User
 from recsite.core.limits import Limit
 from recsite.core.queueing import queue_task
 from recsite.portability.imports.jobs import QUEUE_WAIT, create_import
-from recsite.portability.readers.questions import check_answers
+from recsite.portability.readers.questions import check_answers, open_questions
 
 UPLOADS = Limit("imports", 60, 3600)
 MAX_UNFINISHED = 20  # Each holds a file in storage.
@@ -20,7 +21,10 @@ MAX_UNFINISHED = 20  # Each holds a file in storage.
 def start_import(*, user: User, file: File, answers: Mapping[str, object]) -> Import:
     UPLOADS.check(user.pk)
     if user.imports.filter(status__in=[*Import.ACTIVE, Import.Status.QUESTION]).count() >= MAX_UNFINISHED:
-        raise file_error(f"You have {MAX_UNFINISHED} unfinished imports. Answer or cancel one first.")
+        raise file_error(
+            _("You have %(count)s unfinished imports. Answer or cancel one first.")
+            % {"count": MAX_UNFINISHED}
+        )
     job = create_import(user=user, file=file, answers=check_answers(answers))
     UPLOADS.record(user.pk)
     queue_task("recsite.portability.tasks.run_import", job.pk)
@@ -31,7 +35,7 @@ def answer_import(*, job: Import, answers: Mapping[str, object]) -> None:
     """Answer every open question, and go on. An import that asks nothing is left as it is."""
     if job.status != Import.Status.QUESTION:
         return
-    given = check_answers(answers, required=[name for name, _ in job.questions])
+    given = check_answers(answers, asked=open_questions(job))
     if Import.objects.filter(pk=job.pk, status=Import.Status.QUESTION).update(
         status=Import.Status.QUEUED,
         answers=job.answers | given,

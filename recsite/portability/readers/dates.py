@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 
 from anyascii import anyascii
 from dateutil import parser
@@ -16,6 +16,7 @@ _YEAR_LAST = re.compile(
 _YEAR_FIRST = re.compile(
     _WEEKDAY + r"([0-9]{4})[./ 年년-] ?([0-9]{1,2})[./ 月월-] ?([0-9]{1,2})(?![0-9:])[.,日일]?(.*)"
 )
+_KOREAN_SHORT_YEAR = re.compile(r"[0-9]{2}(?=\. [0-9]{1,2}\. [0-9]{1,2}\.|년)")  # "24. 1. 31."
 _SPREADSHEET_DAYS = re.compile(r"[0-9]{5}(?:[.,][0-9]+)?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _UNIX_SECONDS = re.compile(r"[0-9]{9,10}(?:\.0+)?")
@@ -50,7 +51,7 @@ _WORDED = parser.parser(_NAMES)
 
 def day_and_month(text: str) -> tuple[int, int] | None:
     """Give the first two numbers of a date like 03/04/2018, in the order written."""
-    found = _YEAR_LAST.fullmatch(text)
+    found = None if _KOREAN_SHORT_YEAR.match(text) else _YEAR_LAST.fullmatch(text)
     return (int(found[1]), int(found[2])) if found else None
 
 
@@ -80,19 +81,28 @@ def read_date(text: str, *, day_first: bool) -> datetime | None:
         return None
 
 
+def is_placeholder(moment: datetime) -> bool:
+    """Services write time zero, in one zone or another, for a date that they don't know."""
+    return date(1969, 12, 31) <= timezone.localdate(moment) <= date(1970, 1, 1)
+
+
+def _full_year(year: int) -> int:
+    return year + (2000 if year <= timezone.now().year % 100 else 1900)
+
+
 def _parse(text: str, day_first: bool) -> datetime:
     if _SPREADSHEET_DAYS.fullmatch(text):
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
     if _UNIX_SECONDS.fullmatch(text):
         return datetime.fromtimestamp(float(text), UTC)
+    if _KOREAN_SHORT_YEAR.match(text):
+        text = f"{_full_year(int(text[:2]))}{text[2:]}"
     if found := _YEAR_FIRST.fullmatch(text):
         return _with_time(int(found[1]), int(found[2]), int(found[3]), found[4])
     if found := _YEAR_LAST.fullmatch(text):
         first, second, year = int(found[1]), int(found[2]), int(found[3])
         day, month = (first, second) if first > 12 or (day_first and second <= 12) else (second, first)
-        if len(found[3]) == 2:
-            year += 2000 if year <= timezone.now().year % 100 else 1900
-        return _with_time(year, month, day, found[4])
+        return _with_time(_full_year(year) if len(found[3]) == 2 else year, month, day, found[4])
     # dateutil would fill a missing day or year in, so there must be a number for each.
     text = anyascii(text)
     if len(re.findall("[0-9]+", _TIME_OF_DAY.sub("", text))) >= 2 and _names_a_month(text):

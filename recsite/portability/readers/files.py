@@ -1,42 +1,47 @@
-"""Opening a member's file, be it a table, JSON or a ZIP of them, as tables of a known format."""
+"""Opening a member's file, be it a table, a workbook, JSON or a ZIP of them, as tables of a known format."""
 
 from __future__ import annotations
 
 import io
-import json
 import re
 import zipfile
 import zlib
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
 
+from django.utils.translation import gettext as _
+
+from catalog.sources.decoding import ENCODINGS, UnclearEncodingError, decode, find_encoding, open_text
 from catalog.sources.tables import (
-    MAX_COLUMNS,
     NotATableError,
-    Row,
     Table,
     check_row_count,
     check_size,
     clean_text,
     column_key,
-    decode,
     file_error,
+    read_sheets,
     read_table,
 )
-from recsite.portability.readers.formats import EXPECTED, Format, find_format, imdb_columns, is_header
+from catalog.sources.workbooks import is_workbook
+from recsite.portability.readers import formats
+from recsite.portability.readers.formats import EXPECTED, SHEET, Format, find_format, imdb_columns
+from recsite.portability.readers.json_tables import JSON_START, read_json
+from recsite.portability.readers.questions import Asked, UnclearError
 
 MAX_BYTES = 32 * 2**20
 MAX_UNPACKED_BYTES = 64 * 2**20
 MAX_ROWS = 100_000
 MAX_ZIPPED_FILES = 2_000
 
-# Letterboxd keeps removed entries, and lists and likes that say nothing of the member's rating.
+LIKES = re.compile(r"(?:^|/)likes/films\.csv$", re.IGNORECASE)
+# Letterboxd keeps removed entries, lists, and likes of other people's lists and reviews.
 _IGNORED_FOLDERS = {"deleted", "orphaned", "lists", "likes"}
 _TRAKT_FILES = re.compile(r"rating|watchlist|watched.movies|history")
 # A sheet may do without a header if it starts with a title, a year and a number, and nothing more.
 _TYPED_ROW = re.compile(r"[^\r\n]+(?P<separator>[,;\t]) *(?:18|19|20)[0-9]{2} *\1[0-9.,½/ ]{1,7}(?:[\r\n]|$)")
-_JSON_START = re.compile(r'\s*(?:\[\s*[\[{\]]|\{\s*["}])')
 
 
 @dataclass(frozen=True)
@@ -44,58 +49,66 @@ class Part:
     name: str
     format: Format
     table: Table
+    code_page: str | None = None  # Where the text was not Unicode.
 
 
 @dataclass
 class Contents:
     parts: list[Part] = field(default_factory=list)
-    zipped: bool = False
+    has_parts: bool = False  # A ZIP, or a workbook of several sheets
     unread: list[str] = field(default_factory=list)
     document: dict[str, Any] | None = None  # A JSON object, which is no table. The caller may know it.
 
 
-def open_file(data: bytes, name: str) -> Contents:
-    """Check the limits and find the formats. No value is interpreted yet."""
+def open_file(data: bytes, name: str, encoding: str | None = None) -> Contents:
+    """Check the limits and find the formats. No value is interpreted yet.
+
+    `encoding` is that of any text that is not Unicode. Without it, the member may have to be asked.
+    """
     check_size(len(data), MAX_BYTES)
-    if data.startswith((b"PK\3\4", b"PK\5\6")):
-        try:
-            return _open_zip(zipfile.ZipFile(io.BytesIO(data)))
-        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError):
-            raise file_error("The ZIP file is damaged. Download it again.") from None
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise _workbook_error()
-    text = decode(data)
-    document = _load_json(text)
-    if isinstance(document, dict):
-        return Contents(document=document)
-    return Contents([_read_part(name, text, document)])
+    try:
+        if is_workbook(data):
+            return _open_workbook(read_sheets(data), name)
+        if data.startswith((b"PK\3\4", b"PK\5\6")):
+            return _open_zip(data, encoding)
+        found = _read_part(name, data, encoding, is_alone=True)
+    except UnclearEncodingError as unclear:
+        raise UnclearError(Asked("encoding", unclear.cause, unclear.previews)) from None
+    return Contents([found]) if isinstance(found, Part) else Contents(document=found)
 
 
-def _workbook_error() -> Exception:
-    return file_error("This is a spreadsheet program's own file. Save the sheet as “CSV UTF-8” and use that.")
+def _open_workbook(sheets: dict[str, bytes], file_name: str) -> Contents:
+    if len(sheets) > 1 and (parts := _read_parts(sheets.items(), None)):
+        return _contents(parts, sheets)
+    name, data = max(sheets.items(), key=lambda sheet: len(sheet[1]))
+    # Either name may say what the unrated films are.
+    part = _read_text(f"{name} {file_name}", data, "utf-8", is_alone=True)
+    return Contents([part], unread=[other for other in sheets if other != name])
 
 
-def _open_zip(archive: zipfile.ZipFile) -> Contents:
-    if len(archive.infolist()) > MAX_ZIPPED_FILES:
-        raise file_error(f"The ZIP file holds more than the limit of {MAX_ZIPPED_FILES:,} files.")
-    files = {clean_text(info.filename.replace("\\", "/")): info for info in archive.infolist()}
-    if files.keys() & {"[Content_Types].xml", "mimetype", "Index/Document.iwa"}:
-        raise _workbook_error()
-    names = sorted(name for name in files if name and not re.search(r"(^|/)(\.|__MACOSX/)|/$", name))
-    wanted = _worth_reading(names)
-    if sum(files[name].file_size for name in wanted) > MAX_UNPACKED_BYTES:
-        raise file_error(f"The ZIP file unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**20} MB.")
-    parts: dict[str, Part] = {}
-    for name in wanted:
-        text = decode(_unpack(archive, files[name]))
-        try:
-            parts[name] = _read_part(name, text, _load_json(text))
-        except NotATableError:
-            continue
-        check_row_count(sum(len(part.table.rows) for part in parts.values()), MAX_ROWS)
+def _open_zip(data: bytes, encoding: str | None) -> Contents:
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        if len(archive.infolist()) > MAX_ZIPPED_FILES:
+            message = _("The ZIP file holds more than the limit of %(limit)s files.")
+            raise file_error(message % {"limit": f"{MAX_ZIPPED_FILES:,}"})
+        files = {clean_text(info.filename.replace("\\", "/")): info for info in archive.infolist()}
+        names = sorted(name for name in files if name and not re.search(r"(^|/)(\.|__MACOSX/)|/$", name))
+        wanted = _worth_reading(names)
+        if sum(files[name].file_size for name in wanted) > MAX_UNPACKED_BYTES:
+            message = _("The ZIP file unpacks to more than the limit of %(limit)s MB.")
+            raise file_error(message % {"limit": MAX_UNPACKED_BYTES // 2**20})
+        parts = _read_parts(((name, _unpack(archive, files[name])) for name in wanted), encoding)
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError):
+        raise file_error(_("The ZIP file is damaged. Download it again.")) from None
     if not parts:
-        raise file_error(f"The ZIP file holds no ratings. Expected {EXPECTED}.")
-    return Contents(list(parts.values()), zipped=True, unread=[name for name in names if name not in parts])
+        raise file_error(_("The ZIP file holds no ratings. Expected %(expected)s.") % {"expected": EXPECTED})
+    return _contents(parts, names)
+
+
+def _contents(parts: list[Part], names: Iterable[str]) -> Contents:
+    read = {part.name for part in parts}
+    return Contents(parts, has_parts=True, unread=[name for name in names if name not in read])
 
 
 def _worth_reading(names: list[str]) -> list[str]:
@@ -106,6 +119,7 @@ def _worth_reading(names: list[str]) -> list[str]:
         name
         for name, path in paths.items()
         if (path.suffix in (".csv", ".tsv") and not _IGNORED_FOLDERS.intersection(path.parent.parts))
+        or LIKES.search(name)
         or (
             path.suffix == ".json"
             and _TRAKT_FILES.search(path.name)
@@ -117,85 +131,62 @@ def _worth_reading(names: list[str]) -> list[str]:
 
 def _unpack(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
     if info.flag_bits & 1:
-        raise file_error("The ZIP file has a password. Unpack it and upload its files.")
+        raise file_error(_("The ZIP file has a password. Unpack it and upload its files."))
     # Only these methods stop unpacking at the size asked for, whatever the file really holds.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise file_error("The ZIP file uses an unusual compression. Unpack it and upload its files.")
+        raise file_error(_("The ZIP file uses an unusual compression. Unpack it and upload its files."))
     with archive.open(info) as file:
         return file.read(info.file_size)
 
 
-def _load_json(text: str) -> Any:
-    """Give None for text that does not start as JSON does."""
-    if not _JSON_START.match(text):
-        return None
-    if text.count("{") + text.count("[") > 10 * MAX_ROWS:
-        check_row_count(MAX_ROWS + 1, MAX_ROWS)
+def _read_parts(files: Iterable[tuple[str, bytes]], encoding: str | None) -> list[Part]:
+    """Read those of several files that list films."""
+    parts: list[Part] = []
+    for name, data in files:
+        try:
+            found = _read_part(name, data, encoding, is_alone=False)
+        except NotATableError:
+            continue
+        parts += [found] if isinstance(found, Part) else []
+        check_row_count(sum(len(part.table.rows) for part in parts), MAX_ROWS)
+    return parts
+
+
+def _read_part(name: str, data: bytes, otherwise: str | None, *, is_alone: bool) -> Part | dict[str, Any]:
+    encoding = find_encoding(data, otherwise)
+    if not JSON_START.match(open_text(data, encoding).read(1000)):
+        return _read_text(name, data, encoding, is_alone=is_alone)
+    found = read_json(decode(data, encoding), MAX_ROWS)
+    if isinstance(found, dict):
+        return found
+    if not (format := find_format(found.columns)):
+        raise NotATableError(_("The file lists no films. Expected %(expected)s.") % {"expected": EXPECTED})
+    return Part(name, format, found)
+
+
+def _read_text(name: str, data: bytes, encoding: str, *, is_alone: bool) -> Part:
+    def read(is_header: Callable[[Collection[str]], bool], header: str | None = None) -> Table:
+        return read_table(
+            open_text(data, encoding),
+            is_header=is_header,
+            expected=str(EXPECTED),
+            max_rows=MAX_ROWS,
+            needed={"title": formats.TITLE},
+            header=header,
+        )
+
     try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise file_error(f"The JSON is damaged at line {error.lineno}: {error.msg}.") from None
-    except (RecursionError, ValueError):
-        raise file_error("The JSON is nested too deeply or holds an impossible number.") from None
-
-
-def _read_part(name: str, text: str, document: Any) -> Part:
-    table = (
-        _text_table(text) if document is None else _json_table(document if isinstance(document, list) else [])
-    )
-    if not (format := find_format(table.columns)):
-        raise NotATableError(f"The file lists no films. Expected {EXPECTED}.")
-    return Part(name, format, table)
-
-
-def _text_table(text: str) -> Table:
-    def read(text: str) -> Table:
-        return read_table(text, is_header=is_header, expected=EXPECTED, max_rows=MAX_ROWS)
-
-    try:
-        table = read(text)
-    except NotATableError:
-        if not (typed := _TYPED_ROW.match(text[:1000].lstrip())):
+        table = read(formats.is_header)
+    except NotATableError as refusal:
+        if typed := _TYPED_ROW.match(open_text(data, encoding).read(1000).lstrip()):
+            table = read(formats.is_header, typed["separator"].join(["title", "year", "rating"]))
+        elif is_alone:  # Then titles are enough, and the member is asked what else the file says.
+            keys = set(map(column_key, refusal.headings))
+            table = read(lambda columns: keys <= set(columns) and formats.has_titles(columns))
+        else:
             raise
-        table = read(typed["separator"].join(["title", "year", "rating\n"]) + text)
-        return Table(table.columns, [row._replace(line=row.line - 1) for row in table.rows])
-    columns = imdb_columns(table.columns, list(table.rows[0].cells.values()) if table.rows else [])
-    if columns == table.columns:
-        return table
-    return Table(
-        columns,
-        [row._replace(cells=dict(zip(columns, row.cells.values(), strict=False))) for row in table.rows],
-    )
-
-
-def _json_table(items: list[Any]) -> Table:
-    check_row_count(len(items), MAX_ROWS)
-    rows = [Row(number, _flatten(item)) for number, item in enumerate(items, 1)]
-    columns = list({column: None for row in rows for column in row.cells})[:MAX_COLUMNS]
-    # An object may leave a key out, where a line of a table would be cut short.
-    if "rating" in columns:
-        for row in rows:
-            row.cells.setdefault("rating", "")
-    return Table(columns, rows)
-
-
-def _flatten(item: Any) -> dict[str, str]:
-    """Give one of Trakt's items the columns of Trakt's CSV. A flat object stays as it is."""
-    if not isinstance(item, dict):
-        return {}
-    values = dict(item)
-    for kind in ("episode", "season", "show", "movie", "person"):
-        if isinstance(subject := item.get(kind), dict):
-            show, ids = item.get("show"), subject.get("ids")
-            title = subject.get("title") or (
-                show.get("title") if isinstance(show, dict) else subject.get("name")
-            )
-            values |= {"type": kind, "title": title, "year": subject.get("year")}
-            for source in ("trakt", "imdb", "tmdb"):
-                values[f"{source}_id"] = ids.get(source) if isinstance(ids, dict) else None
-            break
-    return {
-        column_key(key[:200]): "" if value is None else clean_text(str(value))
-        for key, value in values.items()
-        if not isinstance(value, dict | list)
-    }
+    first_row = list(table.rows[0].cells.values()) if table.rows else []
+    table = replace(table, columns=imdb_columns(table.columns, first_row))
+    if not (find_format(table.columns) or formats.has_titles(table.columns)):
+        raise NotATableError(_("The file lists no films. Expected %(expected)s.") % {"expected": EXPECTED})
+    return Part(name, find_format(table.columns) or SHEET, table, encoding if encoding in ENCODINGS else None)

@@ -9,13 +9,15 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from django.utils.translation import gettext_lazy as _
+
 from catalog.models import ImportRow
 
 Mark = ImportRow.Mark
 
-EXPECTED = (
-    "an export from Letterboxd, IMDb, MovieLens, Trakt, TMDB, Criticker, Watcha or this site, "
-    "or a sheet with columns named title, year and rating"
+EXPECTED = _(
+    "an export from Letterboxd, IMDb, MovieLens, Trakt, TMDB, Criticker, Simkl, Yamtrack, Netflix, Watcha "
+    "or this site, or a sheet with columns named title, year and rating"
 )
 
 
@@ -25,28 +27,43 @@ def _names(text: str) -> tuple[str, ...]:
 
 TITLE = _names(
     "episodetitle title filmtitle movietitle filmname moviename titel titre titulo titolo tytul filmtitel "
-    "englishtitle film movie pelicula filme films movies name originaltitle название 제목 タイトル"
+    "englishtitle film movie pelicula filme films movies name название фильм タイトル "
+    "제목 영화제목 영화명 작품명 한글제목 영화 작품 타이틀 originaltitle 원제"
 )
+ORIGINAL_TITLE = _names("originaltitle 원제 영문제목 영어제목")
 YEAR = _names(
-    "year releaseyear filmyear movieyear yearreleased yearofrelease jahr annee ano anno jaar rok год"
+    "year releaseyear filmyear movieyear yearreleased yearofrelease jahr annee ano anno jaar rok год "
+    "연도 년도 개봉연도 개봉년도 제작연도 제작년도"
 )
-RELEASE_DATE = _names("releasedate released releasedatemonthdayyear")
+RELEASE_DATE = _names("releasedate released releasedatemonthdayyear 개봉일 개봉")
 RATING = _names(
     "yourrating myrating userrating personalrating myscore yourscore mystars rating score stars starrating "
     "ratings starsgiven bewertung wertung sterne note nota voto valutazione puntuacion calificacion "
-    "avaliacao cijfer betyg ocena оценка 평점 評価"
+    "avaliacao cijfer betyg ocena оценка 評価 내평점 내별점 나의평점 나의별점 내점수 평점 별점 점수 평가"
 )
 DATE = _names(
     "ratedon ratedat daterated ratingdate watcheddate datewatched watchedon watchedat lastwatchedat seenon "
     "dateseen dateviewed viewingdate viewedon watchdate date watched viewed seen when datum "
-    "gesehenam bewertetam vule fecha data timestamp"
+    "gesehenam bewertetam vule fecha data дата 평가일 평가날짜 "
+    "관람일 관람일자 관람날짜 본날짜 본날 시청일 감상일 날짜 일자 timestamp"
 )
 IMDB_ID = _names("imdbid imdb const tconst imdburl imdblink")
 TMDB_ID = _names("tmdbid tmdb")
-TYPE = _names("titletype type mediatype medium format kind typ titeltyp art tipo")
+TYPE = _names("titletype type mediatype medium format kind typ titeltyp art tipo 유형 종류 구분")
+STATUS = _names("status watchstatus state watchlist list watched seen 상태")
+PERSON = _names("userid profilename")
+# What a film that is added from its row starts with.
+DETAILS = {
+    "genres": _names("genres genre 장르"),
+    "directors": _names("directors director 감독"),
+    "runtime": _names("runtimemins runtime runtimeminutes 상영시간 러닝타임"),
+}
+ALSO_READ = _names("rating10 seasonnumber episodenumber")
+# Columns of small numbers that are nobody's own ratings.
+NO_SCORES = re.compile(r"^(?:id|no|nr|position|번호|순번)$|imdb|tmdb|average|minutes|length|duration")
 # Such as "Rating10", "Rating (1-10)" and "Score out of 100".
 _RATING_WITH_SCALE = re.compile(
-    rf"(?:{'|'.join(RATING)})(?:outof|of|sur|von|su|de|(?:0|1|05)(?:to)?)??(100|10|20|5|five|ten)(?:stars)?"
+    rf"(?:{'|'.join(RATING)})(?:outof|of|sur|von|su|de|(?:0|1|05)(?:to)?)??(100|10|20|5|five|ten)(?:stars|점|점만점)?"
 )
 _IMDB_FACTS = "url titletype imdbrating runtimemins year genres numvotes releasedate directors"
 _IMDB_LAYOUTS = {  # Ratings and lists, by their number of columns.
@@ -67,6 +84,11 @@ class Format:
     rating: tuple[str, ...] = RATING
     date: tuple[str, ...] = DATE  # The first that has a value counts.
     movielens_id: str = ""
+    tmdb_id: str = ""  # Where the column has a name of the service's own.
+    is_service: bool = True  # Its rows name real films, so one that the catalogue lacks can be added.
+    starts_at_zero: bool = False  # Otherwise 0 stands in for "not rated".
+    has_episodes: bool = False  # Only their titles tell them from films.
+    yearless_is_announced: bool = False  # Such a film on a watchlist is often the remake of a known one.
     twins_differ_in: tuple[str, ...] = ()  # Namesakes that differ in this column may be two films.
     may_be_a_list: bool = False  # The service exports its lists with the same columns, and no ratings.
     unrated: str | None = None  # What a row with no rating means, where the format says.
@@ -81,7 +103,9 @@ class Format:
         return [name for name in self.rating if name in columns] + list(filter(scale_in_name, columns))
 
 
-SHEET = Format("Sheet", (), scale=None, twins_differ_in=RATING)
+SHEET = Format("Sheet", (), scale=None, is_service=False, twins_differ_in=RATING)
+# Its two columns are also all that a typed diary needs, and its titles come with no year.
+NETFLIX = Format("Netflix", (), scale=5, is_service=False, has_episodes=True)
 FORMATS = [
     Format("Letterboxd", ("letterboxduri watcheddate", "name rewatch watcheddate"), 5, unrated=Mark.WATCHED),
     # ratings.csv holds the member's present opinion, so it outranks the diary.
@@ -93,7 +117,13 @@ FORMATS = [
         unrated=Mark.WATCHED,
         rank=1,
     ),
-    Format("Letterboxd", ("letterboxduri", "position name year url"), 5, date_means_watched=False),
+    Format(
+        "Letterboxd",
+        ("letterboxduri", "position name year url"),
+        5,
+        date_means_watched=False,
+        yearless_is_announced=True,
+    ),
     Format(
         "IMDb",
         ("const", "yourated", "titletype yourrating daterated"),
@@ -118,7 +148,17 @@ FORMATS = [
         "Trakt", ("traktid listedat",), 10, date=("listedat",), date_means_watched=False, may_be_a_list=True
     ),
     Format("Trakt", ("traktid", "traktrating"), 10, may_be_a_list=True, types_are_strict=True),
-    Format("Criticker", ("filmname minireview", "filmname daterated url imdbid"), 100),
+    Format("Criticker", ("filmname minireview", "filmname daterated url imdbid"), 100, starts_at_zero=True),
+    Format("Simkl", ("simklid",), 10, types_are_strict=True),
+    Format(
+        "Yamtrack",
+        ("mediaid source mediatype",),
+        10,
+        date=("enddate", "startdate", "progressedat", "createdat"),
+        tmdb_id="mediaid",
+        starts_at_zero=True,
+        types_are_strict=True,
+    ),
     Format(
         "Watcha",
         ("watchedat spoiler",),
@@ -131,8 +171,12 @@ FORMATS = [
 ]
 
 
-def first_of(names: tuple[str, ...], columns: Collection[str]) -> str | None:
-    return next((name for name in names if name in columns), None)
+def first_of(names: tuple[str, ...], columns: Collection[str]) -> str:
+    return next((name for name in names if name and name in columns), "")
+
+
+def has_titles(columns: Collection[str]) -> bool:
+    return bool(first_of(TITLE, columns))
 
 
 def scale_in_name(column: str) -> int | None:
@@ -142,10 +186,12 @@ def scale_in_name(column: str) -> int | None:
 
 def find_format(columns: Collection[str]) -> Format | None:
     """Tell the format from a header, or None if it is no header of a list of films."""
+    if {*columns} - {""} == {"title", "date"}:
+        return NETFLIX
     known = next((format for format in FORMATS if format.fits(columns)), None)
     format = known or SHEET
     title = first_of(TITLE, columns)
-    ids = first_of((*IMDB_ID, *TMDB_ID, format.movielens_id or "imdbid"), columns)
+    ids = first_of((*IMDB_ID, *TMDB_ID, format.movielens_id, format.tmdb_id), columns)
     # One telling word is not enough: a heading above the table may be just "Films".
     others = known or format.rating_columns(columns) or first_of(YEAR, columns) or (title and ids)
     return format if (title or ids) and others and len(columns) > 1 else None

@@ -10,7 +10,7 @@ from typing import NamedTuple
 _NUMBER = r"(?:[0-9]{1,6}(?:[.,][0-9]{0,20})?|[.,][0-9]{1,20})(?:e[+-]?[0-9]{1,2})?"
 _SCORE = re.compile(
     rf"(?P<value>{_NUMBER}) ?(?:(?:/|out of|of) ?(?P<top>5|10|20|100)|(?P<percent>%))?"
-    r" ?(?P<stars>stars?|★|⭐)?"
+    r" ?(?P<stars>stars?|★|⭐)?(?:점)?"
 )
 _DRAWN_STARS = re.compile(r"(?P<whole>[★⭐*]{0,5})(?P<half>½|\.5)?☆{0,5}")
 
@@ -39,12 +39,12 @@ def _read_score(text: str) -> Score | None:
     return None
 
 
-def to_stars(value: float, top: int) -> float | None:
+def to_stars(value: float, top: int, *, starts_at_zero: bool = False) -> float | None:
     """Round to the nearest half star, or give None if the score is off its scale.
 
-    Only a scale of 100 starts at 0: elsewhere 0 stands in for "not rated".
+    A scale of 100 always starts at 0. On others, 0 usually stands in for "not rated".
     """
-    if not (0 if top == 100 else 0.5) <= value <= top:
+    if not (0 if starts_at_zero or top == 100 else 0.5) <= value <= top:
         return None
     return max(1, math.floor(value * 10 / top + 0.5)) / 2
 

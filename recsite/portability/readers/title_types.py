@@ -1,5 +1,8 @@
-"""Telling films from series by a type written in the member's own language."""
+"""Telling films from series and other media, by a type in the member's language or by the title."""
 
+import re
+from collections import Counter
+from collections.abc import Collection
 from functools import lru_cache
 
 from catalog.sources.tables import column_key
@@ -13,13 +16,47 @@ _OTHER = (
     "सीरीज़ सीरीज एपिसोड गेम पॉडकास्ट "
     "シリーズ エピソード ゲーム 시리즈 에피소드 连续剧 連續劇 剧集 劇集 电视剧 電視劇 影集 单集 單集 ซีรีส์"
 )
-_OTHER_WORDS = {"tv", "television", "book", "person"}  # Too common inside other words.
+# Too common inside other words.
+_OTHER_WORDS = {
+    *(
+        "tv",
+        "television",
+        "person",
+        "book",
+        "audiobook",
+        "novel",
+        "lightnovel",
+        "graphicnovel",
+        "album",
+        "music",
+    ),
+    *(
+        "manga",
+        "manhwa",
+        "manhua",
+        "comic",
+        "comics",
+        "comicbook",
+        "책",
+        "도서",
+        "소설",
+        "만화",
+        "웹툰",
+        "게임",
+    ),
+}
 _MOVIE = (
     "film movie feature documentar short video special especial spezial pelicula corto curta court "
     "lungometraggio longmetrage elokuva фильм фільм ταινία فيلم फ़िल्म फिल्म मूवी वीडियो 映画 영화 电影 電影"
 )
 _OTHER_PARTS = [column_key(word) for word in _OTHER.split()]
 _MOVIE_PARTS = [column_key(word) for word in _MOVIE.split()]
+_SEASON = re.compile(
+    r": (?:season|series|limited series|miniseries|episode|saison|staffel|temporada|stagione|seizoen|sezon"
+    r"|сезон|시즌|리미티드 시리즈|シーズン|第|[0-9]+화)",
+    re.IGNORECASE,
+)
+EPISODES_IN_A_SERIES = 3
 
 
 @lru_cache(maxsize=256)
@@ -29,3 +66,21 @@ def is_movie(title_type: str) -> bool | None:
     if key in _OTHER_WORDS or any(part in key for part in _OTHER_PARTS):
         return False
     return True if not key or any(part in key for part in _MOVIE_PARTS) else None
+
+
+def names_venues(column: str, values: Collection[str]) -> bool:
+    """Tell whether a column says where films were seen, so that "TV" in it is no series."""
+    kinds = {is_movie(text[:100]) for text in values if column_key(text) not in ("", "tv", "television")}
+    return column in ("format", "medium") and kinds <= {None}
+
+
+def find_episodes(titles: Collection[str]) -> set[str]:
+    """Find the titles like "Show: Season 1: Pilot" or "Show: Pilot". A few films are named so too."""
+    shows = Counter(title.partition(": ")[0] for title in titles if ": " in title)
+    return {
+        title
+        for title in titles
+        if _SEASON.search(title)
+        or title.count(": ") > 1
+        or (": " in title and shows[title.partition(": ")[0]] >= EPISODES_IN_A_SERIES)
+    }

@@ -151,7 +151,8 @@ def test_uploading_shows_a_report_or_the_cause(admin_client):
     page = upload(b"title,year\nHeat,1995\nOdd,<b>\n").text
     assert "Films added: 1" in page
     assert "Line 3: “&lt;b&gt;”" in page
-    assert "No header row was found" in upload(b"a,b\n").text
+    assert "no column named “title”" in upload(b"a,b\n").text
+    assert "Cyrillic: Солярис" in upload("title,year\nСолярис,1972".encode("cp1251")).text
 
 
 def test_staff_need_the_permissions(client, member):

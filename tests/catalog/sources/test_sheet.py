@@ -10,6 +10,7 @@ from catalog.movies.storing import store_records
 from catalog.sources import sheet
 from tests.catalog.checks import names
 from tests.factories import make_movie
+from tests.recsite.portability.files import workbook
 
 pytestmark = pytest.mark.django_db
 
@@ -96,7 +97,7 @@ def test_namesakes_with_their_own_ids_are_two_films():
 
 def test_files_that_cannot_be_used_are_refused(tmp_path, monkeypatch):
     (tmp_path / "a.csv").write_text("a,b\n1,2\n")
-    for name, message in [("a.csv", "Expected a column named title"), ("absent.csv", "could not be read")]:
+    for name, message in [("a.csv", "no column named “title”"), ("absent.csv", "could not be read")]:
         with pytest.raises(CommandError, match=message):
             call_command("import_films", tmp_path / name)
     monkeypatch.setattr(sheet, "MAX_BYTES", 20)
@@ -111,3 +112,23 @@ def test_a_row_with_another_films_id_overwrites_nothing(year):
     report = upload(f"title,year,imdb_id\nFight Club,{year},tt0133093\n")
     assert report.notes == ["Line 2: its id belongs to The Matrix (1999)."]
     assert Movie.objects.get(imdb_id="tt0133093").title == "The Matrix"
+
+
+def test_a_sheet_in_an_unclear_encoding_renames_nothing(db, tmp_path):
+    solaris = make_movie("Solaris", 1972, ids={"imdb": "tt0069293"})
+    (path := tmp_path / "films.csv").write_bytes("title,imdb_id\nСолярис,tt0069293".encode("cp1251"))
+    with pytest.raises(CommandError, match="--encoding cp1251  Cyrillic: Солярис"):
+        call_command("import_films", path)
+    solaris.refresh_from_db()
+    assert solaris.title == "Solaris"
+
+    call_command("import_films", path, "--encoding", "windows-1251", stdout=io.StringIO())
+    solaris.refresh_from_db()
+    assert solaris.title == "Солярис"
+
+
+def test_films_come_from_the_first_sheet_of_a_workbook_that_lists_any(db):
+    sheets = {"Notes": [["Read me"]], "Films": [["제목", "연도", "상영시간"], [1917, 2019, "119분"]]}
+    report = sheet.import_films(io.BytesIO(workbook(sheets)))
+    assert list(Movie.objects.values_list("title", "year", "runtime")) == [("1917", 2019, 119)]
+    assert report.notes == ["Sheets that were not read: Notes."]

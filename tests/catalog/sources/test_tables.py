@@ -6,7 +6,8 @@ from django.core.exceptions import ValidationError
 from hypothesis import given
 from hypothesis import strategies as st
 
-from catalog.sources.tables import SEPARATORS, decode, read_table
+from catalog.sources.decoding import decode
+from catalog.sources.tables import SEPARATORS, read_table
 
 
 def read(text, max_rows=100):
@@ -60,9 +61,11 @@ def test_short_long_and_repeated_rows_are_told_apart():
         (" \n", "empty"),
         ("a,b\n1,2\n", "Expected a title"),
         ("title\n" + "Heat\n" * 1001, "limit of 1,000 rows"),
+        ("title" + ",more" * 100, "limit of 100 columns"),
+        ("title\n" + "x" * 2_000_000, "Line 2 is longer"),
         ("title,year\n" + 'x","y\n' * 900, "never closed"),
     ],
-    ids=["empty", "no header", "too long", "quotes"],
+    ids=["empty", "no header", "too long", "too wide", "long line", "quotes"],
 )
 def test_refusals_name_the_cause(text, message):
     with pytest.raises(ValidationError, match=message):

@@ -9,7 +9,7 @@ pytestmark = pytest.mark.usefixtures("movies")
 def test_an_unclear_file_names_the_options_to_pass(member, tmp_path, capsys):
     path = tmp_path / "films.csv"
     path.write_text(SHEET + "Heat,1996,8,03/04/2018\n\x1b[2JDune,2021,9,")
-    with pytest.raises(CommandError, match=r"--scale 10.*“03/04/2018” in row 2.*--date-order day-first"):
+    with pytest.raises(CommandError, match=r"(?s)--scale 10.*“03/04/2018” in row 2.*--date-order day-first"):
         call_command("import_ratings", "maya", path)
 
     call_command("import_ratings", "maya", path, "--scale=10", "--date-order=month-first")

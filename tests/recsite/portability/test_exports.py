@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import zipfile
 
 import pytest
 from django.db import connection
@@ -13,6 +14,7 @@ from catalog.ratings.lists import add_to_watchlist, hide_movie
 from catalog.ratings.writing import rate_movie, rate_roughly
 from recommender.feedback.corrections import correct_taste
 from recsite.accounts.models import User
+from recsite.portability import exports
 from recsite.portability.exports import EXPORTS
 from recsite.portability.imports.jobs import undo_import
 from recsite.portability.imports.restoring import SECTIONS, read_archive
@@ -22,7 +24,7 @@ from tests.recsite.portability.files import SHEET, bring, dates, outcomes, stars
 
 
 def export(user, format):
-    return EXPORTS[format].write(user)
+    return EXPORTS[format](user).content
 
 
 def restorable(user):
@@ -144,3 +146,17 @@ def test_a_damaged_record_never_stops_the_rest(busy_member, data):
 
     assert len(rows) == sum(len(document[name]) for name in SECTIONS)
     assert sum(row.outcome == "bad_row" for row in rows) <= 1
+
+
+def test_the_export_for_letterboxd_splits_itself_at_their_limit(busy_member, monkeypatch):
+    header, *lines = EXPORTS["letterboxd"](busy_member).content.splitlines()
+    monkeypatch.setattr(
+        exports, "LETTERBOXD_BYTES", limit := len(header) + 2 + max(len(line.encode()) for line in lines)
+    )
+
+    archive = zipfile.ZipFile(io.BytesIO(exports.download(busy_member, "letterboxd").content))
+
+    parts = [archive.read(name) for name in archive.namelist()]
+    assert len(parts) > 1
+    assert all(len(part) <= limit and part.startswith(header.encode()) for part in parts)
+    assert [line for part in parts for line in part.decode().splitlines()[1:]] == lines

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 from django.core.exceptions import ValidationError
 
-from recsite.portability.imports.report import not_imported
+from recsite.portability.imports.report import without_ratings
 from recsite.portability.readers import files
 from recsite.portability.readers.questions import UnclearError
 from tests.recsite.portability.files import (
@@ -78,7 +78,7 @@ def test_each_spelling_gives_the_same_rating_and_date(member, text):
     ids=range(4),
 )
 def test_a_series_is_never_rated_as_the_film_of_its_name(member, text):
-    assert [(row.title, why) for row, why in not_imported(bring(member, text))] == [("Heat", "not a film")]
+    assert [(row.title, why) for row, why in without_ratings(bring(member, text))] == [("Heat", "not a film")]
     assert stars(member) == {}
 
 
@@ -108,12 +108,12 @@ def test_trakts_zip_brings_ratings_watched_films_and_the_watchlist(member):
 
 def test_a_film_is_reported_once_however_many_files_of_a_zip_name_it(member):
     export = {"ratings.csv": LETTERBOXD + ",Jaws,1975,u,7", "watched.csv": MOVIE_LIST}
-    assert [why for _, why in not_imported(bring(member, zipped(export)))] == ["bad row"]
+    assert [why for _, why in without_ratings(bring(member, zipped(export)))] == ["bad row"]
 
 
-def test_letterboxds_lists_and_likes_are_left_unread(member):
+def test_letterboxds_lists_are_left_unread(member):
     export = {"ratings.csv": LETTERBOXD + ",Up,2009,u,3", "watchlist.csv": MOVIE_LIST.splitlines()[0]}
-    bring(member, zipped(export | {"likes/films.csv": MOVIE_LIST, "lists/watchlist.csv": LETTERBOXD_LIST}))
+    bring(member, zipped(export | {"likes/lists.csv": MOVIE_LIST, "lists/watchlist.csv": LETTERBOXD_LIST}))
     assert (stars(member), titles(member.hidden_movies), titles(member.watchlist)) == ({"Up": 3}, [], [])
 
 

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand
+from django.core.management.base import BaseCommand, CommandError
 
 from recsite.accounts.lookup import require_account
 from recsite.portability.exports import EXPORTS
@@ -16,4 +16,12 @@ class Command(BaseCommand):
         parser.add_argument("--format", choices=list(EXPORTS), default="csv")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        self.stdout.write(EXPORTS[options["format"]].write(require_account(options["username"])))
+        export = EXPORTS[options["format"]](require_account(options["username"]))
+        if isinstance(export.content, str):
+            self.stdout.write(export.content)
+            return
+        notice = "These ratings pass Letterboxd's limit for one file, so the output is a ZIP of several."
+        if self.stdout.isatty():
+            raise CommandError(f"{notice} Add “> {export.file_name}” to the command.")
+        self.stderr.write(notice, style_func=str)
+        self.stdout.buffer.write(export.content)

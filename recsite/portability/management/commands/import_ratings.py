@@ -11,10 +11,11 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from catalog.models import Import, ImportRow
+from catalog.sources.decoding import encoding_name
 from recsite.accounts.lookup import require_account
 from recsite.portability.imports.jobs import import_ratings
-from recsite.portability.imports.report import GROUPS, TO_CHECK, count_outcomes, not_imported, rows_in
-from recsite.portability.readers.questions import QUESTIONS, UnclearError, check_answers
+from recsite.portability.imports.report import GROUPS, TO_CHECK, count_outcomes, rows_in, without_ratings
+from recsite.portability.readers.questions import QUESTIONS, Asked, UnclearError, check_answers
 
 Mark, Outcome = ImportRow.Mark, ImportRow.Outcome
 
@@ -23,8 +24,13 @@ def _option(question: str) -> str:
     return f"--{question.replace('_', '-')}"
 
 
-def _ways_to_answer(question: str) -> str:
-    return " or ".join(f"{_option(question)} {choice}" for choice in QUESTIONS[question].choices)
+def _hint(question: Asked) -> Iterator[str]:
+    option = _option(question.name)
+    if question.choices:
+        yield f"{question.cause} Pass one of these:"
+        yield from (f"  {option} {value}  {label}" for value, label in question.choices.items())
+    else:
+        yield f"{question.cause} Pass {' or '.join(f'{option} {value}' for value in question.labels)}."
 
 
 class Command(BaseCommand):
@@ -36,7 +42,10 @@ class Command(BaseCommand):
         parser.add_argument("file", type=Path)
         parser.add_argument("--json", action="store_true", help="print the report as JSON")
         for name, question in QUESTIONS.items():
-            parser.add_argument(_option(name), choices=list(question.choices), help=question.text)
+            spelling = encoding_name if name == "encoding" else str
+            parser.add_argument(
+                _option(name), type=spelling, choices=list(question.choices) or None, help=str(question.text)
+            )
 
     def handle(self, *args: Any, **options: Any) -> None:
         user, answers = require_account(options["username"]), check_answers(options)
@@ -48,8 +57,8 @@ class Command(BaseCommand):
         except ValidationError as error:
             raise CommandError(_printable(" ".join(error.messages))) from None
         except UnclearError as unclear:
-            hints = (f"{cause} Pass {_ways_to_answer(name)}." for name, cause in unclear.causes.items())
-            raise CommandError(_printable(" ".join(hints))) from None
+            hints = (_printable(line) for question in unclear.questions for line in _hint(question))
+            raise CommandError("\n".join(hints)) from None
         if options["json"]:
             self.stdout.write(json.dumps(_as_json(job), ensure_ascii=False, indent=2))
         else:
@@ -73,9 +82,13 @@ def _as_lines(job: Import) -> Iterator[str]:
         if rows := rows_in(job, name):
             yield from ("", f"{label}:")
             yield from (f"  {row} → {row.movie or 'no film yet'}. {row.note}".rstrip() for row in rows)
-    if left_out := not_imported(job):
+    if left_out := [(row, why) for row, why in without_ratings(job) if not _is_marked_seen(row)]:
         yield from ("", "Not imported:")
         yield from (f"  {row} [{row.place}]: {why}. {row.note}".rstrip() for row, why in left_out)
+
+
+def _is_marked_seen(row: ImportRow) -> bool:
+    return row.mark == Mark.WATCHED and row.movie_id is not None
 
 
 def _as_json(job: Import) -> dict[str, Any]:
@@ -95,7 +108,7 @@ def _as_json(job: Import) -> dict[str, Any]:
             }
             for imdb_id, stars, at in ratings.values_list("movie__imdb_id", "stars", "marked_at")
         ],
-        "not_imported": [{"title": row.title, "why": why} for row, why in not_imported(job)],
+        "not_imported": [{"title": row.title, "why": why} for row, why in without_ratings(job)],
         "watchlist": [imdb_id or title for imdb_id, title in watchlist],
         "year_off": [
             {"title": row.title, "year": row.year, "matched": str(row.movie)}
