@@ -12,7 +12,7 @@ KEY_IN_PATH = re.compile(r"(?<=/)[\w-]{20,}")
 
 class RedactingFormatter(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:
-        if record.name.startswith(("django.", "gunicorn")):  # These quote the paths of requests.
+        if record.name.startswith(("django.", "gunicorn", "uvicorn")):  # These quote the paths of requests.
             record.message = KEY_IN_PATH.sub("…", record.message)
         return super().formatMessage(record)
 

@@ -8,6 +8,7 @@ from django.db import connection
 from recsite.core.locks import SCHEMA
 from recsite.ops.backups.archive import new_backup_path, write_backup
 from recsite.ops.schema import has_tables, needs_migrating
+from recsite.ops.server.start_page import Step, report
 
 
 def upgrade_database(progress: Callable[[str], None]) -> None:
@@ -19,6 +20,8 @@ def upgrade_database(progress: Callable[[str], None]) -> None:
         if connection.vendor == "sqlite" and not is_new:
             path = new_backup_path("before-upgrade")
             progress(f"Backing up to {path}")
+            report(Step.BACKUP)
             write_backup(path)
         progress("Creating the database" if is_new else "Upgrading the database")
+        report(Step.DATABASE)
         call_command("migrate", interactive=False, verbosity=0, skip_checks=True)

@@ -10,12 +10,14 @@ from django.utils.log import log_response
 
 from recsite.accounts.models import User
 
+HEALTH_PATHS = ("/healthz", "/healthz/")
+
 
 def answer_health_checks(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable:
     """First in the chain, since a probe comes over plain HTTP, by any host name and without signing in."""
 
     def respond(request: HttpRequest) -> HttpResponse:
-        if request.path_info not in ("/healthz", "/healthz/"):
+        if request.path_info not in HEALTH_PATHS:
             return get_response(request)
         try:
             User.objects.exists()

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from recsite.ops.addresses import host_names
+from recsite.ops.server.addresses import host_names
 from tests.factories import PASSWORD
 from tests.processes import Site, free_port, wait_for
 

@@ -5,6 +5,7 @@ from django.core.management import BaseCommand, CommandError
 
 from catalog.sources.sample.loading import load_sample
 from recommender.models import ModelVersion
+from recsite.ops.server.start_page import Step, report
 
 
 class Command(BaseCommand):
@@ -13,11 +14,15 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            loaded = load_sample(lambda step: self.stderr.write(step, style_func=str))
+            loaded = load_sample(self.show_loading)
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from error
         if loaded or not ModelVersion.objects.readable().filter(is_live=True).exists():
             self.train()
+
+    def show_loading(self, step: str) -> None:
+        report(Step.SAMPLE)
+        self.stderr.write(step, style_func=str)
 
     def train(self) -> None:
         """Fit with the settings there are, which is quick. Leave the search for better ones to a worker."""
@@ -26,6 +31,7 @@ class Command(BaseCommand):
         from recommender.training.terminal import progress_bar
         from recsite.ops.warm_up import warm_up
 
+        report(Step.TRAINING)
         with progress_bar(self.stderr) as progress:
             run = train_now(kind=Kind.REFRESH, trigger=Trigger.SETUP, progress=progress)
         if run.status == Status.FAILED:
@@ -33,4 +39,5 @@ class Command(BaseCommand):
         request_run(kind=Kind.TUNE, trigger=Trigger.SETUP)
         # Done here, the compiled code is on disk for every web process.
         self.stderr.write("Compiling the recommender (first start only)", style_func=str)
+        report(Step.WARM_UP)
         warm_up()

@@ -18,7 +18,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, part: str, descriptor: int, **options: Any) -> None:
         os.dup2(1, 2)  # A server has no results, so its log takes standard output.
         if part == "web":
-            from recsite.ops.web_server import WebServer
+            from recsite.ops.server.processes import WebServer
 
             WebServer(descriptor).run()
             return

@@ -2,10 +2,11 @@ import os
 import shlex
 import socket
 import sys
+import time
 from argparse import ArgumentParser
-from http.client import HTTPConnection
+from collections.abc import Callable
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
-from select import select
 from typing import Any
 
 from django.conf import settings
@@ -14,8 +15,9 @@ from django.db import connections
 
 from recsite.accounts.models import User
 from recsite.core.locks import SERVING
-from recsite.ops.addresses import EVERY_INTERFACE, host_names, listen
 from recsite.ops.management.commands.run_part import PARTS
+from recsite.ops.server.addresses import host_names, listen
+from recsite.ops.server.start_page import showing_progress
 from recsite.ops.supervisor import Child, Supervisor
 from recsite.ops.upgrades import upgrade_database
 
@@ -34,16 +36,19 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, host: str, port: int, only: list[str], **options: Any) -> None:
         host = host.strip("[]")
-        if "web" in only:
-            listen(host, port).close()  # A busy port is reported before anything slow.
-        with SERVING.held(shared=True), Supervisor() as supervisor:
-            upgrade_database(self.progress)
-            self.prepare(supervisor)
-            connections.close_all()
-            os.dup2(1, 2)  # From here on there is only the log.
-            os.environ["PYTHONUNBUFFERED"] = "1"
-            if "web" in only:
-                self.start_web(supervisor, listen(host, port), host)
+        with ExitStack() as running:
+            # A busy port is reported before anything slow.
+            listener = running.enter_context(listen(host, port)) if "web" in only else None
+            running.enter_context(SERVING.held(shared=True))
+            supervisor = running.enter_context(Supervisor())
+            with showing_progress(listener) if listener else nullcontext(bool) as is_starting:
+                upgrade_database(self.progress)
+                self.prepare(supervisor)
+                connections.close_all()
+                os.dup2(1, 2)  # From here on there is only the log.
+                os.environ["PYTHONUNBUFFERED"] = "1"
+                if listener:
+                    self.start_web(supervisor, listener, host, is_starting)
             for part in sorted(set(only) - {"web"}):
                 supervisor.start(Child(["run_part", part]))
             self.say(f"Data folder: {settings.DATA_DIR}\nPress Ctrl-C to stop.")
@@ -53,19 +58,17 @@ class Command(BaseCommand):
         if not User.objects.members().filter(is_superuser=True).exists():
             self.say(f"There is no admin yet. Make one with: {self.command_line('createsuperuser')}")
 
-    def start_web(self, supervisor: Supervisor, listener: socket.socket, host: str) -> None:
-        self.listener = listener
+    def start_web(
+        self, supervisor: Supervisor, listener: socket.socket, host: str, is_starting: Callable[[], bool]
+    ) -> None:
         names, port = host_names(host), listener.getsockname()[1]
         hosts = ",".join([*settings.ALLOWED_HOSTS, *names])
         arguments = ["run_part", "web", "--descriptor", str(listener.fileno())]
         web = supervisor.start(Child(arguments, ONE_THREAD | {"RECSITE_HOSTS": hosts}, [listener.fileno()]))
-        probe = HTTPConnection("127.0.0.1" if host in EVERY_INTERFACE else host, port)
-        probe.request("GET", "/healthz")
-        while not select([probe.sock], [], [], 0.25)[0]:
+        while is_starting():
             if web.process.poll() is not None:
                 raise CommandError("The web server could not start. Its reason is above.")
-        probe.getresponse().read()
-        probe.close()
+            time.sleep(0.05)
         self.say(f"\nRecsite is ready at {settings.SITE_URL or f'http://{names[0]}:{port}'}/")
 
     def command_line(self, arguments: str) -> str:
