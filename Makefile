@@ -32,10 +32,11 @@ lint: .venv/.installed-for-lint
 	$(PIP) install --quiet "pip>=25.1"
 	@touch $@
 
+# On an Intel Mac the newest Numba has no wheel, and pip would try to build it.
 .venv/.installed: .venv/.created pyproject.toml requirements.txt
-	$(PIP) install --editable ".[sample]"
+	$(PIP) install --prefer-binary --editable ".[sample]"
 	@touch $@
 
 .venv/.installed-for-%: .venv/.installed
-	$(PIP) install --group $*
+	$(PIP) install --prefer-binary --group $*
 	@touch $@

@@ -2,6 +2,8 @@
 
 import os
 import secrets
+import sqlite3
+import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +12,29 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from environs import EnvError, ValidationError
+
+OLDEST_SQLITE = (3, 35)  # For RETURNING. The cache file needs it even on a PostgreSQL site.
+
+
+def check_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise EnvError(
+            f"Recsite needs SQLite {'.'.join(map(str, OLDEST_SQLITE))} or later, and this Python has "
+            f"{sqlite3.sqlite_version}. Update the system's SQLite, or use a Python that brings its own, "
+            "as uv's and conda's do."
+        )
+
+
+def read_system_proxies() -> None:
+    """On macOS, ask for the proxies now: asking in a forked process can crash it.
+
+    Python leaves the system alone once any of the proxy variables is set.
+    """
+    if sys.platform == "darwin":
+        from urllib.request import getproxies
+
+        for scheme, url in ({"no": "localhost,127.0.0.1,::1,.local"} | getproxies()).items():
+            os.environ.setdefault(f"{scheme}_proxy", url)
 
 
 def make_private_folder(path: Path) -> Path:
@@ -34,7 +59,12 @@ def read_or_create_secret(path: Path) -> str:
             draft.write(secrets.token_urlsafe(64))
             draft.flush()
             os.link(draft.name, path)
-    return path.read_text().strip()
+    if secret := path.read_text().strip():
+        return secret
+    raise EnvError(
+        f"{path} is empty, as after a copy that was cut short. Copy it again, or delete it to have a new "
+        "key made, after which members sign in again."
+    )
 
 
 def url_of(*schemes: str) -> Callable[[str], object]:

@@ -16,13 +16,18 @@ from platformdirs import user_data_path
 
 from recsite.core.api.config import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 from recsite.environment import (
+    check_sqlite,
     check_time_zone,
     make_private_folder,
     oidc_providers,
     open_data_folder,
     read_or_create_secret,
+    read_system_proxies,
     url_of,
 )
+
+check_sqlite()
+read_system_proxies()
 
 env = Env()
 PACKAGE_DIR = Path(__file__).resolve().parent
@@ -49,7 +54,8 @@ if HTTPS:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 365 * 86400
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # These ask for includeSubDomains and preload, which would bind the owner's other hosts too.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 INSTALLED_APPS = [
     # First, so that recsite.web.admin can remove their admin pages.
@@ -140,7 +146,6 @@ LOGGING = {
         "django.request": {"level": "ERROR"},  # Not every 404.
         "django.security.DisallowedHost": {"filters": ["hosts"]},
         "gunicorn.error": {"level": "NOTSET", "propagate": True},
-        "gunicorn.access": {"level": "NOTSET", "propagate": True},
     },
 }
 
@@ -195,6 +200,9 @@ BROKER_DIR = make_private_folder(DATA_DIR / "broker")
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
+    if REDIS_URL.startswith("rediss:"):
+        # By itself, Celery checks neither the certificate nor the name on it.
+        CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
     # A request that queues a task must not wait for a Redis that is down.
     CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 3}
 else:

@@ -1,4 +1,7 @@
-"""Runs the site's parts as child processes: restarts one that dies, and stops them all together."""
+"""Runs the site's parts as child processes: restarts one that dies, and stops them all together.
+
+It is our own, since honcho restarts nothing, and supervisord cannot migrate or load the sample first.
+"""
 
 import logging
 import os

@@ -36,8 +36,7 @@ Receive, Send = Callable[[], Awaitable[Message]], Callable[[Message], Awaitable[
 
 
 class _Refused(Exception):
-    def __init__(self, status: int, text: str) -> None:
-        self.status, self.text = status, text
+    """Its arguments are a status and a sentence."""
 
 
 class Gateway:
@@ -60,11 +59,11 @@ class Gateway:
                     await self._receive_body(environ, receive, held)
                     start = await self._take_turn(scope["path"], environ, answer)
             except _Refused as refusal:
-                headers = [(b"content-type", b"text/plain"), (b"connection", b"close")]
-                start = {"status": refusal.status, "headers": headers}
-                answer.write(refusal.text.encode())
+                return await _refuse(send, *refusal.args)
+            except asyncio.CancelledError:
+                return await _refuse(send, 503, "The site is stopping.")
             await send(start | {"type": "http.response.start"})
-            with suppress(TimeoutError):
+            with suppress(TimeoutError, asyncio.CancelledError):  # The server then drops the connection.
                 await _send_body(answer, send)
 
     async def _receive_body(self, environ: Message, receive: Receive, held: ExitStack) -> None:
@@ -84,12 +83,12 @@ class Gateway:
                 async with asyncio.timeout(STALL_SECONDS):
                     message = await receive()
             if message.get("type") != "http.request":
-                raise _Refused(408, "The request did not arrive whole.\n")
+                raise _Refused(408, "The request did not arrive whole.")
             written, more = body.write(message.get("body", b"")), message.get("more_body", False)
             size += written
             self.waiting_bytes += written
             if size > CHUNK_BYTES and self.waiting_bytes > MAX_WAITING_BYTES:
-                raise _Refused(503, "Too many uploads are under way. Try again in a minute.\n")
+                raise _Refused(503, "Too many uploads are under way. Try again in a minute.")
         body.seek(0)
         environ.update({"wsgi.input": body, "CONTENT_LENGTH": str(size)})
 
@@ -114,6 +113,12 @@ class Gateway:
         finally:
             chunks.close()
         return start
+
+
+async def _refuse(send: Send, status: int, text: str) -> None:
+    headers = [(b"content-type", b"text/plain"), (b"connection", b"close")]
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+    await send({"type": "http.response.body", "body": f"{text}\n".encode()})
 
 
 async def _send_body(answer: IO[bytes], send: Send) -> None:

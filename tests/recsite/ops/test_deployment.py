@@ -25,7 +25,7 @@ def test_behind_https(copy):
 
     assert plain.headers["Location"] == "https://films.example.org/accounts/login/"
     assert "Secure" in secure.headers["Set-Cookie"]
-    assert "max-age" in secure.headers["Strict-Transport-Security"]
+    assert secure.headers["Strict-Transport-Security"] == "max-age=31536000"
 
 
 @pytest.mark.parametrize(
