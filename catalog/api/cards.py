@@ -36,6 +36,7 @@ class MovieBrief(TypedDict):
 class MovieCard(MovieBrief):
     runtime: Annotated[int | None, "In minutes."]
     language: str | None
+    premise: Annotated[str | None, "The opening of the plot, in up to 200 characters."]
     average_stars: Annotated[float | None, "Null under five raters."]
     rating_count: Annotated[int | None, "Null under five raters."]
     mine: Annotated[MemberMarks | None, "Null for a visitor."]
@@ -72,6 +73,7 @@ def movie_cards(request: Request, movies: Iterable[Movie], *, unmarked: bool = F
             **brief,
             "runtime": movie.runtime,
             "language": movie.language or None,
+            "premise": movie.premise or None,
             "average_stars": (average := movie.average_stars) and round(average, 2),
             "rating_count": movie.rating_count,
             "mine": _present_marks(marks[movie.pk]) if signed_in else None,

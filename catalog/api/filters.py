@@ -32,6 +32,9 @@ class FilterQuery(serializers.Serializer):
     language = serializers.CharField(
         required=False, allow_blank=True, max_length=60, help_text="Its name in English."
     )
+    keyword = serializers.CharField(
+        required=False, allow_blank=True, max_length=60, help_text="One of a film's `keywords`."
+    )
     person = serializers.IntegerField(
         source="person_id", required=False, min_value=1, max_value=LARGEST_ID, help_text="A person's id."
     )

@@ -21,6 +21,7 @@ from recsite.accounts.models import User
 FIRST_YEAR, LAST_YEAR = 1870, 2200
 ADULT_AGE = 18
 MIN_RATERS = 5  # With fewer, an average, spread or count would give one member's rating away.
+PREMISE_LENGTH = 200
 POSTER_ROOT = "https://image.tmdb.org/t/p/w342"
 
 
@@ -192,6 +193,15 @@ class Movie(models.Model):
     @property
     def credits_model_labelled(self) -> bool:
         return not {"cast", "directors"}.isdisjoint(self.labelled_fields)
+
+    @property
+    def premise(self) -> str:
+        """The opening of the plot, short enough for a card."""
+        if len(self.plot) <= PREMISE_LENGTH:
+            return self.plot
+        opening = self.plot[: PREMISE_LENGTH - 1]
+        sentences = re.match(r".{60,}[a-z]{3}[.!?](?=\s)", opening, re.DOTALL)
+        return sentences[0] if sentences else opening.rsplit(" ", 1)[0] + "…"
 
     @property
     def poster_url(self) -> str:

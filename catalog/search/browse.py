@@ -1,4 +1,4 @@
-"""Lists of films whose order is the same for everyone."""
+"""Lists of films to browse and search."""
 
 from collections.abc import Iterable
 
@@ -6,8 +6,9 @@ from django.contrib.auth.models import AnonymousUser
 from django.db.models import F, TextChoices
 
 from catalog.models import Movie
+from catalog.search.descriptions import Taste
 from catalog.search.filters import MovieFilter
-from catalog.search.names import search_movie_ids
+from catalog.search.names import search_in_stages
 from recsite.accounts.models import User
 
 MAX_MATCHES = 5_000  # A search that matches more, such as one letter, keeps the best.
@@ -36,17 +37,23 @@ def browse_movies(
     offset: int = 0,
     limit: int,
     user: User | AnonymousUser | None = None,
+    taste: Taste | None = None,
 ) -> list[Movie]:
     """Give one stretch of a list. Without a sort, it is best match first, or else most popular first."""
     movies = (filters or MovieFilter()).movies(user)
     if search.strip():
-        matches = search_movie_ids(search)[:MAX_MATCHES].tolist()
-        movies = movies.filter(pk__in=matches) if sort or filters else movies
+        matches: list[int] = []
+        stages = search_in_stages(search, user=user, taste=None if sort else taste)
+        if not sort and not filters and not offset:  # Most searches end here, after one query.
+            while len(matches) < limit and (stage := next(stages, None)) is not None:
+                matches += stage[:MAX_MATCHES].tolist()
+            if len(found := movies_in_order(matches[:limit], user)) == len(matches[:limit]):
+                return found
+        matches = [*matches, *(pk for stage in stages for pk in stage[:MAX_MATCHES].tolist())][:MAX_MATCHES]
+        movies = movies.filter(pk__in=matches)
         if not sort:
-            if filters:
-                passing = set(movies.values_list("id", flat=True))
-                matches = [pk for pk in matches if pk in passing]
-            return movies_in_order(matches[offset : offset + limit], user)
+            passing = set(movies.values_list("id", flat=True))
+            return movies_in_order([pk for pk in matches if pk in passing][offset : offset + limit], user)
     order = _MOVIE_ORDER[MovieSort(sort or MovieSort.POPULARITY)]
     return list(movies.order_by(*order, "-popularity", "id")[offset : offset + limit])
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -28,6 +29,7 @@ class MovieFilter:
     person_id: int | None = None
     role: str = ""  # Narrows person_id to one Credit.Role.
     imdb_id: str = ""
+    keyword: str = ""
 
     def __bool__(self) -> bool:
         return self != MovieFilter()
@@ -51,6 +53,10 @@ class MovieFilter:
             roles = [self.role] if self.role else Credit.Role.values
             credits = Credit.objects.filter(person_id=self.person_id, role__in=roles)
             movies = movies.filter(pk__in=credits.values("movie_id"))
+        if self.keyword:
+            # SQLite can't look into a JSON list, so its text is searched, where accents may be escaped.
+            escaped, plain = (json.dumps(self.keyword.lower(), ensure_ascii=way) for way in (True, False))
+            movies = movies.filter(Q(keywords__icontains=escaped) | Q(keywords__icontains=plain))
         if self.imdb_id:
             movies = movies.filter(outside_ids__source="imdb", outside_ids__value=self.imdb_id.lower())
         return movies

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from catalog.search.hangul import initial_consonants, keystrokes
+from catalog.search.packed import PackedText
 from catalog.search.spellings import other_words, plain_word, whole_name
 from catalog.search.titles import fold, natural_title, without_article
 
@@ -21,7 +24,9 @@ FILLERS = frozenset({"part", "episode", "vol", "movie", "film", "in", "to", *map
 # A match's score is how well known its owner is, times these. A whole title beats a longer one that
 # is several times better known, but "lord of the rings" still finds the famous films before the cartoon.
 WHOLE_NAME, SAME_START, RESPELLED, HALF_TYPED, MISSING_SMALL_WORD = 8.0, 1.5, 0.7, 0.5, 0.1
-TYPO, MISSING_FILLER = 0.002, 0.0005
+INSIDE_A_WORD, TYPO, MISSING_FILLER = 0.3, 0.002, 0.0005
+# Chinese, Japanese, Thai and Korean, whose words need no spaces between them.
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]|[ㅏ-ㅣ]|[ㄱ-ㅎ]{3}")
 
 
 def query_words(query: str) -> list[str]:
@@ -29,53 +34,54 @@ def query_words(query: str) -> list[str]:
 
 
 class NameIndex:
-    def __init__(self, entries: Iterable[tuple[int, str, float]]) -> None:
-        """Index (owner's id, name, how well known) entries. An owner may have several names."""
-        owners, renown, names = [], [], []
+    def __init__(self, names: Sequence[str]) -> None:
         postings: dict[str, list[int]] = defaultdict(list)
-        self.whole_names: list[str] = []
-        self.unspaced: list[str] = []
-        self.named: dict[str, list[int]] = defaultdict(list)
-        for position, (owner, name, known) in enumerate(entries):
+        typed, wholes, initials = [], [], []
+        for position, name in enumerate(names):
             folded = fold(name)
-            owners.append(owner)
-            renown.append(known)
-            names.append(_run_together(folded))
-            self.unspaced.append(folded.replace(" ", ""))
-            self.whole_names.append(whole_name(folded))
-            for spelling in {names[-1], self.whole_names[-1]}:
-                self.named[spelling].append(position)
-            for word in {*folded.split(), *other_words(folded)}:
+            keyed, consonants = keystrokes(folded), initial_consonants(folded)
+            typed.append(_run_together(keyed))
+            wholes.append(keystrokes(whole_name(folded)))
+            initials.append(consonants.replace(" ", "") if consonants != folded else "")
+            words = {*keyed.split(), *other_words(folded)}
+            for word in words.union(consonants.split(), initials[-1:]) if initials[-1] else words:
                 postings[word].append(position)
-        self.owners, self.renown = np.array(owners, np.int64), np.array(renown, np.float64)
-        self.by_name = np.array(sorted(range(len(names)), key=names.__getitem__), np.int64)
-        self.names = sorted(names)
+        self.size = len(names)
+        self.typed, self.wholes, self.initials = PackedText(typed), PackedText(wholes), PackedText(initials)
         self.words = sorted(postings)
         self.starts = np.cumsum([0, *(len(postings[word]) for word in self.words)])
-        self.positions = np.fromiter(chain.from_iterable(postings[word] for word in self.words), np.int64)
+        self.positions = np.fromiter(chain.from_iterable(postings[word] for word in self.words), np.int32)
 
     def fit(self, words: list[str], *, lenient: bool = False) -> np.ndarray:
-        """Tell how well each entry fits; 0 is not at all. `lenient` forgives typos and takes longer."""
+        """Tell how well each name fits; 0 is not at all. `lenient` forgives typos and takes longer."""
+        fit = np.full(self.size, bool(words), np.float32)
+        # The longest word rules out the most, so a sentence is seldom read to its end.
+        for at in sorted(range(len(words)), key=lambda at: -len(words[at])):
+            if fit.any():
+                fit *= self.word_fit(words, at, lenient=lenient)
         if not words:
-            return np.zeros(len(self.owners))
-        fit = self.word_fit(words, 0, lenient=lenient)
-        for at in range(1, len(words)):
-            fit *= self.word_fit(words, at, lenient=lenient)
+            return fit
         folded = " ".join(words)
-        typed, whole = _run_together(folded), whole_name(folded)
+        typed, whole = _run_together(keystrokes(folded)), keystrokes(whole_name(folded))
         if lenient:
             fit[self._misspelled(whole, np.flatnonzero((fit > 0) & (fit <= TYPO)))] *= WHOLE_NAME
-        fit[self.by_name[slice(*_prefixed(self.names, typed))]] *= SAME_START
-        fit[self.named.get(whole, [])] = WHOLE_NAME * RESPELLED
-        fit[self.named.get(typed, [])] = WHOLE_NAME
+        if fit.any():
+            fit[self.typed.starting_with(typed)] *= SAME_START
+        fit[self.wholes.equal_to(whole)] = WHOLE_NAME * RESPELLED
+        fit[self.typed.equal_to(typed)] = WHOLE_NAME
+        if not typed.isascii():
+            fit[self.initials.equal_to(typed)] = WHOLE_NAME
         return fit
 
     def word_fit(self, words: list[str], at: int, *, lenient: bool = False) -> np.ndarray:
         """Do the same for one word of a query. Each way of matching overwrites the worse ones."""
+        words = list(map(keystrokes, words))
         word, is_last = words[at], at == len(words) - 1
-        fit = np.full(len(self.owners), _fit_without(word, words, lenient))
+        fit = np.full(self.size, _fit_without(word, words, lenient), np.float32)
         for near in self._near_words(words, at) if lenient else ():
             fit[self._having(near, near + 1)] = TYPO
+        if _UNSPACED_SCRIPT.search(word):
+            fit[self.typed.containing(word)] = fit[self.initials.containing(word)] = INSIDE_A_WORD
         for pair in (words[max(at - 1, 0) : at + 1], words[at : at + 2]):
             if len(pair) == 2:
                 fit[self._with_word("".join(pair))] = HALF_TYPED  # "di caprio"
@@ -89,15 +95,6 @@ class NameIndex:
         fit[self._with_word(word)] = 1
         return fit
 
-    def best_owners(self, fit: np.ndarray) -> np.ndarray:
-        """List the owners of the entries that fit, the likeliest first."""
-        found = np.flatnonzero(fit)
-        found = found[np.argsort(-fit[found] * self.renown[found], kind="stable")]
-        # However little known, a name typed in full comes second at worst, or "It" could never be found.
-        whole = found[fit[found] >= WHOLE_NAME][:1]
-        owners = self.owners[np.concatenate([found[:1], whole, found])]
-        return owners[np.sort(np.unique(owners, return_index=True)[1])]
-
     def _having(self, first_word: int, end_word: int) -> np.ndarray:
         return self.positions[self.starts[first_word] : self.starts[end_word]]
 
@@ -108,10 +105,10 @@ class NameIndex:
     def _with_start(self, start: str) -> np.ndarray:
         return self._having(*_prefixed(self.words, start))
 
-    def _with_run(self, run: str) -> list[int]:
+    def _with_run(self, run: str) -> np.ndarray:
         """Find the entries with words that were typed without their spaces: "starwars"."""
         starts = np.concatenate([self._with_word(run[:cut]) for cut in range(min(len(run), 20))])
-        return [position for position in starts.tolist() if run in self.unspaced[position]]
+        return np.intersect1d(starts, self.typed.containing(run.removeprefix("the") or run))
 
     def _near_words(self, words: list[str], at: int) -> list[int]:
         word = words[at]
@@ -126,7 +123,7 @@ class NameIndex:
 
     def _misspelled(self, whole: str, positions: np.ndarray) -> np.ndarray:
         """Find the entries, among some, that are the whole of what was typed but for typos."""
-        names = [self.whole_names[position] for position in positions.tolist()]
+        names = [self.wholes[position] for position in positions.tolist()]
         return positions[_near(whole, names, _edits_allowed(whole))]
 
 

@@ -1,11 +1,11 @@
 """Listing a member's own ratings."""
 
 import numpy as np
-from django.db.models import F, QuerySet, TextChoices
+from django.db.models import F, OrderBy, TextChoices
 
 from catalog.models import Rating
-from catalog.search.browse import MAX_MATCHES
 from catalog.search.names import search_movie_ids
+from catalog.search.titles import library_key
 from recsite.accounts.models import User
 from recsite.core.cursors import turn_page
 
@@ -17,11 +17,9 @@ class RatingSort(TextChoices):
     TITLE = "title", "Title"
 
 
-_RATING_ORDER = {
-    RatingSort.LATEST: [],
+_RATING_ORDER: dict[str, list[OrderBy]] = {
     RatingSort.HIGHEST: [F("rough").asc(), F("stars").desc()],
     RatingSort.LOWEST: [F("rough").asc(), F("stars").asc()],
-    RatingSort.TITLE: [F("movie__title").asc()],
 }
 
 
@@ -29,9 +27,7 @@ def ratings_page(
     user: User, *, search: str = "", sort: str = "", limit: int, cursor: str = ""
 ) -> tuple[list[Rating], str | None]:
     """Give a page of the member's ratings and the next cursor. Editing them doesn't reorder later pages."""
-    current = np.fromiter(
-        browse_ratings(user, search=search, sort=sort).values_list("movie_id", flat=True), np.int64
-    )
+    current = rated_movie_ids(user, search=search, sort=sort)
     ids, next_cursor = turn_page(
         owner=f"ratings-{user.pk}",
         cursor=cursor,
@@ -44,11 +40,17 @@ def ratings_page(
     return [found[pk] for pk in ids.tolist() if pk in found], next_cursor
 
 
-def browse_ratings(user: User, *, search: str = "", sort: str = "") -> QuerySet[Rating]:
-    ratings = user.ratings.select_related("movie")
-    if search.strip():
-        rated = set(user.ratings.values_list("movie_id", flat=True))
-        matches = [pk for pk in search_movie_ids(search).tolist() if pk in rated]
-        ratings = ratings.filter(movie_id__in=matches[:MAX_MATCHES])
-    order = _RATING_ORDER[RatingSort(sort or RatingSort.LATEST)]
-    return ratings.order_by(*order, F("rated_at").desc(nulls_last=True), "-id")
+def rated_movie_ids(user: User, *, search: str = "", sort: str = "") -> np.ndarray:
+    """Without a sort, the list is best match first, or else latest first."""
+    order = _RATING_ORDER.get(sort, [])
+    ratings = user.ratings.order_by(*order, F("rated_at").desc(nulls_last=True), "-id")
+    if sort == RatingSort.TITLE:
+        rows = ratings.values_list("movie_id", "movie__title", "movie__year")
+        ids = [pk for pk, _, _ in sorted(rows, key=lambda row: (library_key(row[1]), row[2] or 0))]
+    else:
+        ids = list(ratings.values_list("movie_id", flat=True))
+    rated = np.array(ids, np.int64)
+    if not search.strip():
+        return rated
+    matches = search_movie_ids(search, user=user)
+    return rated[np.isin(rated, matches)] if sort else matches[np.isin(matches, rated)]

@@ -67,3 +67,8 @@ def title_key(title: str) -> str:
 
 def without_article(folded: str) -> str:
     return _LEADING_ARTICLE.sub("", folded)
+
+
+def library_key(title: str) -> str:
+    """Sort as a library does: whatever the case, accents and leading article, and 9 before 10."""
+    return re.sub("[0-9]+", lambda number: number[0].zfill(12), without_article(fold(title)))

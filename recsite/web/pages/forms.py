@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from django import forms
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
+from django.utils.translation import gettext_lazy
 
 from catalog.models import FIRST_YEAR, LAST_YEAR, Credit
 from catalog.search.browse import MovieSort
@@ -48,7 +49,7 @@ class Choice(forms.ChoiceField):
         return value == self.default or super().valid_value(value)
 
 
-def search_field(label: str) -> forms.CharField:
+def search_field(label: Any) -> forms.CharField:
     widget = forms.SearchInput({"autocomplete": "off"})
     return forms.CharField(label=label, required=False, max_length=MAX_QUERY_LENGTH, widget=widget)
 
@@ -107,7 +108,8 @@ class SearchForm(QueryForm):
 
 
 class BrowseForm(FilterForm):
-    q = search_field("Title or person")
+    q = search_field(gettext_lazy("Title, person or story"))
+    keyword = forms.CharField(label=gettext_lazy("Keyword"), required=False, max_length=60)
     genre = Choice("Genre")
     decade = Choice("Decade")
     role = Choice("Credit", {"": "Any", **dict(Credit.Role.choices)})
@@ -126,7 +128,7 @@ class BrowseForm(FilterForm):
     def movie_filter(self, **fixed: Any) -> MovieFilter:
         genre, decade, role = (self.cleaned_data[name] for name in ("genre", "decade", "role"))
         chosen = {"genres": (genre,) if genre else (), "decade": int(decade) if decade else None}
-        return self.filter_with(role=role, **(chosen | fixed))
+        return self.filter_with(role=role, keyword=self.cleaned_data["keyword"], **(chosen | fixed))
 
 
 class PickFilterForm(FilterForm, CursorForm):
@@ -168,8 +170,8 @@ class ForYouForm(PickFilterForm):
 
 
 class RatingsForm(CursorForm):
-    q = search_field("Title or person")
-    sort = Choice("Sort by", RatingSort.choices, default=RatingSort.LATEST)
+    q = search_field(gettext_lazy("Title, person or story"))
+    sort = Choice("Sort by", {"": gettext_lazy("Best match, or latest"), **dict(RatingSort.choices)})
 
 
 class WatchlistForm(CursorForm):

@@ -6,7 +6,7 @@ from catalog.models import Movie, Person
 from catalog.search.browse import browse_movies
 from catalog.search.filters import MovieFilter, filter_choices
 from catalog.search.names import search_people
-from catalog.search.own_ratings import browse_ratings
+from catalog.search.own_ratings import ratings_page
 from tests.factories import make_movie, rate
 
 
@@ -173,5 +173,25 @@ def test_a_member_searches_and_sorts_only_their_own_ratings(movies, member, stra
     rate(member, {movies[0]: 5, movies[1]: 2, movies[2]: 4})
     rate(stranger, {movies[0]: 1})
 
-    assert [rating.stars for rating in browse_ratings(member)] == [4, 2, 5]
-    assert [rating.stars for rating in browse_ratings(member, search="matrix", sort="highest")] == [5, 2]
+    def stars(**options):
+        return [rating.stars for rating in ratings_page(member, limit=9, **options)[0]]
+
+    assert stars() == [4, 2, 5]
+    assert stars(search="matrix") == [5, 2]
+    assert stars(search="matrix", sort="lowest") == [2, 5]
+
+
+def test_ratings_sort_by_title_as_a_library_does(member):
+    ordered = [
+        "9",
+        "12 Angry Men",
+        "Amélie",
+        "amores perros",
+        "An Education",
+        "Élite",
+        "The Matrix",
+        "Zodiac",
+    ]
+    rate(member, {make_movie(title): 3 for title in sorted(ordered)})
+
+    assert [rating.movie.title for rating in ratings_page(member, sort="title", limit=9)[0]] == ordered

@@ -1,0 +1,74 @@
+"""Ranking films by how well they fit a description."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from catalog.search.description_index import pairs_of, query_terms
+from catalog.search.index import Index
+
+Taste = Callable[[list[int]], Mapping[int, float]]  # From movie ids to a member's chances of liking them
+
+MAX_TERMS = 24
+PAIR = 0.5  # What two words count for again where they are side by side in a keyword or a name
+COVERAGE, RENOWN = 0.5, 0.1  # Exponents: of the share of the description that is found, and of popularity
+TASTE_IN_A_SUBJECT, TASTE_IN_A_STORY = 1.0, 0.25  # Whoever recalls a story means one film, liked or not.
+LEAST_FIT = 0.45  # Beside the best film's
+FILMS_IN_A_SUBJECT = 3
+MOST_TASTED = 300
+
+
+class DescriptionSearch:
+    def __init__(self, index: Index, query: str) -> None:
+        self.index = index
+        self.terms = query_terms(query)[:MAX_TERMS]
+        self.postings = {term: index.postings(term) for term in self.terms}
+        self.complete = np.zeros(0, np.int32)  # The places of the films that have every term
+        if self.postings:
+            self.complete, *rest = sorted((places for places, _ in self.postings.values()), key=len)
+            for places in rest:
+                self.complete = self.complete[np.isin(self.complete, places, kind="table")]
+
+    @property
+    def is_subject(self) -> bool:
+        """Tell whether it names a kind of film, as "christmas" does though an actor has that name too."""
+        return len(self.complete) >= FILMS_IN_A_SUBJECT
+
+    def rank(self, *, partly: bool, taste: Taste | None) -> np.ndarray:
+        """List the places of the films that fit, the best first. `partly` lets a film lack some words."""
+        if not len(self.complete) and not partly:
+            return self.complete
+        fit = self.fit()
+        places = self.complete
+        if partly and fit.any():
+            places = np.union1d(places, np.flatnonzero(fit >= LEAST_FIT * fit.max()))
+        scores = fit[places] * self.index.renown[places] ** RENOWN
+        order = np.argsort(-scores, kind="stable")
+        if taste and len(places) > 1:
+            best = order[:MOST_TASTED]
+            movie_ids = self.index.movie_ids[places[best]].tolist()
+            chances = taste(movie_ids)
+            liking = np.array([0.5 + chances.get(pk, 0.5) for pk in movie_ids])
+            weight = TASTE_IN_A_SUBJECT if self.is_subject else TASTE_IN_A_STORY
+            order[:MOST_TASTED] = best[np.argsort(-scores[best] * liking**weight, kind="stable")]
+        return places[order]
+
+    def fit(self) -> np.ndarray:
+        """Give each film's BM25, lowered by the share of the description that it lacks."""
+        size = len(self.index.movie_ids)
+        scores, found = np.zeros((2, size), np.float32)
+        pairs = {pair: self.index.postings(pair) for pair in pairs_of(self.terms)}
+        named = {term for pair, (places, _) in pairs.items() if len(places) for term in pair.split()}
+        unknown = sum(not len(places) and term not in named for term, (places, _) in self.postings.items())
+        if 2 * unknown >= len(self.postings):  # It is a misspelled name, or nonsense.
+            return scores
+        for term, (places, weights) in (self.postings | pairs).items():
+            idf = np.log(1 + (size - len(places) + 0.5) / (len(places) + 0.5))
+            share = PAIR if term in pairs else 1
+            scores[places] += share * idf * weights
+            found[places] += share * idf
+        places = np.flatnonzero(scores > 0)
+        scores[places] *= (found[places] / found.max()) ** COVERAGE
+        return scores
