@@ -35,7 +35,9 @@ class MarkAdmin(LargeAdmin):
     ) -> tuple[QuerySet[Any], bool]:
         if not (term := search_term.strip()):
             return queryset, False
-        users = User.objects.filter(username=term).values_list("id", flat=True)
+        users = (User.objects.filter(username__iexact=term) | User.objects.named(term)).values_list(
+            "id", flat=True
+        )
         movies = Movie.objects.filter(Q(title__iexact=term) | Q(imdb_id=term)).values_list("id", flat=True)
         return queryset.filter(Q(user_id__in=list(users)) | Q(movie_id__in=list(movies))), False
 

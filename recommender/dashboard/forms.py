@@ -7,10 +7,12 @@ from dataclasses import Field, fields
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext_lazy
 
 from recommender.dashboard.wording import MODELS, SLICES, SPLITS
 from recommender.engine.settings import Settings
 from recommender.models import TrainingPlan
+from recsite.accounts.lookup import find_account
 from recsite.accounts.models import User
 
 
@@ -100,10 +102,9 @@ def _field(setting: Field, otherwise: str) -> forms.Field:
 
 
 class MemberForm(forms.Form):
-    member = forms.ModelChoiceField(
-        User.objects.all(),
-        label="Username",
-        to_field_name="username",
-        widget=forms.TextInput,
-        error_messages={"invalid_choice": "There is no account with that username."},
-    )
+    member = forms.CharField(label=gettext_lazy("Username"), max_length=150)
+
+    def clean_member(self) -> User:
+        if user := find_account(self.cleaned_data["member"]):
+            return user
+        raise forms.ValidationError(gettext_lazy("There is no account with that username."))

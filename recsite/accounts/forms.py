@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext_lazy
 
 PASSWORD_HINT = "At least 8 characters, and not a common password. A few words make a good one."
 
@@ -29,7 +30,11 @@ class SignInForm(forms.Form):
 class SignUpForm(forms.Form):
     username = _username(help_text="Letters, digits and @ . + - _")
     password = _password("Password", "new-password", help_text=PASSWORD_HINT)
-    email = _email("E-mail address (optional)", required=False, help_text="Only for resetting your password.")
+    email = _email(
+        "E-mail address (optional)",
+        required=False,
+        help_text=gettext_lazy("Only for resetting your password. You get a link to confirm it."),
+    )
 
 
 class ResetRequestForm(forms.Form):

@@ -1,4 +1,4 @@
-"""Finding the account that a command names."""
+"""Finding the account that a command or an admin names."""
 
 from django.core.management.base import CommandError
 
@@ -8,7 +8,11 @@ from recsite.accounts.models import User
 def find_account(username: str) -> User | None:
     """The exact name comes first, since a member's and an imported rater's may differ only in case."""
     users = User.objects.order_by("id")
-    return users.filter(username=username).first() or users.filter(username__iexact=username).first()
+    return (
+        users.filter(username=username).first()
+        or users.find_member(username)
+        or users.filter(username__iexact=username).first()
+    )
 
 
 def require_account(username: str) -> User:

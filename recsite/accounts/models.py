@@ -1,20 +1,21 @@
 from __future__ import annotations
 
 import hashlib
+import unicodedata
 from datetime import datetime, timedelta
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from django.contrib.auth.models import AbstractUser
 from django.contrib.auth.models import UserManager as BaseUserManager
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
-from django.db.models.functions import Lower
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from recsite.core.clock import pending
 
-NAME_TAKEN = "That name is taken."
+NAME_TAKEN = gettext_lazy("That name is taken.")
 TOKEN_LIFETIME = timedelta(days=90)  # Since its last use.
 INVITATION_LIFETIME = timedelta(days=14)
 
@@ -24,6 +25,11 @@ def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
+def username_key(username: str) -> str:
+    """Give what every spelling of a name shares. Databases disagree on case beyond A to Z, so it's stored."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", username).casefold())
+
+
 class UserQuerySet(models.QuerySet["User"]):
     def members(self) -> Self:
         """Keep the site's own people, without the raters of imported data sets."""
@@ -31,12 +37,18 @@ class UserQuerySet(models.QuerySet["User"]):
 
     def named(self, username: str) -> Self:
         """Keep the member of this name in any letter case, since phones capitalise what is typed."""
-        name = User.normalize_username(username)
-        return self.members().alias(lower=Lower("username")).filter(lower=Lower(models.Value(name)))
+        return self.members().filter(username_key=username_key(username))
+
+    def find_member(self, username: str) -> User | None:
+        """Among namesakes, choose the one whose letters beyond A to Z are in the typed case."""
+        typed = User.normalize_username(username).encode(errors="replace").lower()
+        found = self.named(username).order_by("namesake")
+        return min(found, key=lambda user: user.username.encode().lower() != typed, default=None)
 
 
 class UserManager(BaseUserManager["User"].from_queryset(UserQuerySet)):  # type: ignore[misc]
-    pass
+    def get_by_natural_key(self, username: str | None) -> User:
+        return self.find_member(username or "") or super().get_by_natural_key(username)
 
 
 class User(AbstractUser):
@@ -47,13 +59,26 @@ class User(AbstractUser):
         null=True, editable=False, help_text="The rater's number in the data set."
     )
     is_sample = models.BooleanField(default=False, help_text="An invented member who shows the site off.")
+    username_key = models.TextField(default="", db_default="", editable=False)
+    namesake = models.PositiveSmallIntegerField(
+        default=0,
+        db_default=0,
+        editable=False,
+        help_text="Numbers the members who had names that differ only in case before that was refused.",
+    )
+    confirmed_email = models.EmailField(default="", db_default="", blank=True, editable=False)
 
     objects: ClassVar[UserManager] = UserManager()
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["dataset", "rater_id"], name="one_account_a_rater"),
-            models.UniqueConstraint(Lower("username"), condition=Q(dataset=""), name="one_member_a_name"),
+            models.UniqueConstraint(
+                fields=["username_key", "namesake"],
+                condition=Q(dataset=""),
+                name="one_member_a_name",
+                violation_error_message=NAME_TAKEN,
+            ),
             models.CheckConstraint(
                 condition=Q(dataset="", rater_id=None)
                 | (~Q(dataset="") & Q(rater_id__isnull=False, password__startswith="!", is_staff=False)),
@@ -63,8 +88,26 @@ class User(AbstractUser):
 
     def clean(self) -> None:
         super().clean()
-        if not self.dataset and User.objects.named(self.username).exclude(pk=self.pk).exists():
+        if self.dataset or User.objects.filter(pk=self.pk, username=self.username).exists():
+            return
+        if User.objects.named(self.username).exclude(pk=self.pk).exists():
             raise ValidationError({"username": NAME_TAKEN})
+
+    def save(self, *, update_fields: Any = None, **options: Any) -> None:  # type: ignore[override]
+        """Keep the columns that follow from the name and the address in step with them."""
+        fields = None if update_fields is None else set(update_fields)
+        if fields is None or "username" in fields:
+            if (key := username_key(self.username)) != self.username_key:
+                self.username_key, self.namesake = key, 0
+            fields = fields and fields | {"username_key", "namesake"}
+        if fields is None or "email" in fields:
+            self.confirmed_email = self.email if self.email_is_confirmed else ""
+            fields = fields and fields | {"confirmed_email"}
+        super().save(update_fields=fields, **options)
+
+    @property
+    def email_is_confirmed(self) -> bool:
+        return bool(self.email) and self.email == self.confirmed_email
 
 
 class DeviceTokenQuerySet(models.QuerySet["DeviceToken"]):
@@ -107,8 +150,9 @@ class Invitation(models.Model):
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, editable=False, related_name="+")
     expires_at = models.DateTimeField(editable=False)
     used_at = models.DateTimeField(null=True, editable=False)
+    used_by = models.ForeignKey(User, models.CASCADE, null=True, editable=False, related_name="+")
 
     objects = InvitationQuerySet.as_manager()
 
     def __str__(self) -> str:
-        return self.note or f"Invitation {self.pk}"
+        return f"Invitation {self.pk}"  # Not the note: the admin's log would keep a person's name for good.

@@ -35,7 +35,8 @@ class Adapter(DefaultSocialAccountAdapter):
             return
         invitation = sociallogin.state.get("data", {}).get("invitation", "")
         verified = [address.email for address in sociallogin.email_addresses if address.verified]
-        user = User(username=_username(sociallogin.user), email=verified[0] if verified else "")
+        email = verified[0] if verified else ""
+        user = User(username=_username(sociallogin.user), email=email, confirmed_email=email)
         user.set_unusable_password()
         try:
             check_sign_up_is_open(invitation)

@@ -1,15 +1,16 @@
-"""Changing and resetting a password, and the address that resets go to."""
+"""Changing and resetting a password."""
 
 import re
 
-from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 from django.contrib.auth.tokens import default_token_generator
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import F
 from django.http import HttpRequest
 from django.urls import reverse
 
+from recsite.accounts.addresses import check_mail_is_set_up
 from recsite.accounts.models import DeviceToken, User, UserQuerySet
 from recsite.accounts.signin import confirm_password
 from recsite.core.limits import Limit, client_address
@@ -43,36 +44,21 @@ def change_password(
             keep.save()
 
 
-def change_email(request: HttpRequest, *, user: User, email: str, password: str) -> None:
-    """Set or clear the address. Whoever holds it can reset the password, so the password is asked for."""
-    try:
-        email = User._meta.get_field("email").clean(User.objects.normalize_email(email), user)
-    except ValidationError as error:
-        raise ValidationError({"email": error.error_list}) from None
-    confirm_password(request, user=user, password=password)
-    user.email = email
-    user.save(update_fields=["email"])
-
-
-def check_mail_is_set_up() -> None:
-    if not settings.MAIL_IS_SET_UP:
-        raise PermissionDenied("This site sends no mail. Ask its admin for a reset link.")
-
-
 def request_password_reset(request: HttpRequest, *, email: str) -> None:
-    """Mail a link to each member with this address. Neither answer nor timing tells whether there is one."""
-
+    """Mail a link to each member who confirmed this address. The answer doesn't tell if there is one."""
     check_mail_is_set_up()
     RESETS_BY_ADDRESS.spend(client_address(request))
     RESETS_BY_MAILBOX.spend(email.lower())
-    for user_id in (
-        resettable_members().filter(email__iexact=email).exclude(email="").values_list("id", flat=True)
-    ):
+    for user_id in resettable_by_mail().filter(email__iexact=email).values_list("id", flat=True):
         queue_task("recsite.accounts.tasks.send_reset_mail", user_id)
 
 
 def resettable_members() -> UserQuerySet:
     return User.objects.members().filter(is_active=True)
+
+
+def resettable_by_mail() -> UserQuerySet:
+    return resettable_members().filter(confirmed_email=F("email")).exclude(email="")
 
 
 def reset_path(user: User) -> str:

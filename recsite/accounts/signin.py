@@ -9,7 +9,7 @@ from django.contrib.auth.models import update_last_login
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
-from recsite.accounts.models import User
+from recsite.accounts.models import User, username_key
 from recsite.core.limits import Limit, client_address
 
 # The tight limit is on the pair, so that a stranger's guesses don't lock the owner out.
@@ -25,7 +25,7 @@ class MemberBackend(ModelBackend):
     ) -> User | None:
         if username is None or password is None:
             return None
-        user = User.objects.named(username).first()
+        user = User.objects.find_member(username)
         limits = _failure_limits(request, username, user)
         for limit, subject in limits:
             limit.check(subject)
@@ -44,7 +44,7 @@ class MemberBackend(ModelBackend):
 def _failure_limits(request: HttpRequest | None, username: str, user: User | None) -> list[tuple[Limit, Any]]:
     address = client_address(request) if request else ""
     # With the password's hash in the subject, a reset lifts the limits on that account.
-    account = user.password if user else User.normalize_username(username).lower()
+    account = user.password if user else username_key(username)
     return [
         (FAILURES_BY_PAIR, (account, address)),
         (FAILURES_BY_ADDRESS, address),

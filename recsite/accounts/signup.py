@@ -1,4 +1,7 @@
-"""Opening an account, and the invitations that allow it."""
+"""Opening an account, and the invitations that allow it.
+
+It is our own, since allauth's has no invitations, and the API must open accounts by the same rules.
+"""
 
 import secrets
 from itertools import count
@@ -10,6 +13,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
+from recsite.accounts.addresses import offer_confirmation
 from recsite.accounts.links import absolute_url
 from recsite.accounts.models import (
     INVITATION_LIFETIME,
@@ -42,6 +46,7 @@ def sign_up(
     _allowance().check(client_address(request))  # Before the hash, which is slow on purpose.
     user.set_password(password)
     admit(request, user=user, invitation=invitation)
+    offer_confirmation(user)
     return user
 
 
@@ -50,9 +55,9 @@ def admit(request: HttpRequest, *, user: User, invitation: str) -> None:
     _allowance().spend(client_address(request))
     try:
         with transaction.atomic():
-            if not _open_invitations(invitation).update(used_at=timezone.now()):
-                check_sign_up_is_open(invitation)
             user.save()
+            if not _open_invitations(invitation).update(used_at=timezone.now(), used_by=user):
+                check_sign_up_is_open(invitation)
     except IntegrityError:
         raise ValidationError({"username": NAME_TAKEN}) from None
 

@@ -3,10 +3,13 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.core.mail import send_mail
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from recsite.accounts.models import DeviceToken, Invitation
-from recsite.accounts.passwords import reset_path, resettable_members
+from recsite.accounts.addresses import CONFIRMATION_LIFETIME, awaits_confirmation, confirmation_path
+from recsite.accounts.models import INVITATION_LIFETIME, DeviceToken, Invitation
+from recsite.accounts.passwords import reset_path, resettable_by_mail, resettable_members
 from recsite.celery import app
+from recsite.core.clock import pending
 
 
 @app.task
@@ -17,7 +20,7 @@ def renew_token(token_id: int) -> None:
 @app.task(autoretry_for=[OSError], retry_backoff=30, max_retries=4)
 def send_reset_mail(user_id: int) -> None:
     """The link is made here, so that no secret passes through the broker."""
-    if user := resettable_members().filter(pk=user_id).first():
+    if user := resettable_by_mail().filter(pk=user_id).first():
         context = {
             "username": user.username,
             "link": settings.SITE_URL + reset_path(user),
@@ -27,8 +30,22 @@ def send_reset_mail(user_id: int) -> None:
         send_mail("Reset your Recsite password", body, None, [user.email])
 
 
+@app.task(autoretry_for=[OSError], retry_backoff=30, max_retries=4)
+def send_confirmation_mail(user_id: int) -> None:
+    """It doesn't name the account, as the address may be a stranger's."""
+    user = resettable_members().filter(pk=user_id).first()
+    if user and awaits_confirmation(user):
+        context = {
+            "site": settings.SITE_URL,
+            "link": settings.SITE_URL + confirmation_path(user),
+            "days": CONFIRMATION_LIFETIME.days,
+        }
+        body = render_to_string("accounts/confirmation_mail.txt", context)
+        send_mail(_("Confirm your address for Recsite"), body, None, [user.email])
+
+
 @app.task
 def clear_expired() -> None:
     SessionStore.clear_expired()
     DeviceToken.objects.expired().delete()
-    Invitation.objects.filter(expires_at__lt=timezone.now()).delete()
+    Invitation.objects.exclude(pending("expires_at", INVITATION_LIFETIME)).delete()

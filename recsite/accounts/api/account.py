@@ -7,7 +7,7 @@ from django.conf import settings
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from recsite.accounts import passwords
+from recsite.accounts import addresses, passwords
 from recsite.accounts.api.views import MemberView, OpenView
 from recsite.accounts.models import DeviceToken, User
 from recsite.accounts.signin import confirm_password, sign_in
@@ -53,6 +53,10 @@ class EmailChangeSerializer(ConfirmationSerializer):
     email = Text(allow_blank=True, max_length=254, help_text="Empty to remove it.")
 
 
+class EmailKeySerializer(serializers.Serializer):
+    key = Text(max_length=200, help_text="The key in the mailed link.")
+
+
 class PasswordChangeSerializer(serializers.Serializer):
     old_password = _present_password()
     new_password = _password()
@@ -95,6 +99,7 @@ class Device(TypedDict):
 class Account(TypedDict):
     username: str
     email: str | None
+    email_confirmed: Annotated[bool, "Only a confirmed address can reset the password."]
     has_password: bool
     is_staff: bool
     joined_at: datetime
@@ -109,6 +114,7 @@ def _present_account(user: User) -> Account:
     return {
         "username": user.username,
         "email": user.email or None,
+        "email_confirmed": user.email_is_confirmed,
         "has_password": user.has_usable_password(),
         "is_staff": user.is_staff,
         "joined_at": user.date_joined,
@@ -219,8 +225,19 @@ class MeView(MemberView):
 class EmailView(MemberView):
     @endpoint(body=EmailChangeSerializer)
     def put(self, request: Request, body: dict[str, Any]) -> Account:
-        """Set or remove the address that password resets go to."""
-        passwords.change_email(request._request, user=self.member, **body)
+        """Set or remove the address that password resets go to.
+
+        One that is not yet confirmed is mailed a link, each time.
+        """
+        addresses.change_email(request._request, user=self.member, **body)
+        return _present_account(self.member)
+
+
+class EmailConfirmationView(MemberView):
+    @endpoint(body=EmailKeySerializer)
+    def post(self, request: Request, body: dict[str, Any]) -> Account:
+        """Confirm the address with the key that was mailed to it."""
+        addresses.confirm_email(user=self.member, **body)
         return _present_account(self.member)
 
 

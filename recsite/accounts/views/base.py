@@ -24,9 +24,9 @@ class ActionView(FormView):
     """A page whose form calls one function, and shows that function's errors beside their fields."""
 
     template_name = "accounts/form.html"
-    heading: str
-    button: str
-    text = ""
+    heading: Any  # Each is a string, or a lazy translation of one.
+    button: Any
+    text: Any = ""
 
     def act(self, **fields: Any) -> HttpResponse:
         raise NotImplementedError

@@ -12,8 +12,11 @@ from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.decorators import method_decorator
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from recsite.accounts import forms, passwords
+from recsite.accounts.addresses import check_mail_is_set_up
 from recsite.accounts.signin import sign_in
 from recsite.accounts.signup import check_sign_up_is_open, sign_up
 from recsite.accounts.views.base import ActionView
@@ -74,14 +77,17 @@ class SignUp(EntryView):
 class RequestReset(ActionView):
     form_class = forms.ResetRequestForm
     heading, button = "Reset your password", "Send the link"
-    text = "Give the address on your account, and a link to choose a new password goes there."
+    text = gettext_lazy(
+        "Give the address that you confirmed, and a link to choose a new password goes there. "
+        "If you confirmed none, ask the site’s admin for a link."
+    )
 
     def check_open(self) -> None:
-        passwords.check_mail_is_set_up()
+        check_mail_is_set_up()
 
     def act(self, **fields: Any) -> HttpResponse:
         passwords.request_password_reset(self.request, **fields)
-        messages.success(self.request, "If an account has that address, a link is on its way.")
+        messages.success(self.request, _("If an account has confirmed that address, a link is on its way."))
         return redirect("account_login")
 
 

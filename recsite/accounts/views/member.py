@@ -8,13 +8,17 @@ from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.mixins import LoginRequiredMixin
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
-from recsite.accounts import forms
+from recsite.accounts import addresses, forms
 from recsite.accounts.models import TOKEN_LIFETIME, User
-from recsite.accounts.passwords import change_email, change_password
+from recsite.accounts.passwords import change_password
 from recsite.accounts.tokens import create_token
 from recsite.accounts.views.base import ActionView
 
@@ -30,6 +34,7 @@ class Account(LoginRequiredMixin, ActionView):
         return super().get_context_data(
             tokens=self.member.tokens.live().order_by("-created_at"),
             token_days=TOKEN_LIFETIME.days,
+            awaits_confirmation=addresses.awaits_confirmation(self.member),
             mail=settings.MAIL_IS_SET_UP,
             provider=settings.OIDC_NAME,
             connected=SocialAccount.objects.filter(user=self.member).exists(),
@@ -73,8 +78,39 @@ class ChangeEmail(LoginRequiredMixin, ActionView):
         return {"email": self.member.email}
 
     def act(self, **fields: Any) -> HttpResponse:
-        change_email(self.request, user=self.member, **fields)
+        addresses.change_email(self.request, user=self.member, **fields)
         messages.success(
-            self.request, "Your address is saved." if fields["email"] else "Your address is removed."
+            self.request, _("Your address is saved.") if fields["email"] else _("Your address is removed.")
         )
+        return redirect("account")
+
+
+@login_required
+@require_POST
+def send_confirmation(request: HttpRequest) -> HttpResponse:
+    member = cast(User, request.user)
+    try:
+        addresses.request_confirmation(member)
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+    else:
+        messages.success(request, _("A link is on its way to %(address)s.") % {"address": member.email})
+    return redirect("account")
+
+
+class ConfirmEmail(LoginRequiredMixin, ActionView):
+    form_class = Form
+    heading, button = gettext_lazy("Confirm your e-mail address"), gettext_lazy("Confirm the address")
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        text = _("Links to reset the password of %(name)s will then go to %(address)s.")
+        self.text = text % {"name": self.member.username, "address": self.member.email}
+        return super().get_context_data(**context)
+
+    def act(self, **fields: Any) -> HttpResponse:
+        try:
+            addresses.confirm_email(user=self.member, key=self.request.GET.get("key", ""))
+        except ValidationError as error:
+            raise PermissionDenied(error.messages[0]) from None
+        messages.success(self.request, _("Your address is confirmed."))
         return redirect("account")

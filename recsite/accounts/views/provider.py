@@ -35,9 +35,11 @@ def sign_in(request: HttpRequest) -> HttpResponse:
 @login_not_required
 def callback(request: HttpRequest, provider_id: str) -> HttpResponse:
     _require_provider()
-    from allauth.socialaccount.providers.openid_connect import views
+    if provider_id != "sso":
+        raise Http404
+    from recsite.accounts.oidc_client import finish_sign_in
 
-    return views.callback(request, provider_id)
+    return finish_sign_in(request, provider_id)
 
 
 class Connect(LoginRequiredMixin, ActionView):
@@ -69,8 +71,10 @@ class Disconnect(LoginRequiredMixin, ActionView):
 def _go_to_provider(request: HttpRequest, **state: Any) -> HttpResponse:
     _require_provider()
     try:
-        url = get_adapter().get_provider(request, "sso").redirect(request, **state).url
-    except OSError:  # Which includes every error of `requests`.
+        url = get_adapter().get_provider(request, "sso").redirect(request, **state).get("Location")
+    except OSError:  # Which includes every error of `requests`. Newer allauth answers with a page instead.
+        url = None
+    if not url:
         return refuse(request, "Sign in", f"{settings.OIDC_NAME} doesn't answer. Try again later.", 503)
     # Not a redirect: the content security policy keeps a form, and all its redirects, on this site.
     response = render(request, "accounts/leaving.html", {"url": url, "provider": settings.OIDC_NAME})

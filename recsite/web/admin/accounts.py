@@ -14,6 +14,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.translation import gettext_lazy
 
 from catalog.models import Rating
 from recommender.training.runs.audit import FORMER_STAFF
@@ -64,7 +65,10 @@ class UserAdmin(BaseUserAdmin):
     show_full_result_count = False
     actions = ["suspend", "reinstate", "make_reset_link"]
     fieldsets = [
-        (None, {"fields": ["username", "password", "email", "is_active", "is_sample", "dataset"]}),
+        (
+            None,
+            {"fields": ["username", "password", "email", "confirmed", "is_active", "is_sample", "dataset"]},
+        ),
         ("Rights", {"fields": ["is_staff", "is_superuser", "groups", "user_permissions"]}),
         ("Dates", {"fields": ["date_joined", "last_login"]}),
     ]
@@ -85,6 +89,10 @@ class UserAdmin(BaseUserAdmin):
     def rating_count(self, user: Any) -> int:
         return user.rating_count
 
+    @admin.display(description=gettext_lazy("address confirmed"), boolean=True)
+    def confirmed(self, user: User) -> bool:
+        return user.email_is_confirmed
+
     def get_list_display(self, request: HttpRequest) -> list[Any]:
         return [
             *self.list_display,
@@ -95,7 +103,7 @@ class UserAdmin(BaseUserAdmin):
         return format_html('<a href="{}">See as member</a>', reverse("see_as_member", args=[user.pk]))
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
-        fields = ["dataset", "date_joined", "last_login"]
+        fields = ["dataset", "confirmed", "date_joined", "last_login"]
         if obj and obj.dataset:
             fields += ["username", "email", "is_sample"]
         if not request.user.is_superuser or (obj and obj.dataset):
@@ -174,7 +182,7 @@ class UserAdmin(BaseUserAdmin):
 
 @admin.register(Invitation)
 class InvitationAdmin(admin.ModelAdmin):
-    list_display = ["__str__", "created_by", "expires_at", "used_at"]
+    list_display = ["__str__", "note", "created_by", "expires_at", "used_at"]
     list_select_related = ["created_by"]
 
     def has_change_permission(self, request: HttpRequest, obj: Invitation | None = None) -> bool:

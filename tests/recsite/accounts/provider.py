@@ -6,7 +6,7 @@ import secrets
 import threading
 import time
 from contextlib import contextmanager
-from urllib.parse import urlencode
+from urllib.parse import unquote_plus, urlencode
 
 import jwt
 from cryptography.hazmat.primitives.asymmetric import rsa
@@ -15,7 +15,7 @@ from werkzeug.serving import make_server
 
 from recsite.environment import oidc_providers
 
-CLIENT_ID, CLIENT_SECRET = "recsite", "the client's secret"
+CLIENT_ID, CLIENT_SECRET = "recsite", "the client's secret: 100%+"
 
 
 class Provider(Flask):
@@ -25,6 +25,7 @@ class Provider(Flask):
         super().__init__(__name__)
         self.key = rsa.generate_private_key(65537, 2048)
         self.url, self.person, self.audience, self.challenges = "", None, CLIENT_ID, {}
+        self.allowed_method = "client_secret_basic"
         self.get("/.well-known/openid-configuration")(self.describe)
         self.get("/authorize")(self.authorize)
         self.post("/token")(self.token)
@@ -35,7 +36,7 @@ class Provider(Flask):
         return {f"{name}_endpoint": f"{self.url}/{path}" for name, path in endpoints.items()} | {
             "issuer": self.url,
             "jwks_uri": f"{self.url}/keys",
-            "token_endpoint_auth_methods_supported": ["client_secret_post"],
+            "token_endpoint_auth_methods_supported": ["client_secret_post", "client_secret_basic"],
         }
 
     def authorize(self):
@@ -47,10 +48,15 @@ class Provider(Flask):
         )
 
     def token(self):
+        basic = request.authorization and unquote_plus(request.authorization.password)
+        sent = {"client_secret_basic": basic, "client_secret_post": request.form.get("client_secret")}
+        if {method: secret for method, secret in sent.items() if secret} != {
+            self.allowed_method: CLIENT_SECRET
+        }:
+            return {"error": "invalid_client"}, 401
         digest = hashlib.sha256(request.form["code_verifier"].encode()).digest()
         challenge = base64.urlsafe_b64encode(digest).decode().rstrip("=")
-        expected = (self.challenges.pop(request.form["code"], None), CLIENT_SECRET)
-        if (challenge, request.form["client_secret"]) != expected:
+        if challenge != self.challenges.pop(request.form["code"], None):
             abort(400)
         now = int(time.time())
         claims = self.person | {"iss": self.url, "aud": self.audience, "iat": now, "exp": now + 60}

@@ -5,6 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from recsite.accounts.addresses import confirm_email, confirmation_path
 from recsite.accounts.models import DeviceToken, Invitation, User
 from recsite.accounts.passwords import reset_path
 from recsite.accounts.signup import issue_invitation
@@ -155,7 +156,7 @@ def test_a_reset_key_works_once_and_revokes_every_token(member):
     assert log_in(password=NEW_PASSWORD).status_code == 200
 
 
-def test_a_reset_mail_is_queued_only_for_a_known_address_and_the_answer_does_not_tell(
+def test_a_reset_mail_is_queued_only_for_a_confirmed_address_and_the_answer_does_not_tell(
     member, settings, monkeypatch
 ):
     def ask(email):
@@ -168,6 +169,10 @@ def test_a_reset_mail_is_queued_only_for_a_known_address_and_the_answer_does_not
     assert ask("maya@example.org") == 403
 
     settings.MAIL_IS_SET_UP = True
+    assert (ask("maya@example.org"), queued) == (204, [])
+    member.refresh_from_db()
+    confirm_email(user=member, key=confirmation_path(member).partition("=")[2])
+    assert ApiClient(member).get("me/").json()["email_confirmed"]
     assert (ask("maya@example.org"), ask("nobody@example.org"), queued) == (204, 204, [member.pk])
 
 

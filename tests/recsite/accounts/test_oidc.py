@@ -31,11 +31,20 @@ def test_a_newcomer_gets_an_account_and_returns_to_it(client, provider):
     assert visit(client).url == reverse("onboarding")
     noor = signed_in_as(client)
     assert (noor.username, noor.email, noor.has_usable_password()) == ("noor", "noor@example.org", False)
+    assert noor.email_is_confirmed
 
     client.logout()
     provider.person = NOOR | {"preferred_username": "renamed"}
     assert visit(client, next="/accounts/").url == "/accounts/"
     assert signed_in_as(client) == noor
+
+
+@pytest.mark.parametrize("method", ["client_secret_basic", "client_secret_post", "private_key_jwt"])
+def test_the_secret_is_sent_in_whichever_way_the_provider_allows_this_client(client, provider, method):
+    provider.allowed_method = method
+    visit(client)
+
+    assert bool(signed_in_as(client)) == method.startswith("client_secret")
 
 
 def test_the_same_name_or_address_does_not_open_anothers_account(client, provider):

@@ -1,8 +1,6 @@
 import re
-from email import message_from_bytes, policy
 
 import pytest
-from aiosmtpd.controller import Controller
 from django.core.exceptions import ValidationError
 from django.test import Client
 from django.urls import reverse
@@ -11,28 +9,8 @@ from recsite.accounts.passwords import change_password, reset_password, reset_pa
 from recsite.accounts.signin import sign_in
 from recsite.accounts.tokens import create_token, find_token
 from tests.factories import PASSWORD, make_rater, make_user
-from tests.processes import free_port
 
 NEW = "another road entirely"
-
-
-@pytest.fixture
-def inbox(settings):
-    """The mail that a real SMTP server has received."""
-    received = []
-
-    class Handler:
-        async def handle_DATA(self, server, session, envelope):
-            received.append(message_from_bytes(envelope.content, policy=policy.default))
-            return "250 OK"
-
-    server = Controller(Handler(), hostname="127.0.0.1", port=free_port(), server_hostname="localhost")
-    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-    settings.EMAIL_HOST, settings.EMAIL_PORT, settings.MAIL_IS_SET_UP = "127.0.0.1", server.port, True
-    settings.SITE_URL = "http://testserver"
-    server.start()
-    yield received
-    server.stop()
 
 
 def key_of(user):
@@ -87,7 +65,9 @@ def test_changing_the_address_needs_the_password(member_client, member):
 
 
 def test_a_mailed_link_works_once(client, inbox, tasks_run_here, db):
-    _, secret = create_token(user=make_user("maya", email="maya@example.org"))
+    _, secret = create_token(
+        user=make_user("maya", email="maya@example.org", confirmed_email="maya@example.org")
+    )
     url = reverse("account_reset_password")
     with tasks_run_here():
         known = client.post(url, {"email": "Maya@example.org"}, HTTP_HOST="localhost")

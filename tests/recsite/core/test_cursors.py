@@ -35,17 +35,22 @@ def test_paging_never_repeats_or_skips_while_the_order_changes(size, limit, seed
     assert set(order.tolist()) <= set(shown)
 
 
-def test_an_expired_snapshot_carries_on_from_the_same_place():
+def test_an_expired_cursor_carries_on_only_where_nothing_would_be_repeated_or_skipped():
     _, cursor = page(np.arange(50), "", 20)
     cache.clear()
 
     assert page(np.arange(50), cursor, 20)[0].tolist() == list(range(20, 40))
+    cache.clear()
+    for changed in (np.arange(1, 50), np.arange(50)[::-1], np.arange(5)):
+        with pytest.raises(ValidationError, match="has changed"):
+            page(changed, cursor, 20)
 
 
 def test_another_members_cursor_tells_nothing_of_their_order():
     _, cursor = page(np.arange(50)[::-1], "", 20)
 
-    assert page(np.arange(50), cursor, 20, owner="sam")[0].tolist() == list(range(20, 40))
+    with pytest.raises(ValidationError, match="has changed"):
+        page(np.arange(50), cursor, 20, owner="sam")
 
 
 def test_a_made_up_cursor_is_refused():
