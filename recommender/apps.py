@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.apps import AppConfig
+from django.db.models.signals import post_migrate, pre_migrate
 
 from catalog.signals import genre_renamed
 
@@ -10,6 +11,24 @@ class RecommenderConfig(AppConfig):
 
     def ready(self) -> None:
         genre_renamed.connect(_follow_genre)
+        pre_migrate.connect(_drop_triggers, sender=self)
+        post_migrate.connect(_install_triggers, sender=self)
+
+
+# Each imports its work when called, as most commands never need it.
+
+
+def _drop_triggers(plan: Any, **details: Any) -> None:
+    from catalog.ratings.triggers import drop_triggers
+
+    if plan:
+        drop_triggers()
+
+
+def _install_triggers(**details: Any) -> None:
+    from recommender.feedback.changes import keep_change_log
+
+    keep_change_log()
 
 
 def _follow_genre(old: Any, new: Any, **details: Any) -> None:

@@ -91,5 +91,8 @@ class RatingView(MemberView):
         )
 
     def read(self, movie_id: int) -> MemberRating:
-        rating = get_object_or_404(self.member.ratings.select_related("movie"), movie_id=movie_id)
+        ratings = self.member.ratings.select_related("movie")
+        rating = ratings.filter(movie_id=movie_id).first() or get_object_or_404(
+            ratings, movie__former_ids=movie_id
+        )
         return _present(self.request, [rating])[0]

@@ -61,22 +61,6 @@ class Rating(models.Model):
         return "like" if self.stars == ROUGH_LIKE else "dislike"
 
 
-class RatingRemoval(models.Model):
-    """When a member last removed their rating of a film, so that an older offline one can't bring it back."""
-
-    user = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.CASCADE, related_name="rating_removals", db_index=False
-    )
-    movie = models.ForeignKey(Movie, models.CASCADE, related_name="+")
-    removed_at = InstantField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["user", "movie"], name="one_removal_a_film")]
-
-    def __str__(self) -> str:
-        return f"{self.user} unrated {self.movie}"
-
-
 class WatchlistEntry(models.Model):
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, related_name="watchlist", db_index=False

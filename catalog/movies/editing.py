@@ -10,6 +10,7 @@ from catalog.movies.credits import write_credits
 from catalog.movies.records import MovieRecord
 from catalog.movies.refreshing import refresh_movies
 from catalog.movies.storing import PUBLIC_SOURCES
+from catalog.ratings.locking import lock_all_members
 from recsite.core.batches import batches
 from recsite.core.bulk import add_rows
 
@@ -36,6 +37,7 @@ def set_credits(*, movie: Movie, field: str, names: list[str]) -> None:
 @transaction.atomic
 def delete_movies(movies: QuerySet[Movie]) -> None:
     """Delete films with all that members have said about them."""
+    lock_all_members()
     for batch in batches(list(movies.values_list("id", flat=True))):
         ids = OutsideId.objects.filter(movie_id__in=batch, source__in=[*PUBLIC_SOURCES, OutsideId.STARTER])
         add_rows(DeletedId, ["source", "value"], ids.values_list("source", "value"))

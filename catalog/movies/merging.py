@@ -7,10 +7,12 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Exists, ForeignObjectRel, Model, OuterRef, Q, UniqueConstraint
 
-from catalog.models import Movie, Rating
+from catalog.models import FormerId, Movie, Rating
 from catalog.movies.credits import ROLES
 from catalog.movies.refreshing import refresh_movies
 from catalog.movies.storing import COLUMNS, settle_catalogue
+from catalog.ratings.change_log import moving_marks
+from catalog.ratings.locking import lock_all_members
 from catalog.ratings.statistics import recount_spreads
 from catalog.ratings.writing import VALUE_FIELDS, RatingValue
 from recsite.core.batches import batches
@@ -23,15 +25,18 @@ def merge_movies(*, keep: Movie, duplicates: Sequence[Movie]) -> None:
     """Move every row that points at the duplicates, in any app, to the kept film, and delete them."""
     ids = sorted({keep.pk, *(movie.pk for movie in duplicates)})
     with transaction.atomic():
+        lock_all_members()
         movies = Movie.objects.order_by("id").select_for_update().in_bulk(ids)
         if len(movies) < max(2, len(ids)):
             raise ValidationError({"keep": "Choose two or more films that are still in the catalogue."})
         kept = movies.pop(keep.pk)
         for duplicate in movies.values():
             _merge_details(kept, duplicate)
-            _drop_superseded_ratings(kept, duplicate)
-            for model, field in _relations():
-                _move_rows(model, field, kept, duplicate)
+            with moving_marks(duplicate_id=duplicate.pk, kept_id=kept.pk):
+                _drop_superseded_ratings(kept, duplicate)
+                for model, field in _relations():
+                    _move_rows(model, field, kept, duplicate)
+            FormerId(duplicate.pk, kept.pk).save()
             duplicate.delete()
         kept.save()
         kept.other_titles.filter(title=kept.title).delete()

@@ -6,11 +6,15 @@ from dataclasses import dataclass
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ValidationError
 from django.db import connection
-from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from catalog.models import HiddenMovie, Movie, Rating, WatchlistEntry
 from catalog.models.fields import EPOCH, MICROSECOND
+from catalog.ratings.marks import MarkChange, MarkKind, set_mark
 from recsite.accounts.models import User
+
+WATCHLIST = MarkKind("watchlist", WatchlistEntry, "added_at")
+HIDDEN = MarkKind("hidden", HiddenMovie, "hidden_at", "reason")
 
 # One plain query on whole numbers, because every list of films runs it.
 _SELECT_MARKS = """
@@ -57,21 +61,20 @@ def read_marks(user: User | AnonymousUser, movie_ids: Iterable[int]) -> dict[int
     return marks
 
 
-def add_to_watchlist(*, user: User, movie: Movie) -> None:
-    WatchlistEntry.objects.get_or_create(user=user, movie=movie)
+def add_to_watchlist(*, user: User, movie: Movie) -> MarkChange:
+    return set_mark(user=user, kind=WATCHLIST, subject=movie.pk, value=True)
 
 
-def remove_from_watchlist(*, user: User, movie: Movie) -> None:
-    user.watchlist.filter(movie=movie).delete()
+def remove_from_watchlist(*, user: User, movie: Movie) -> MarkChange:
+    return set_mark(user=user, kind=WATCHLIST, subject=movie.pk, value=None)
 
 
-def hide_movie(*, user: User, movie: Movie, reason: str) -> None:
+def hide_movie(*, user: User, movie: Movie, reason: str) -> MarkChange:
     if reason not in HiddenMovie.Reason.values:
-        raise ValidationError({"reason": f"Choose one of: {', '.join(HiddenMovie.Reason.values)}."})
-    hiding, _ = HiddenMovie.objects.get_or_create(user=user, movie=movie, defaults={"reason": reason})
-    if hiding.reason != reason:
-        user.hidden_movies.filter(movie=movie).update(reason=reason, hidden_at=timezone.now())
+        choices = {"choices": ", ".join(HiddenMovie.Reason.values)}
+        raise ValidationError({"reason": _("Choose one of: %(choices)s.") % choices})
+    return set_mark(user=user, kind=HIDDEN, subject=movie.pk, value=str(reason))
 
 
-def unhide_movie(*, user: User, movie: Movie) -> None:
-    user.hidden_movies.filter(movie=movie).delete()
+def unhide_movie(*, user: User, movie: Movie) -> MarkChange:
+    return set_mark(user=user, kind=HIDDEN, subject=movie.pk, value=None)

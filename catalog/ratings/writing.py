@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -13,6 +13,8 @@ from django.utils import timezone
 
 from catalog.models import ROUGH_DISLIKE, ROUGH_LIKE, STAR_VALUES, Movie, Rating
 from catalog.models.fields import to_microseconds
+from catalog.ratings.locking import lock_member
+from catalog.ratings.marks import Edit, Mark, MarkChange, MarkKind, set_mark
 from catalog.ratings.statistics import adjust_spreads
 from recsite.accounts.models import User
 from recsite.core.batches import batches
@@ -20,6 +22,7 @@ from recsite.core.bulk import put_rows
 from recsite.core.clock import credible
 
 VALUE_FIELDS = ["stars", "rated_at", "source", "rough"]
+VERDICTS = {"like": ROUGH_LIKE, "dislike": ROUGH_DISLIKE}
 
 
 @dataclass(frozen=True)
@@ -70,48 +73,55 @@ class RatingChange(NamedTuple):
     after: RatingValue | None
 
 
-def rate_movie(*, user: User, movie: Movie, stars: float, source: int = Rating.Source.SITE) -> None:
-    apply_ratings(user=user, ratings=[(movie.pk, RatingValue(stars, timezone.now(), source))])
+class RatingKind(MarkKind):
+    """Its values are stars, and "like" or "dislike" for a quick answer."""
+
+    def read(self, user: User, subjects: Collection[str]) -> dict[str, Mark]:
+        return {
+            subject: Mark(rating.verdict or rating.stars, rating.rated_at, rating.source)
+            for subject, rating in self.rows(user, subjects).items()
+        }
+
+    def write(self, user: User, changes: Sequence[MarkChange]) -> None:
+        write_changes(
+            user,
+            [
+                RatingChange(int(subject), before and _as_rating(before), after and _as_rating(after))
+                for _, subject, before, after in changes
+            ],
+        )
+
+    def make(self, edit: Edit, at: datetime | None, replaced: Mark | None) -> Mark:
+        return Mark(edit.value, at, int(edit.source))
+
+    def supersedes(self, new: Mark, stored: Mark) -> bool:
+        return _as_rating(new).supersedes(_as_rating(stored))
+
+    def is_firm(self, mark: Mark | None) -> bool:
+        return not (mark and mark.value in VERDICTS)
 
 
-def rate_roughly(*, user: User, movie: Movie, liked: bool, source: int = Rating.Source.SITE) -> None:
-    value = RatingValue(ROUGH_LIKE if liked else ROUGH_DISLIKE, timezone.now(), source, rough=True)
-    apply_ratings(user=user, ratings=[(movie.pk, value)])
+RATINGS = RatingKind("rating", Rating, "rated_at")
 
 
-@transaction.atomic
-def unrate_movie(*, user: User, movie: Movie, removed_at: datetime | None = None) -> None:
+def _as_rating(mark: Mark) -> RatingValue:
+    stars = VERDICTS.get(mark.value, mark.value)
+    return RatingValue(stars, mark.at, mark.detail, rough=mark.value in VERDICTS)
+
+
+def rate_movie(*, user: User, movie: Movie, stars: float, source: int = Rating.Source.SITE) -> MarkChange:
+    """Giving the same stars again keeps the rating's date."""
+    return set_mark(user=user, kind=RATINGS, subject=movie.pk, value=float(stars), source=source)
+
+
+def rate_roughly(*, user: User, movie: Movie, liked: bool, source: int = Rating.Source.SITE) -> MarkChange:
+    verdict = "like" if liked else "dislike"
+    return set_mark(user=user, kind=RATINGS, subject=movie.pk, value=verdict, source=source)
+
+
+def unrate_movie(*, user: User, movie: Movie, removed_at: datetime | None = None) -> MarkChange:
     """Remove a rating. A removal made offline comes with its time, and spares a later rating."""
-    before = lock_ratings(user, [movie.pk]).get(movie.pk)
-    if not before and not removed_at:
-        return
-    rated_at = credible(before.rated_at) if before else None
-    if before and not (removed_at and rated_at and rated_at > removed_at):
-        write_changes(user, [RatingChange(movie.pk, before, None)])
-    now = timezone.now()
-    at = min(removed_at or now, now)
-    if not user.rating_removals.filter(movie=movie, removed_at__range=(at, now)).exists():
-        user.rating_removals.update_or_create(movie=movie, defaults={"removed_at": at})
-
-
-@transaction.atomic
-def apply_offline_ratings(*, user: User, ratings: Sequence[tuple[int, RatingValue]]) -> set[int]:
-    """Store ratings that a device made while offline, and give the positions of those that took effect.
-
-    Unlike a file that the member chooses to import, they also give way to a later removal.
-    """
-    lock_member(user)
-    removals = user.rating_removals.filter(movie_id__in=[movie_id for movie_id, _ in ratings])
-    removed_at = {pk: at for pk, at in removals.values_list("movie_id", "removed_at") if credible(at)}
-    standing = [
-        (movie_id, value)
-        for movie_id, value in ratings
-        if movie_id not in removed_at or (value.rated_at and value.rated_at > removed_at[movie_id])
-    ]
-    winners = _winners(standing)
-    changes = apply_ratings(user=user, ratings=winners.items())
-    positions = {row: position for position, row in enumerate(ratings)}
-    return {positions[change.movie_id, winners[change.movie_id]] for change in changes}
+    return set_mark(user=user, kind=RATINGS, subject=movie.pk, value=None, made_at=removed_at)
 
 
 @transaction.atomic
@@ -165,12 +175,6 @@ def lock_ratings(user: User, movie_ids: Iterable[int]) -> Mapping[int, RatingVal
         for batch in batches(movie_ids)
         for movie_id, *value in user.ratings.filter(movie_id__in=batch).values_list("movie_id", *VALUE_FIELDS)
     }
-
-
-def lock_member(user: User) -> None:
-    """Make the member's other ratings, imports and reviews wait for this transaction."""
-    # Read again under the lock: a suspension since the request began decides whether spreads change.
-    user.refresh_from_db(fields=["is_active"], from_queryset=User.objects.select_for_update(no_key=True))
 
 
 def write_changes(user: User, changes: list[RatingChange]) -> None:

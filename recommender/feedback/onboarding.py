@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from django.core.exceptions import ValidationError
 from django.db.models import TextChoices
+from django.utils.translation import gettext as _
 
 from catalog.models import Movie, Rating
+from catalog.ratings.marks import MarkChange, MarkKind, set_mark
 from catalog.ratings.writing import rate_roughly
 from recommender.models import UnseenMovie
 from recsite.accounts.models import User
+
+NOT_SEEN = MarkKind("not_seen", UnseenMovie, "answered_at")
 
 
 class Answer(TextChoices):
@@ -17,15 +21,11 @@ class Answer(TextChoices):
     NOT_SEEN = "not_seen"
 
 
-def answer_question(*, user: User, movie: Movie, answer: str, source: int = Rating.Source.SITE) -> None:
+def answer_question(*, user: User, movie: Movie, answer: str, source: int = Rating.Source.SITE) -> MarkChange:
     if answer not in Answer.values:
-        raise ValidationError({"answer": f"Choose one of: {', '.join(Answer.values)}."})
+        raise ValidationError(
+            {"answer": _("Choose one of: %(choices)s.") % {"choices": ", ".join(Answer.values)}}
+        )
     if answer == Answer.NOT_SEEN:
-        UnseenMovie.objects.get_or_create(user=user, movie=movie)
-    else:
-        rate_roughly(user=user, movie=movie, liked=answer == Answer.LIKE, source=source)
-
-
-def ask_again(*, user: User, movie: Movie) -> None:
-    """Take back a "not seen"."""
-    user.unseen_movies.filter(movie=movie).delete()
+        return set_mark(user=user, kind=NOT_SEEN, subject=movie.pk, value=True)
+    return rate_roughly(user=user, movie=movie, liked=answer == Answer.LIKE, source=source)

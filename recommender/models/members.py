@@ -27,6 +27,7 @@ class TasteRule(models.Model):
     key = models.CharField(max_length=100, blank=True)
     effect = models.CharField(max_length=10, choices=Effect)
     created_at = models.DateTimeField(default=timezone.now)
+    was_muted = models.BooleanField(default=False, help_text="Undoing this “never” brings the mute back.")
 
     class Meta:
         constraints = [
@@ -52,6 +53,7 @@ class UnseenMovie(models.Model):
         settings.AUTH_USER_MODEL, models.CASCADE, related_name="unseen_movies", db_index=False
     )
     movie = models.ForeignKey(Movie, models.CASCADE, related_name="+")
+    answered_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "movie"], name="unseen_once")]

@@ -10,6 +10,7 @@ from django.db.models.functions import Concat
 from django.utils.translation import gettext as _
 
 from catalog.models import Rating
+from catalog.ratings.locking import keep_movies_in_place
 from catalog.ratings.statistics import count_ratings, discount_ratings
 from recommender.training.runs.audit import FORMER_STAFF, log_action
 from recommender.training.runs.queue import Trigger, request_run
@@ -71,6 +72,7 @@ def _batches_of(users: QuerySet[User]) -> Iterator[list[int]]:
 
 def _locked(users: QuerySet[User]) -> list[User]:
     """Writing a rating takes the same lock, so none slips in between the count and the change."""
+    keep_movies_in_place()
     return list(users.order_by("id").select_for_update())
 
 

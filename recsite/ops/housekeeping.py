@@ -7,6 +7,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
+from catalog.ratings.change_log import compact_log
 from recommender.feedback.impressions import clear_old_impressions
 from recommender.models import Evaluation, TrainingRun
 from recommender.training.registry.retention import prune_versions
@@ -25,6 +26,7 @@ def clean_up() -> None:
     _clear_history()
     clear_old_impressions()
     clear_old_uploads()
+    compact_log()
     _clear_broker_files()
 
 

@@ -12,6 +12,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.utils import timezone
 
 from catalog.models import ImportRow, Movie, OutsideId, Person, Rating
+from catalog.ratings.writing import RATINGS
 from recommender.engine.data import PEOPLE
 from recsite.accounts.models import User
 from recsite.core.batches import batches
@@ -46,7 +47,7 @@ def describe_movies(movie_ids: Iterable[int]) -> dict[int, Record]:
 def build_archive(user: User) -> Record:
     with_movies = {
         "ratings": [_rating(rating) for rating in user.ratings.order_by("movie_id")],
-        "ratings_removed": user.rating_removals.order_by("movie_id").values("movie", "removed_at"),
+        "ratings_removed": _removed_ratings(user),
         "watchlist": user.watchlist.order_by("movie_id").values("movie", "added_at"),
         "hidden": user.hidden_movies.order_by("movie_id").values("movie", "reason", "hidden_at"),
         "not_seen": user.unseen_movies.order_by("movie_id").values("movie"),
@@ -104,6 +105,13 @@ def _rating(rating: Rating) -> Record:
         "rated_at": rating.rated_at,
         "source": Rating.Source(rating.source).name.lower(),
     }
+
+
+def _removed_ratings(user: User) -> list[Record]:
+    rated = set(user.ratings.values_list("movie_id", flat=True))
+    logged = user.changes.filter(kind=RATINGS.name, decided_at__isnull=False).order_by("decided_at")
+    times = {int(subject): at for subject, at in logged.values_list("subject", "decided_at")}
+    return [{"movie": pk, "removed_at": times[pk]} for pk in sorted(times.keys() - rated)]
 
 
 def _taste_rules(user: User) -> list[Record]:

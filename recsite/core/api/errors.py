@@ -20,6 +20,7 @@ CODES = {
     404: "not_found",
     405: "method_not_allowed",
     409: "conflict",
+    410: "cursor_expired",
     411: "length_required",
     413: "too_large",
     415: "unsupported_media_type",
@@ -39,6 +40,10 @@ class Error(TypedDict):
 
 class Conflict(exceptions.APIException):
     status_code = HTTPStatus.CONFLICT
+
+
+class Gone(exceptions.APIException):
+    status_code = HTTPStatus.GONE
 
 
 class LengthRequired(exceptions.APIException):

@@ -12,6 +12,9 @@ from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
+from catalog.ratings.triggers import drop_triggers
+from recommender.feedback.changes import keep_change_log
+
 CHUNK_ROWS = 20_000
 # How Django spells these in SQLite. PostgreSQL reads all of SQLite's spellings as they are.
 SQLITE_SPELLINGS: dict[str, Callable[[Any], str]] = {
@@ -36,6 +39,10 @@ KEYS_AND_INDEXES = """
 
 def dump(target: sqlite3.Connection) -> None:
     target.executescript("PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA cache_size=-200000")
+    # The change log is copied like any table, so nothing may add to it meanwhile.
+    triggers = target.execute("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'").fetchall()
+    for name, _ in triggers:
+        target.execute(f"DROP TRIGGER {name}")
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
         for model in _models():
@@ -43,6 +50,8 @@ def dump(target: sqlite3.Connection) -> None:
             slots = ", ".join("?" * len(model._meta.local_concrete_fields))
             target.execute(f"DELETE FROM {table}")
             target.executemany(f"INSERT INTO {table} ({columns}) VALUES ({slots})", _rows_for_sqlite(model))
+    for _, create in triggers:
+        target.execute(create)
     target.commit()
 
 
@@ -53,6 +62,7 @@ def load(source: sqlite3.Connection) -> None:
             cursor.execute(f'DROP TABLE "{table}" CASCADE')
         call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
         cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
+        drop_triggers()
         tables = [_names(model)[0] for model in _models()]
         cursor.execute(f"TRUNCATE {', '.join(tables)}")
         with _without_keys(cursor, tables):
@@ -62,6 +72,7 @@ def load(source: sqlite3.Connection) -> None:
                         copy.write_row(row)
         for statement in connection.ops.sequence_reset_sql(no_style(), _models()):
             cursor.execute(statement)
+        keep_change_log()
         cursor.execute(f"ANALYZE {', '.join(tables)}")
 
 

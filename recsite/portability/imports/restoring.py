@@ -36,7 +36,7 @@ Mark, Outcome = ImportRow.Mark, ImportRow.Outcome
 SECTIONS = ("ratings", "watchlist", "hidden", "not_seen", "taste_rules", "waiting")
 _TIMES = ("rated_at", "added_at", "hidden_at", "created_at", "at")
 _VERDICTS = {"like": ROUGH_LIKE, "dislike": ROUGH_DISLIKE}
-_SOURCES = {source.name.lower(): source for source in Rating.Source}
+_SOURCES = {source.name.lower(): source for source in Rating.Source if source != Rating.Source.DATASET}
 _MARKS: dict[str, tuple[str, Sequence[str]]] = {  # The key that holds a record's mark, and the marks allowed.
     "hidden": ("reason", (Mark.SEEN, Mark.NOT_INTERESTED)),
     "taste_rules": ("effect", ImportRow.TASTE_RULES),

@@ -2,9 +2,9 @@
 
 from django.urls import URLPattern, URLResolver, include, path
 
-from catalog.api import lists, offline, ratings
+from catalog.api import lists, ratings
 from catalog.api import movies as catalogue
-from recommender.api import movie_nights, movies, recommendations, taste, training
+from recommender.api import changes, movie_nights, movies, recommendations, taste, training
 from recsite.accounts.api import account as accounts
 from recsite.membership.api import AccountDeletionView
 from recsite.web.api import docs
@@ -32,8 +32,9 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("people/", catalogue.PeopleView.as_view()),
     path("people/<id:person_id>/", catalogue.PersonView.as_view()),
     path("ratings/", ratings.RatingsView.as_view()),
-    path("ratings/batch/", offline.RatingBatchView.as_view()),
+    path("ratings/batch/", changes.RatingBatchView.as_view()),
     path("ratings/<id:movie_id>/", ratings.RatingView.as_view()),
+    path("changes/", changes.ChangesView.as_view()),
     path("recommendations/", recommendations.RecommendationsView.as_view()),
     path("shelves/", recommendations.ShelvesView.as_view()),
     path("watchlist/", recommendations.WatchlistView.as_view()),

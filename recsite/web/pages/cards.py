@@ -11,6 +11,7 @@ from django.utils.html import format_html_join
 
 from catalog.models import STAR_VALUES, Movie
 from catalog.ratings.lists import Marks, read_marks
+from recommender.serving.bans import bans_on
 from recommender.serving.picks import Pick
 from recommender.serving.viewer import Viewer
 from recsite.accounts.models import User
@@ -22,6 +23,7 @@ class Card:
     marks: Marks
     like_probability: float | None = None
     note: str = ""
+    is_banned: bool = False  # By a "never" rule
 
     @cached_property
     def url(self) -> str:
@@ -39,13 +41,20 @@ class Card:
 def movie_cards(user: User | AnonymousUser, movies: Sequence[Movie]) -> list[Card]:
     """Make cards that carry the member's chance, once they have rated something."""
     marks = read_marks(user, (movie.pk for movie in movies))
-    like_probabilities = {}
-    if user.is_authenticated and (viewer := Viewer(user)).is_personal:
-        like_probabilities = viewer.like_probabilities(marks)
-    return [
-        Card(movie, marks[movie.pk], None if marks[movie.pk].rating else like_probabilities.get(movie.pk))
-        for movie in movies
-    ]
+    cards = [Card(movie, marks[movie.pk]) for movie in movies]
+    if user.is_authenticated:
+        viewer = Viewer(user)
+        like_probabilities = viewer.like_probabilities(marks) if viewer.is_personal else {}
+        for card in cards:
+            card.like_probability = None if card.marks.rating else like_probabilities.get(card.movie.pk)
+        show_bans(viewer, cards)
+    return cards
+
+
+def show_bans(viewer: Viewer, cards: Sequence[Card]) -> None:
+    bans = bans_on(viewer, [card.movie for card in cards])
+    for card in cards:
+        card.is_banned = bool(bans[card.movie.pk])
 
 
 def pick_cards(viewer: Viewer, picks: Iterable[Pick]) -> list[Card]:

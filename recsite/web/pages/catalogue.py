@@ -10,6 +10,9 @@ from catalog.models import Credit, Person
 from catalog.search.browse import MovieSort, browse_movies
 from catalog.search.filters import filter_choices
 from catalog.search.names import search_people
+from recommender.engine.data import PEOPLE, Feature
+from recommender.feedback.corrections import member_corrections
+from recommender.models import TasteRule
 from recsite.web.pages.cards import movie_cards
 from recsite.web.pages.forms import BrowseForm, SearchForm
 from recsite.web.pages.requests import not_stored
@@ -52,8 +55,13 @@ def genre(request: HttpRequest, slug: str) -> HttpResponse:
 def person(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(Person, pk=pk)
     roles = list(found.credits.values_list("role", flat=True))
+    features = [Feature(kind, str(pk)) for kind in PEOPLE] if request.user.is_authenticated else []
+    corrections = member_corrections(request.user, among=features)
+    bans = {one.rule.kind: one for one in corrections if one.rule.effect == TasteRule.Effect.NEVER}
     context = {
         "person": found,
+        "bans": list(bans.values()),
+        "banned_as": list(bans),
         "directed": roles.count(Credit.Role.DIRECTOR),
         "acted": roles.count(Credit.Role.ACTOR),
     }

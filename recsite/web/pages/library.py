@@ -5,6 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.formats import date_format
 from django.utils.timezone import localtime
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from catalog.models import Rating
@@ -12,7 +13,7 @@ from catalog.ratings.lists import read_marks
 from catalog.search.own_ratings import ratings_page
 from recommender.serving.viewer import Viewer
 from recommender.serving.watchlist import watchlist_picks
-from recsite.web.pages.cards import Card, pick_cards
+from recsite.web.pages.cards import Card, pick_cards, show_bans
 from recsite.web.pages.forms import RatingsForm, WatchlistForm
 from recsite.web.pages.requests import MemberRequest, members_only
 
@@ -56,6 +57,9 @@ def watchlist(request: MemberRequest) -> HttpResponse:
     marks = read_marks(request.user, (card.movie.pk for card in cards))
     for card in cards:
         card.marks = marks[card.movie.pk]
+        if card.marks.rating:
+            card.like_probability, card.note = None, _when(card.marks.rating)
+    show_bans(viewer, cards)
     context = {"form": form, "page": page, "cards": cards}
     return render(request, "pages/watchlist.html", context, status=form.status)
 
@@ -69,4 +73,7 @@ def hidden(request: MemberRequest) -> HttpResponse:
 
 
 def _when(rating: Rating) -> str:
-    return f"Rated {date_format(localtime(rating.rated_at), 'j M Y')}" if rating.rated_at else ""
+    if not rating.rated_at:
+        return ""
+    # Translators: a date, in the letters of Django's date filter.
+    return _("Rated %(date)s") % {"date": date_format(localtime(rating.rated_at), _("j M Y"))}

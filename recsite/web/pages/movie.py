@@ -4,13 +4,15 @@ from urllib.parse import quote_plus
 
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
 from catalog.models import Credit, Movie, OutsideId
 from catalog.movies.lookup import get_movie_or_404
 from catalog.ratings.lists import read_marks
+from recommender.feedback.corrections import member_corrections
+from recommender.serving.bans import bans_on
 from recommender.serving.explanations import explain_movie
 from recommender.serving.picks import picks_for
 from recommender.serving.similar import Similar, find_similar
@@ -47,6 +49,8 @@ FACTS = {
 @require_safe
 def movie(request: HttpRequest, pk: int) -> HttpResponse:
     movie, viewer = get_movie_or_404(request.user, pk), Viewer(request.user)
+    if movie.pk != pk:
+        return redirect(movie, permanent=True)
     similar = find_similar(viewer, movie, limit=SIMILAR_MOVIES)
     marks = read_marks(request.user, [pk, *(other.movie.pk for other in similar)])
     credits = (
@@ -60,6 +64,7 @@ def movie(request: HttpRequest, pk: int) -> HttpResponse:
         "movie": movie,
         "viewer": viewer,
         "card": Card(movie, marks[pk]),
+        "bans": member_corrections(request.user, among=bans_on(viewer, [movie])[pk]),
         "pick": picks_for(viewer, [movie])[0] if viewer.is_personal else None,
         "directors": [credit.person for credit in credits if credit.role == Credit.Role.DIRECTOR],
         "cast": [credit.person for credit in cast[:leading]],
@@ -76,6 +81,8 @@ def movie(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 def why(request: MemberRequest, pk: int) -> HttpResponse:
     movie, viewer = get_movie_or_404(request.user, pk), Viewer(request.user)
+    if movie.pk != pk:
+        return redirect("why", movie.pk, permanent=True)
     explanation = explain_movie(viewer, movie)
     context = {
         "movie": movie,

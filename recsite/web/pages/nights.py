@@ -6,12 +6,14 @@ from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from recommender.feedback import movie_nights
 from recommender.models import MovieNight
 from recommender.serving.group_picks import night_picks
 from recsite.accounts.links import absolute_url
+from recsite.core.presses.confirming import ask_first
 from recsite.web.pages.forms import PickFilterForm
 from recsite.web.pages.requests import MemberRequest, members_only
 
@@ -70,11 +72,24 @@ def renew(request: MemberRequest, pk: int) -> HttpResponse:
 
 
 @members_only
-@require_POST
+@require_http_methods(["GET", "HEAD", "POST"])
 def leave(request: MemberRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(request.user.movie_nights, pk=pk)
+    is_last = not found.guests.exclude(pk=request.user.pk).exists()
+    if (is_last or request.method != "POST") and (
+        asking := ask_first(
+            request,
+            question=_("Leave %(name)s?") % {"name": found.name},
+            text=_("You are its last guest, so it ends and its invitation link stops working.")
+            if is_last
+            else _("You will need an invitation link to come back."),
+            button=_("Leave"),
+            back=reverse("movie_night", args=[pk]),
+        )
+    ):
+        return asking
     movie_nights.leave_night(user=request.user, night=found)
-    messages.success(request, f"You have left {found.name}.")
+    messages.success(request, _("You have left %(name)s.") % {"name": found.name})
     return redirect("movie_nights")
 
 

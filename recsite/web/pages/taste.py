@@ -1,9 +1,9 @@
 """What the site has learned about a member, and their corrections."""
 
 from django.core.exceptions import ValidationError
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
-from django.urls import reverse
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from catalog.search.filters import filter_choices
@@ -12,7 +12,8 @@ from recommender.serving.recommendations import top_picks
 from recommender.serving.taste import member_taste
 from recommender.serving.viewer import Viewer
 from recsite.web.pages.cards import pick_cards
-from recsite.web.pages.requests import MemberRequest, confirm, members_only, refuse
+from recsite.web.pages.requests import MemberRequest, members_only, refuse
+from recsite.web.pages.undoing import confirm_change
 
 PICKS_BESIDE = 6
 
@@ -41,12 +42,13 @@ def correct(request: MemberRequest) -> HttpResponse:
         )
     except ValidationError as error:
         return refuse(request, *error.messages)
-    undo_url = reverse("undo_correction", args=[correction.rule.pk])
-    return confirm(request, f"{correction.text}.", otherwise=reverse("taste"), undo_url=undo_url)
+    return confirm_change(request, f"{correction.text}.", correction.change)
 
 
 @members_only
 @require_POST
 def undo(request: MemberRequest, pk: int) -> HttpResponse:
-    undo_correction(user=request.user, rule_id=get_object_or_404(request.user.taste_rules, pk=pk).pk)
-    return confirm(request, "Undone.", otherwise=reverse("taste"))
+    if not (change := undo_correction(user=request.user, rule_id=pk)):
+        raise Http404
+    sentence = _("Undone. Your earlier “Not because of this” stays.") if change.after else _("Undone.")
+    return confirm_change(request, sentence, change)

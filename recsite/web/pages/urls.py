@@ -1,7 +1,7 @@
 from django.urls import path
 
 from catalog.covers import views
-from recsite.web.pages import catalogue, library, marks, movie, nights, picks, taste
+from recsite.web.pages import catalogue, library, marks, movie, nights, picks, taste, undoing
 
 urlpatterns = [
     path("", catalogue.home, name="home"),
@@ -14,7 +14,7 @@ urlpatterns = [
     path("films/<int:pk>/", movie.movie, name="movie"),
     path("films/<int:pk>/why/", movie.why, name="why"),
     path("films/<int:pk>/mark/", marks.mark, name="mark"),
-    path("films/<int:pk>/undo/", marks.undo, name="undo_mark"),
+    path("marks/undo/", undoing.undo, name="undo"),
     path("for-you/", picks.for_you, name="for_you"),
     path("welcome/", picks.onboarding, name="onboarding"),
     path("ratings/", library.ratings, name="ratings"),

@@ -5,9 +5,9 @@ from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from catalog.api.offline import MAX_BATCH
 from catalog.models import STAR_VALUES, Rating
 from catalog.ratings.writing import unrate_movie
+from recommender.api.changes import MAX_BATCH
 from tests.api_client import ApiClient, problem
 from tests.factories import make_movie, rate
 

@@ -8,9 +8,10 @@ from unittest import mock
 import pytest
 from django.utils import timezone
 
-from catalog.models import Movie, Rating
+from catalog.models import Movie
 from catalog.movies.refreshing import refresh_movies
-from catalog.ratings.writing import RatingValue, apply_offline_ratings, rate_movie, unrate_movie
+from catalog.ratings.marks import set_mark
+from catalog.ratings.writing import RATINGS, rate_movie, unrate_movie
 from recommender.models import TrainingPlan, TrainingRun
 from recommender.training.runs.schedule import follow_schedule
 from recsite.celery import app
@@ -62,7 +63,7 @@ def test_changes_made_offline_win_too(member):
             rate_movie(user=member, movie=movie, stars=1)
         unrate_movie(user=member, movie=removed)
 
-    apply_offline_ratings(user=member, ratings=[(removed.pk, RatingValue(4, earlier, Rating.Source.API))])
+    set_mark(user=member, kind=RATINGS, subject=removed.pk, value=4, made_at=earlier)
     unrate_movie(user=member, movie=rated, removed_at=earlier)
 
     assert stars_of(member) == [4]

@@ -32,10 +32,20 @@ searchBox?.form.addEventListener("keydown", (event) => {
 
 // htmx shows nothing when a request fails, which would look like success.
 function showFailure(text) {
-  toast.replaceChildren(Object.assign(document.createElement("p"), { textContent: text }));
+  const notice = Object.assign(document.createElement("p"), { textContent: text, className: "failure" });
+  toast.replaceChildren(notice);
+  return notice;
 }
 
-document.addEventListener("htmx:sendError", () => showFailure("The site can’t be reached. Try again in a moment."));
+async function showUntilReached(notice) {
+  while (notice.isConnected) {
+    await new Promise((resolve) => setTimeout(resolve, 2000));
+    if (await fetch("/healthz").then((answer) => answer.ok, () => false)) notice.remove();
+  }
+}
+
+document.addEventListener("htmx:afterOnLoad", ({ detail }) => detail.successful && toast.querySelector(".failure")?.remove());
+document.addEventListener("htmx:sendError", () => showUntilReached(showFailure("The site can’t be reached. Try again in a moment.")));
 document.addEventListener("htmx:responseError", () => showFailure("That didn’t work. Reload the page and try again."));
 
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {

@@ -5,6 +5,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from recommender.feedback.changes import KINDS
 from recsite.web.api.docs import describe_api
 from tests.api_client import ApiClient
 from tests.recsite.web.api.operations import operations, undone
@@ -74,5 +75,6 @@ def test_reads_write_nothing_and_their_queries_do_not_grow_with_the_list(world, 
 
     many = count_queries(furnish(world.owner, site.action[0], site.romance[2:]), limit=100)
 
+    few["GET changes/"] += len(KINDS) - 1  # A query for each kind of mark on the page
     # Names of people take one query, which a list that names nobody is spared.
     assert {name: (few[name], count) for name, count in many.items() if count > few[name] + 1} == {}

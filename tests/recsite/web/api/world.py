@@ -61,6 +61,16 @@ def furnish(owner, movie, others):
         "POST me/delete/": password,
         "PUT ratings/{movie_id}/": {"stars": 1},
         "POST ratings/batch/": {"ratings": [offline]},
+        "POST changes/": {
+            "changes": [
+                {
+                    "kind": "watchlist",
+                    "movie_id": movie.pk,
+                    "value": None,
+                    "changed_at": "2999-01-01T00:00:00Z",
+                }
+            ]
+        },
         "PUT onboarding/{movie_id}/": {"answer": "dislike"},
         "POST taste/corrections/": {"kind": "actor", "key": str(person.pk), "effect": "never"},
         "GET movie-nights/join/": {"invitation": night.invitation},

@@ -40,3 +40,17 @@ def test_guest_named_like_a_dictionary_method_is_listed(client, trained):
 
 def test_popular_fallback_says_so(member_client, site):
     assert "These are popular films" in member_client.post("/nights/", follow=True).text
+
+
+def test_only_the_last_guest_is_asked_before_leaving(client, member, stranger):
+    night = movie_nights.start_night(user=member)
+    movie_nights.join_night(user=stranger, night=night)
+    address = f"/nights/{night.pk}/leave/"
+    client.force_login(stranger)
+    assert client.post(address).url == "/nights/"
+
+    client.force_login(member)
+    assert "You are its last guest" in client.post(address, follow=True).text
+    assert member.movie_nights.exists()
+    client.post(address, {"confirmed": ""})
+    assert not member.movie_nights.exists()
