@@ -65,14 +65,16 @@ class Index:
         """Zero where a segment has no current film of the person, as after they were renamed."""
         first, renown = self.segments[0], []
         for segment, current in self.parts:
-            outdated = segment.credit_people[~current[segment.credit_movies]]
+            outdated = segment.credit_people[~current.take(segment.credit_movies)]
             lost = np.bincount(outdated, minlength=len(segment.person_ids))
-            own = segment.people_renown.copy()
+            own = segment.people_renown.astype(np.float32)
             if segment is not first:
-                _, here, there = np.intersect1d(segment.person_ids, first.person_ids, True, True)
-                own[here] += first.people_renown[there]
+                earlier = np.isin(segment.person_ids, first.person_ids)
+                own[earlier] += first.people_renown[
+                    first.person_ids.searchsorted(segment.person_ids[earlier])
+                ]
             renown.append(own * (segment.credit_counts > lost))
-        return np.concatenate(renown).astype(np.float32)
+        return np.concatenate(renown)
 
     def postings(self, term: str) -> tuple[np.ndarray, np.ndarray]:
         """Give the places of the films that have a term of a description, and its weight in each."""

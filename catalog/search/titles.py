@@ -15,6 +15,10 @@ _MOVED_ARTICLE = re.compile(
 )
 _LEADING_ARTICLE = re.compile(r"^(?:the|a|an) (?=.)")
 _LATIN = re.compile("[\u00a1-\u024f\u1e00-\u1eff\u2010-\u215f]")
+_WORD = re.compile(r"[^\W_]+")
+_ASCII_WORDS = bytes(
+    byte if chr(byte).isalnum() else ord(" ") for byte in range(256)
+)  # The same, but quicker
 # "(1994)", and the spans of series: "(2006–2007)", "(2007-)".
 _YEAR = re.compile(r"\s*\((?P<year>1[89]\d\d|2[01]\d\d)(?:\s*[-–]\s*(?:\d{2,4})?)?\)+$")
 _LAST_BRACKET = re.compile(r"(?<=\S) \((?P<inside>(?:[^()]|\([^()]*\))+)\)$")
@@ -56,7 +60,9 @@ def fold(text: str) -> str:
     if not text.isascii():
         text = _LATIN.sub(lambda letter: anyascii(letter[0]), unicodedata.normalize("NFKC", text))
     text = text.casefold().replace("'", "").replace("&", " and ")
-    return " ".join(re.findall(r"[^\W_]+", text))
+    return " ".join(
+        text.encode().translate(_ASCII_WORDS).decode().split() if text.isascii() else _WORD.findall(text)
+    )
 
 
 def title_key(title: str) -> str:

@@ -27,10 +27,11 @@ def found(query):
 def test_a_change_is_found_at_once_and_nothing_else_is_read_again():
     old, _, _ = make_movie("Heat", cast=["Al Pacino"]), make_movie(), make_movie()
     [whole] = index.current_index().segments
+    assert found(make_movie("Uncredited").title)
     new = make_movie("Serpico", cast=["Al Pacino"], plot="An honest policeman.")
 
     assert (found("honest cop"), found("pacino")) == ([new.pk], [old.pk, new.pk])
-    assert [len(segment.movie_ids) for segment in index.current_index().segments] == [3, 1]
+    assert [len(segment.movie_ids) for segment in index.current_index().segments] == [3, 2]
     assert index.current_index().segments[0] is whole
     assert [person.name for person in search_people("pacino")] == ["Al Pacino"]
 
