@@ -10,14 +10,15 @@ from recommender.engine.collaborative.scorers import Scorer
 from recommender.engine.content.taste import Taste
 from recommender.engine.data import NO_MARKS, Feature, FeedbackKind, History, Marks, Prediction
 from recommender.engine.model import Model
+from recommender.engine.ranking import discovery
+from recommender.engine.ranking.discovery import NO_SHOWINGS, Showings
 from recommender.engine.ranking.reranker import BATCH, Reranker, largest
 from recommender.engine.ranking.signals import Signals
 from recommender.engine.ranking.variety import vary
 from recommender.engine.settings import Algorithm
 
-# At the end of the dial, a film with e times fewer raters gains this much: a blend score is a log of odds.
-_DIAL = 1.2
-_STARS_OF_MARKS = np.array([np.nan, 3.5, 3.5, 2.0], np.float32)  # by FeedbackKind
+_STARS_OF_MARKS = np.array([np.nan, 3.5, 3.5, 1.0], np.float32)  # by FeedbackKind
+_BULK = 5  # More marks than this in one second come from an import, whose time says nothing of the films.
 
 
 class Member:
@@ -37,7 +38,7 @@ class Member:
         self.feedback = History(
             np.append(history.movie_indices, marks.movie_indices[unrated]),
             np.append(history.stars, _STARS_OF_MARKS[kinds]),
-            np.append(history.times, marks.times[unrated]),
+            np.append(history.times, _own_times(marks)[unrated]),
         )
         self._scores: dict[Algorithm, np.ndarray] = {}
 
@@ -57,6 +58,7 @@ class Member:
         count: int,
         algorithm: Algorithm = Algorithm.BLEND,
         obscurity: float = 0.0,
+        showings: Showings = NO_SHOWINGS,
     ) -> np.ndarray:
         """List the best unrated films among those allowed. Simple models break ties by popularity.
 
@@ -65,8 +67,14 @@ class Member:
         """
         offered = np.ones(len(self.model.movie_ids), bool) if allowed is None else allowed.copy()
         offered[self.history.movie_indices] = False
-        bonus = -obscurity * _DIAL * self.model.familiarity
+        if obscurity > 0:
+            places, previous_parts = self.model.renown_places, self.model.content.previous_parts
+            offered &= ~discovery.too_well_known(places, previous_parts, offered, obscurity)
+        bonus = discovery.dial_bonus(self.model.familiarity, obscurity)
         if self._is_blend(algorithm):
+            n_seen = np.count_nonzero(self.feedback_kinds <= FeedbackKind.SEEN)
+            bonus += discovery.canon_bonus(self.model.familiarity, n_seen)
+            discovery.sink_ignored(bonus, showings)
             order = self._reranker.order(np.flatnonzero(offered), bonus, count)
         else:
             movies = self.model.by_popularity[offered[self.model.by_popularity]]
@@ -78,11 +86,11 @@ class Member:
         return vary(self.model.content, order, offered, count)
 
     def score(self, movie_indices: np.ndarray, algorithm: Algorithm = Algorithm.BLEND) -> np.ndarray:
-        """Give what the ranking sorts by, before the dial and the variety rules."""
+        """Give what the ranking sorts by, before the discovery and variety rules."""
         if self._is_blend(algorithm):
             return self._reranker.scores(movie_indices)
         if algorithm not in self._scores:
-            self._scores[algorithm] = self._scorer(algorithm).score(self.history)
+            self._scores[algorithm] = self._scorer(algorithm).score(self.feedback)
         return self._scores[algorithm][movie_indices]
 
     def predict(self, movie_indices: np.ndarray, algorithm: Algorithm = Algorithm.BLEND) -> Prediction:
@@ -104,3 +112,10 @@ class Member:
     @cached_property
     def _reranker(self) -> Reranker:
         return Reranker(self.model.blend, Signals(self.model.sources, self.feedback, self.muted))
+
+
+def _own_times(marks: Marks) -> np.ndarray:
+    if len(marks.times) <= _BULK:
+        return marks.times
+    _, seconds, counts = np.unique(marks.times // 1, return_inverse=True, return_counts=True)
+    return np.where(counts[seconds] > _BULK, np.nan, marks.times)

@@ -31,6 +31,7 @@ from recommender.engine.threads import helper_thread
 # waiting for one another, which made training twenty times slower.
 threadpool_limits(1, "blas")
 _LITTLE_GROWTH = 0.05
+_STRAYS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,24 @@ class Model:
     def familiarity(self) -> np.ndarray:
         """The log of popularity, but level among films that too few have rated to be called gems."""
         return np.log(self.popularity + 0.03 * self.popularity.max(initial=0) + 0.1).astype(np.float32)
+
+    @cached_property
+    def renown_places(self) -> np.ndarray:
+        """Each film's place from the best known, by its raters or by its fame, whichever is the higher."""
+        by_fame = np.searchsorted(np.sort(-self.content.fame), -self.content.fame)
+        by_fame[self.content.fame == 0] = len(by_fame)
+        return np.minimum(np.argsort(self.by_popularity), by_fame)
+
+    @cached_property
+    def new_movies(self) -> np.ndarray:
+        """Mark the latest releases in the catalogue: none, if they would be most of it."""
+        years = self.content.years
+        dated = np.sort(years[~np.isnan(years)])
+        if not len(dated):
+            return np.zeros(len(years), bool)
+        # A stray film or two from a later year must not leave all the others out.
+        latest = dated[-1 - min(_STRAYS, len(dated) // 100)]
+        return (years >= latest - 1) & (2 * (dated >= latest - 1).sum() <= len(years))
 
     def indices_of(self, movie_ids: np.ndarray | list[int]) -> np.ndarray:
         """Give each id's movie index, or -1 for a film that the model doesn't have."""

@@ -5,15 +5,19 @@ from __future__ import annotations
 import atexit
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta
 
-from django.db import transaction
+from django.db import connection, transaction
+from django.db.models import F
 from django.utils import timezone
 
 from catalog.models import Movie
+from recommender.engine.ranking.discovery import FREE_SHOWINGS
 from recommender.models import Impression
 from recsite.accounts.models import User
+from recsite.core.batches import batches
 from recsite.core.queueing import queue_task
 
 KEPT_WEEKS = 13
@@ -21,6 +25,12 @@ SEND_SECONDS = 10
 MOST_WAITING = 10_000  # Past this many in one process between sendings, picks go uncounted.
 
 Row = tuple[int, int, str, float]  # user id, movie id, kind of reason, seconds since 1970
+
+# Today's showings are left out, so that a list doesn't change for being looked at.
+_SELECT_OFTEN_SHOWN = """
+    SELECT movie_id, SUM(days_shown) - COUNT(CASE WHEN last_shown_on = %s THEN 1 END)
+    FROM recommender_impression WHERE user_id = %s GROUP BY movie_id HAVING SUM(days_shown) > %s
+"""
 
 _lock = threading.Lock()
 _waiting: dict[tuple[int, int], Row] = {}
@@ -51,19 +61,29 @@ def send_shown() -> None:
 
 @transaction.atomic
 def store_impressions(rows: list[Row]) -> None:
-    """Keep the first showing of each week. Members and films deleted in the meantime are left out."""
+    """Keep each week's first showing, and count its days. Members and films since deleted are left out."""
     users = set(User.objects.filter(pk__in={row[0] for row in rows}).values_list("id", flat=True))
     movies = set(Movie.objects.filter(pk__in={row[1] for row in rows}).values_list("id", flat=True))
-    impressions = []
+    impressions, by_day = [], defaultdict(list)
     for user_id, movie_id, kind, seconds in rows:
         if user_id in users and movie_id in movies:
             at = datetime.fromtimestamp(seconds, UTC)
-            impressions.append(
-                Impression(
-                    user_id=user_id, movie_id=movie_id, reason_kind=kind, shown_at=at, week=week_of(at)
-                )
-            )
+            day, week = timezone.localdate(at), week_of(at)
+            pick = {"user_id": user_id, "movie_id": movie_id, "reason_kind": kind}
+            impressions.append(Impression(**pick, shown_at=at, last_shown_on=day, week=week))
+            by_day[day, week, user_id].append(movie_id)
     Impression.objects.bulk_create(impressions, ignore_conflicts=True)
+    for (day, week, user_id), movie_ids in sorted(by_day.items()):
+        for batch in batches(movie_ids):
+            earlier = Impression.objects.filter(user=user_id, movie__in=batch, week=week)
+            earlier.exclude(last_shown_on__gte=day).update(days_shown=F("days_shown") + 1, last_shown_on=day)
+
+
+def often_shown(user_id: int) -> list[tuple[int, int]]:
+    """Give (movie id, days) for the picks that a member has been shown often enough to sink."""
+    with connection.cursor() as cursor:
+        cursor.execute(_SELECT_OFTEN_SHOWN, [timezone.localdate().isoformat(), user_id, FREE_SHOWINGS])
+        return cursor.fetchall()
 
 
 def week_of(instant: datetime) -> date:

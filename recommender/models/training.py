@@ -305,6 +305,8 @@ class Impression(models.Model):
     week = models.DateField(db_index=True, help_text="Its Monday.")
     shown_at = models.DateTimeField()
     reason_kind = models.CharField(max_length=20)
+    days_shown = models.PositiveSmallIntegerField(default=1, help_text="On how many days of that week.")
+    last_shown_on = models.DateField(null=True, blank=True)
 
     class Meta:
         default_permissions = ()

@@ -43,9 +43,7 @@ class ModelSource:
 
     def rank(self, skipped_ids: np.ndarray, count: int) -> np.ndarray:
         viewer, allowed = self.viewer, self.remaining(skipped_ids)
-        order = viewer.member.rank(
-            allowed, count, viewer.algorithm(self.options.algorithm), self.options.obscurity
-        )
+        order = viewer.rank(allowed, count, self.options.algorithm, self.options.obscurity)
         return viewer.model.movie_ids[order]
 
     def remaining(self, skipped_ids: np.ndarray) -> np.ndarray:

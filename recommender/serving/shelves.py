@@ -1,4 +1,4 @@
-"""Rows of picks named for a member's strongest tastes."""
+"""Rows of picks named for a member's strongest tastes, and one of new releases."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
+from django.utils.translation import gettext
 
 from catalog.models import Movie
 from catalog.search.browse import movies_in_order
@@ -47,39 +48,43 @@ def member_shelves(
     `shown` has the ids of films already on the page. They, and films on an earlier shelf, come last.
     """
     options, on_page = options or Options(), set(shown)
-    shelves = _taste_shelves(viewer, options, count, length, on_page) if viewer.is_personal else []
-    shelves = shelves or _popular_shelves(viewer, options, min(count, _POPULAR_SHELVES), length, on_page)
+    shelves = _personal_shelves(viewer, options, count, length, on_page) if viewer.is_personal else []
+    if not any(shelf.features for shelf in shelves):
+        n_popular = min(count - len(shelves), _POPULAR_SHELVES)
+        shelves += _popular_shelves(viewer, options, n_popular, length, on_page) if n_popular else []
     note_shown(viewer, [pick for shelf in shelves for pick in shelf.picks])
     return shelves
 
 
-def _taste_shelves(
+def _personal_shelves(
     viewer: Viewer, options: Options, count: int, length: int, shown: set[int]
 ) -> list[NamedShelf]:
     member, offered = viewer.member, viewer.offered(options.filters)
-    found = find_shelves(member.taste, count, offered)
-    rows = []
-    for shelf in found:
-        allowed = np.zeros_like(offered)
-        allowed[shelf.movie_indices] = offered[shelf.movie_indices]
-        best = member.rank(allowed, 2 * length, options.algorithm, options.obscurity)
-        rows.append(_stock(viewer.model.movie_ids[best], length, shown))
-    if not rows:
-        return []
-    indices = viewer.model.indices_of(np.unique(np.concatenate(rows)))
-    picks = {pick.movie.pk: pick for pick in picks_at(viewer, indices)}
+    new = np.flatnonzero(viewer.model.new_movies & offered)
+    # Members who only mark films have shelves too, but only a rating is cited as a like.
+    found = find_shelves(member.taste if member.history.liked.any() else member.ranking_taste, count, offered)
+    likes = set(member.history.movie_indices[member.history.liked].tolist())
+    cited = [[movie for movie in shelf.liked_movie_indices if movie in likes][:MOST_CITED] for shelf in found]
+    liked = MovieLookup(viewer.model, cited=chain.from_iterable(cited))
     names = name_features(chain.from_iterable(shelf.features for shelf in found))
-    liked = MovieLookup(
-        viewer.model, cited=chain.from_iterable(shelf.liked_movie_indices[:MOST_CITED] for shelf in found)
-    )
-    shelves = []
-    for shelf, row in zip(found, rows, strict=True):
+    plans = []  # Each shelf while it is still empty, and the films that may go on it
+    for shelf, movies in zip(found, cited, strict=True):
         features = [names[feature] for feature in shelf.features]
-        stock = [picks[pk] for pk in row.tolist() if pk in picks]
-        shelves.append(
-            NamedShelf(word_taste(features), features, liked(shelf.liked_movie_indices[:MOST_CITED]), stock)
-        )
-    return [shelf for shelf in shelves if shelf.picks]
+        title = word_taste(features) if likes else gettext("More %(films)s") % {"films": features[-1].movies}
+        plans.append((NamedShelf(title, features, liked(movies), []), shelf.movie_indices))
+    if len(new):
+        plans.insert(1, (NamedShelf(gettext("New for you"), [], [], []), new))
+    rows = []
+    for _, movie_indices in plans[:count]:
+        allowed = np.zeros_like(offered)
+        allowed[movie_indices] = offered[movie_indices]
+        best = viewer.rank(allowed, 2 * length, options.algorithm, options.obscurity)
+        rows.append(_stock(viewer.model.movie_ids[best], length, shown).tolist())
+    indices = viewer.model.indices_of(sorted(set(chain.from_iterable(rows))))
+    picks = {pick.movie.pk: pick for pick in picks_at(viewer, indices)}
+    for (shelf, _), row in zip(plans, rows, strict=False):
+        shelf.picks.extend(picks[pk] for pk in row if pk in picks)
+    return [shelf for shelf, _ in plans if shelf.picks]
 
 
 def _popular_shelves(

@@ -26,7 +26,7 @@ class MemberTaste:
 
 
 def member_taste(viewer: Viewer, *, count: int = 12) -> MemberTaste:
-    if not viewer.is_personal:
+    if not viewer.live or not len(viewer.ratings.stars):
         return MemberTaste([], [])
     learned = learned_taste(viewer.member.taste, count)
     both = learned.favoured + learned.disfavoured

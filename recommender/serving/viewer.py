@@ -13,10 +13,12 @@ from django.db.models import QuerySet
 from catalog.models import MIN_RATERS, Movie
 from catalog.search.filters import MovieFilter
 from recommender.dataset import StoredRatings, read_member_ratings
-from recommender.engine.data import Feature, FeatureKind, History, Prediction
+from recommender.engine.data import Feature, FeatureKind, FeedbackKind, History, Marks, Prediction
 from recommender.engine.member import Member
 from recommender.engine.model import Model
+from recommender.engine.ranking.discovery import Showings
 from recommender.engine.settings import Algorithm
+from recommender.feedback.impressions import often_shown
 from recommender.models import TasteRule
 from recommender.serving.live import live_model
 from recsite.accounts.models import User
@@ -25,10 +27,16 @@ EVEN_PROBABILITY, MIDDLING_STARS = 0.5, 3.0  # Where there is no evidence either
 
 # One plain query, as every list of picks starts here.
 _SELECT_WISHES = """
-    SELECT 'hidden', movie_id, '', '' FROM catalog_hiddenmovie WHERE user_id = %s
-    UNION ALL SELECT 'saved', movie_id, '', '' FROM catalog_watchlistentry WHERE user_id = %s
-    UNION ALL SELECT effect, 0, kind, key FROM recommender_tasterule WHERE user_id = %s
+    SELECT reason, movie_id, {hidden_at}, '', '' FROM catalog_hiddenmovie WHERE user_id = %s
+    UNION ALL SELECT 'saved', movie_id, {added_at}, '', '' FROM catalog_watchlistentry WHERE user_id = %s
+    UNION ALL SELECT effect, 0, 0, kind, key FROM recommender_tasterule WHERE user_id = %s
 """
+_SECONDS = {"sqlite": "(julianday({}) - 2440587.5) * 86400", "postgresql": "date_part('epoch', {})"}
+_MARKS = {
+    "saved": FeedbackKind.SAVED,
+    "seen": FeedbackKind.SEEN,
+    "not_interested": FeedbackKind.NOT_INTERESTED,
+}
 
 
 class Viewer:
@@ -42,13 +50,20 @@ class Viewer:
         self.user, self.present = user, present
         self.live = live_model()
         with connection.cursor() as cursor:
-            cursor.execute(_SELECT_WISHES, [self.user_id] * 3)
+            times = {name: _SECONDS[connection.vendor].format(name) for name in ("hidden_at", "added_at")}
+            cursor.execute(_SELECT_WISHES.format(**times), [self.user_id] * 3)
             wishes = cursor.fetchall()
-        self.hidden_ids, self.saved_ids = (
-            [movie_id for wish, movie_id, _, _ in wishes if wish == name] for name in ("hidden", "saved")
-        )
+        self.saved_ids = [row[1] for row in wishes if row[0] == "saved"]
+        self.hidden_ids = [row[1] for row in wishes if row[0] in ("seen", "not_interested")]
+        # Of a film both saved and hidden, the hiding counts.
+        self._marks = {
+            movie_id: (kind, at)
+            for name, kind in _MARKS.items()
+            for wish, movie_id, at, _, _ in wishes
+            if wish == name
+        }
         self.muted, self.never = (
-            frozenset(Feature(FeatureKind(kind), key) for wish, _, kind, key in wishes if wish == effect)
+            frozenset(Feature(FeatureKind(kind), key) for wish, _, _, kind, key in wishes if wish == effect)
             for effect in (TasteRule.Effect.MUTE, TasteRule.Effect.NEVER)
         )
 
@@ -58,8 +73,8 @@ class Viewer:
 
     @property
     def is_personal(self) -> bool:
-        """Tell whether picks rest on the viewer's ratings. Otherwise they are just popular films."""
-        return self.live is not None and len(self.ratings.stars) > 0
+        """Tell whether picks rest on the viewer's ratings or marks. Otherwise they are just popular films."""
+        return self.live is not None and len(self.ratings.stars) + len(self._marks) > 0
 
     @property
     def model(self) -> Model:
@@ -71,7 +86,21 @@ class Viewer:
         indices = self.model.indices_of(self.ratings.movie_ids)
         known = indices >= 0
         history = History(indices[known], self.ratings.stars[known], self.ratings.times[known])
-        return Member(self.model, history, self.muted | self.never)
+        indices = self.model.indices_of(list(self._marks))
+        known = indices >= 0
+        kinds, times = np.array(list(self._marks.values()), float).reshape(-1, 2)[known].T
+        marks = Marks(indices[known], kinds.astype(np.int8), times)
+        return Member(self.model, history, self.muted | self.never, marks)
+
+    def rank(self, allowed: np.ndarray, count: int, algorithm: Algorithm, obscurity: float) -> np.ndarray:
+        """Give the movie indices of the viewer's best picks among those allowed."""
+        return self.member.rank(allowed, count, self.algorithm(algorithm), obscurity, self._showings)
+
+    @cached_property
+    def _showings(self) -> Showings:
+        movie_ids, days = np.array(often_shown(self.user_id) if self.user_id else [], int).reshape(-1, 2).T
+        indices = self.model.indices_of(movie_ids)
+        return Showings(indices[indices >= 0], days[indices >= 0])
 
     def algorithm(self, chosen: Algorithm = Algorithm.BLEND) -> Algorithm:
         return chosen if self.is_personal else Algorithm.POPULAR

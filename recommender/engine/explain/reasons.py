@@ -78,7 +78,9 @@ def find_reasons(member: Member, movie_indices: np.ndarray) -> list[Reason]:
     taste, content, movies = member.taste, member.taste.content, indices(movie_indices)
     if not taste.liked.any() or not len(movies):
         return [_impersonal(taste, movie) for movie in movies]
-    lifts = np.multiply(member.influence(movies), taste.liked, dtype=np.float32, order="C")
+    lifts = np.multiply(
+        member.influence(movies)[:, : len(taste.liked)], taste.liked, dtype=np.float32, order="C"
+    )
     # A film that the member has rated is no reason for itself.
     own = np.flatnonzero(taste.positions[movies] >= 0)
     lifts[own, taste.positions[movies[own]]] = 0
