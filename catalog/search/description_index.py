@@ -5,6 +5,7 @@ from __future__ import annotations
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from itertools import count, pairwise
 from typing import NamedTuple
 
@@ -111,24 +112,25 @@ class DescriptionIndex:
 
     def __init__(self, descriptions: Iterable[Description]) -> None:
         numbers: dict[str, int] = defaultdict(count().__next__)
-        phrases: dict[str, list[int]] = {}
         words, lengths, weights = array("i"), array("i"), array("f")
 
+        @cache
         def number_phrase(phrase: str) -> list[int]:
-            if phrase not in phrases:
-                parts = telling_words(phrase)
-                phrases[phrase] = [numbers[word] for word in (*parts, *pairs_of(parts))]
-            return phrases[phrase]
+            parts = telling_words(phrase)
+            return [numbers[word] for word in (*parts, *pairs_of(parts))]
+
+        @cache
+        def number_name(name: str) -> list[int]:
+            return [numbers[pair] for pair in pairs_of(telling_words(name))]
 
         for film in descriptions:
             plot = telling_words(film.plot[:LONGEST_PLOT])
-            names = [pair for name in film.people for pair in pairs_of(telling_words(name))]
             for weight, field in (
                 (TITLE, [numbers[word] for word in telling_words(film.title)]),
                 (PLOT / (1 - B + B * len(plot) / USUAL_PLOT_WORDS), [numbers[word] for word in plot]),
                 (LABEL, [number for label in film.labels for number in number_phrase(label)]),
                 (TAG, [number for tag in film.tags for number in number_phrase(tag)]),
-                (LABEL, [numbers[name] for name in names]),
+                (LABEL, [number for name in film.people for number in number_name(name)]),
             ):
                 words.extend(field)
                 lengths.append(len(field))

@@ -22,13 +22,13 @@ logger = logging.getLogger(__name__)
 
 MOST_SEGMENTS = 5
 SMALL_SEGMENT = 25  # One of fewer films is read again with the next change, so that segments don't pile up.
+LATEST_CHANGES = 16  # Several are watched, since a change that was stamped first may commit second.
 
-# Several of the latest changes, since one that was stamped first may commit second.
-_SELECT_STATE = """
+_SELECT_STATE = f"""
     SELECT changed_at, (SELECT MAX(popularity) FROM catalog_movie) FROM catalog_movie
-    WHERE owner_id IS NULL ORDER BY changed_at DESC LIMIT 16
+    WHERE owner_id IS NULL ORDER BY changed_at DESC LIMIT {LATEST_CHANGES}
 """
-_SELECT_STAMPS = "SELECT id, changed_at FROM catalog_movie WHERE changed_at >= %s AND owner_id IS NULL"
+_SELECT_STAMPS = "SELECT id, changed_at FROM catalog_movie WHERE changed_at > %s AND owner_id IS NULL"
 _COUNT_MOVIES = """
     SELECT (SELECT COUNT(*) FROM catalog_movie)
          - (SELECT COUNT(*) FROM catalog_movie WHERE owner_id IS NOT NULL)
@@ -88,7 +88,8 @@ class Index:
 
     def updated(self, state: State) -> Index:
         known = self.movie_ids[self.current], self.join(lambda segment: segment.stamps)[self.current]
-        since = min(self.state.stamps[-1:] + state.stamps[-1:], default=0)
+        is_later = len(self.state.stamps) == LATEST_CHANGES and state.stamps > self.state.stamps
+        since = self.state.stamps[-1] if is_later else 0
         changed = _differing(_read_stamps(since), *known)
         gone = np.zeros(0, np.int64)
         with connection.cursor() as cursor:

@@ -108,7 +108,10 @@ class NameIndex:
     def _with_run(self, run: str) -> np.ndarray:
         """Find the entries with words that were typed without their spaces: "starwars"."""
         starts = np.concatenate([self._with_word(run[:cut]) for cut in range(min(len(run), 20))])
-        return np.intersect1d(starts, self.typed.containing(run.removeprefix("the") or run))
+        run = run.removeprefix("the") or run
+        if len(starts) > 500:  # Then one pass over all names is quicker.
+            return np.intersect1d(starts, self.typed.containing(run))
+        return starts[np.array([run in self.typed[position] for position in starts.tolist()], bool)]
 
     def _near_words(self, words: list[str], at: int) -> list[int]:
         word = words[at]

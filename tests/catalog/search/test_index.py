@@ -46,7 +46,7 @@ def test_a_renamed_person_is_not_found_by_the_old_name():
 
 
 def test_a_change_that_commits_after_a_later_one_is_not_missed():
-    slow, _, quick = make_movie("Heat"), make_movie(), make_movie()
+    slow, *_, quick = make_movie("Heat"), *(make_movie() for _ in range(index.LATEST_CHANGES))
     assert found("heat")
     Movie.objects.filter(pk=slow.pk).update(
         title="Thief", changed_at=quick.changed_at - timedelta(microseconds=1)
