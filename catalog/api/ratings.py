@@ -27,7 +27,7 @@ class Stars(Number):
 
 
 class RatingsQuery(SearchQuery, PageQuery):
-    sort = Choice(RatingSort.values, default=RatingSort.LATEST.value)
+    sort = Choice(RatingSort.values, default="", help_text="By default best match, or else latest.")
 
 
 class RatingSerializer(serializers.Serializer):

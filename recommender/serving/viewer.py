@@ -11,6 +11,7 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from catalog.models import MIN_RATERS, Movie
+from catalog.search.descriptions import Taste
 from catalog.search.filters import MovieFilter
 from recommender.dataset import StoredRatings, read_member_ratings
 from recommender.engine.data import Feature, FeatureKind, FeedbackKind, History, Marks, Prediction
@@ -159,6 +160,17 @@ class Viewer:
         if movie_ids:
             mask[known_indices(self.model, movie_ids)] = False
         return mask
+
+
+def taste_of(user: User | AnonymousUser) -> Taste:
+    """Give search a member's chances of liking films. Nothing is scored until it asks for them."""
+
+    def like_probabilities(movie_ids: list[int]) -> dict[int, float]:
+        if user.is_authenticated and (viewer := Viewer(user)).is_personal:
+            return viewer.like_probabilities(movie_ids)
+        return {}
+
+    return like_probabilities
 
 
 def having(feature: Feature) -> MovieFilter:

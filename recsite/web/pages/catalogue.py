@@ -13,6 +13,7 @@ from catalog.search.names import search_people
 from recommender.engine.data import PEOPLE, Feature
 from recommender.feedback.corrections import member_corrections
 from recommender.models import TasteRule
+from recommender.serving.viewer import taste_of
 from recsite.web.pages.cards import movie_cards
 from recsite.web.pages.forms import BrowseForm, SearchForm
 from recsite.web.pages.requests import not_stored
@@ -72,7 +73,9 @@ def person(request: HttpRequest, pk: int) -> HttpResponse:
 def suggest(request: HttpRequest) -> HttpResponse:
     form, context = SearchForm(request.GET), {}
     if form.is_valid() and (query := form.cleaned_data["q"]):
-        movies = browse_movies(search=query, limit=SUGGESTIONS, user=request.user)
+        movies = browse_movies(
+            search=query, limit=SUGGESTIONS, taste=taste_of(request.user), user=request.user
+        )
         context = {"query": query, "movies": movies, "people": search_people(query, limit=2)}
     return render(request, "pages/_suggestions.html", context)
 
@@ -88,6 +91,7 @@ def _listing(
             sort=form.cleaned_data["sort"],
             offset=(form.page_number - 1) * PAGE_LENGTH,
             limit=PAGE_LENGTH + 1,
+            taste=taste_of(request.user),
             user=request.user,
         )
         context["cards"] = movie_cards(request.user, movies[:PAGE_LENGTH])

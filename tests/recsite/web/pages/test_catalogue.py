@@ -1,6 +1,7 @@
 import pytest
 
-from catalog.models import Person
+from catalog.models import Movie, Person
+from catalog.movies.refreshing import refresh_movies
 from catalog.ratings.statistics import update_sort_keys
 from tests.factories import make_movie, make_rater, rate
 from tests.recsite.web.pages.reading import next_page, shown
@@ -67,3 +68,26 @@ def test_long_cast_starts_with_its_best_known(client, db):
     context = client.get(movie.get_absolute_url()).context
     assert context["cast"][0].name == "Tom Hanks"
     assert len(context["cast"] + context["more_cast"]) == 31
+
+
+def test_a_keyword_leads_to_its_films_and_cards_show_the_premise(client, db):
+    movie = make_movie(keywords=["rock & roll"], plot="A <b>band</b> goes on tour.")
+    make_movie(keywords=["rock"])
+    link = "/browse/?keyword=rock%20%26%20roll"
+    assert f'href="{link}"' in client.get(movie.get_absolute_url()).text
+    response = client.get(link)
+    assert shown(response) == [movie]
+    assert "A &lt;b&gt;band&lt;/b&gt; goes on tour." in response.text
+
+
+def test_among_films_that_fit_a_description_the_members_taste_decides(client, trained, member, stranger):
+    both = [trained.action[-1], trained.romance[-1]]
+    Movie.objects.filter(pk__in=[movie.pk for movie in both]).update(keywords=["lighthouse"])
+    refresh_movies(movie.pk for movie in both)
+    for user, loved, hated in (
+        (member, trained.action, trained.romance),
+        (stranger, trained.romance, trained.action),
+    ):
+        rate(user, dict.fromkeys(loved[:-1], 5) | dict.fromkeys(hated[:-1], 1))
+        client.force_login(user)
+        assert shown(client.get("/browse/?q=lighthouse")) == [loved[-1], hated[-1]]
