@@ -55,12 +55,14 @@ class Match:
     by_id: bool = False
     year_off: bool = False
     year_assumed: bool = False  # The row has no year, and this film is clearly the one meant.
-    namesakes: tuple[int, ...] = ()  # Those that it was preferred to
+    namesakes: tuple[
+        int, ...
+    ] = ()  # Films of that title that were passed over, for a better one or for their id
 
     @property
     def choices(self) -> tuple[int, ...]:
         """The films to offer if the member is asked."""
-        return (self.movie_id, *self.namesakes) if self.movie_id else self.candidates
+        return (self.movie_id, *self.namesakes) if self.movie_id else self.candidates or self.namesakes
 
 
 def read_imdb_id(text: str) -> str | None:
@@ -72,7 +74,7 @@ def read_imdb_id(text: str) -> str | None:
 def match_movies(queries: Sequence[MovieQuery]) -> list[Match]:
     """Match by outside id, or else by title and year.
 
-    A namesake that has a different id from the same source is another film. The number of database
+    A namesake that has a different id from the same source is never taken. The number of database
     queries doesn't depend on the number of rows, up to a batch.
     """
     matcher = _Matcher(queries)
@@ -124,7 +126,10 @@ class _Matcher:
                     return Match(movie_id, year_off=self.films[movie_id].year != year)
             if found:
                 return Match(candidates=self._likeliest(found))
-        return Match()
+        # IMDb merges entries, and our id may have been found by title, so one film can have two ids.
+        same_year = self.by_year.get(year) or TitleLookup([])
+        namesakes = {pk for title in query.titles for pk in same_year.find(title, Likeness.EXACT)}
+        return Match(namesakes=self._likeliest(namesakes))
 
     def _without_year(self, query: MovieQuery) -> Match:
         exact = self._find(query, self.everything, Likeness.EXACT)

@@ -28,10 +28,12 @@ def test_an_id_decides_whatever_the_title():
     assert match("Il padrino", 1990, imdb="tt0068646", tmdb="238") == Match(movie.pk, by_id=True)
 
 
-def test_a_namesake_with_another_id_is_another_film():
-    make_movie("Home", 2015, ids={"imdb": "tt2224026"})
+def test_a_namesake_with_another_id_is_offered_but_never_taken():
+    home = make_movie("Home", 2015, ids={"imdb": "tt2224026"})
     without_ids = make_movie("Heat", 1995)
-    assert match("Home", 2015, imdb="tt4077554") == Match()
+    assert match("Home", 2015, imdb="tt4077554") == Match(namesakes=(home.pk,))
+    assert match("Home", 2015, imdb="tt4077554").choices == (home.pk,)
+    assert match("Home", 2016, imdb="tt4077554") == Match()
     assert match("Heat", 1995, imdb="tt0113277") == Match(without_ids.pk)
 
 
