@@ -5,7 +5,7 @@ import unicodedata
 from datetime import datetime, timedelta
 from typing import Any, ClassVar, Self
 
-from django.contrib.auth.models import AbstractUser
+from django.contrib.auth.models import AbstractUser, AnonymousUser
 from django.contrib.auth.models import UserManager as BaseUserManager
 from django.core.exceptions import ValidationError
 from django.db import models
@@ -18,6 +18,7 @@ from recsite.core.clock import pending
 NAME_TAKEN = gettext_lazy("That name is taken.")
 TOKEN_LIFETIME = timedelta(days=90)  # Since its last use.
 INVITATION_LIFETIME = timedelta(days=14)
+OLDEST_CHILD = 17
 
 
 def digest_of(secret: str) -> str:
@@ -52,7 +53,7 @@ class UserManager(BaseUserManager["User"].from_queryset(UserQuerySet)):  # type:
 
 
 class User(AbstractUser):
-    """A member, or a rater of an imported data set. A suspended account is an inactive one."""
+    """A member, a profile for their child, or a data set's rater. A suspended account is an inactive one."""
 
     dataset = models.CharField(max_length=100, blank=True, editable=False, help_text="Empty for a member.")
     rater_id = models.BigIntegerField(
@@ -67,6 +68,12 @@ class User(AbstractUser):
         help_text="Numbers the members who had names that differ only in case before that was refused.",
     )
     confirmed_email = models.EmailField(default="", db_default="", blank=True, editable=False)
+
+    # Kept by recsite.accounts.children.
+    parent = models.ForeignKey("self", models.CASCADE, null=True, editable=False, related_name="children")
+    age = models.PositiveSmallIntegerField(null=True, editable=False, help_text="A child's, in years.")
+    pin = models.CharField(max_length=128, default="", db_default="", editable=False, help_text="Hashed.")
+    pin_failures = models.PositiveSmallIntegerField(default=0, db_default=0, editable=False)
 
     objects: ClassVar[UserManager] = UserManager()
 
@@ -83,6 +90,12 @@ class User(AbstractUser):
                 condition=Q(dataset="", rater_id=None)
                 | (~Q(dataset="") & Q(rater_id__isnull=False, password__startswith="!", is_staff=False)),
                 name="raters_are_numbered_and_cannot_sign_in",
+            ),
+            models.CheckConstraint(
+                condition=Q(parent=None, age=None)
+                | Q(parent__isnull=False, age__isnull=False, age__lte=OLDEST_CHILD)
+                & Q(password__startswith="!", is_staff=False, is_superuser=False),
+                name="children_have_an_age_and_no_rights",
             ),
         ]
 
@@ -106,8 +119,17 @@ class User(AbstractUser):
         super().save(update_fields=fields, **options)
 
     @property
+    def is_child(self) -> bool:
+        return self.age is not None
+
+    @property
     def email_is_confirmed(self) -> bool:
         return bool(self.email) and self.email == self.confirmed_email
+
+
+def age_limit(user: User | AnonymousUser | None) -> int | None:
+    """Give the age that every film shown to someone must suit. Only a child's profile has one."""
+    return user.age if isinstance(user, User) else None
 
 
 class DeviceTokenQuerySet(models.QuerySet["DeviceToken"]):
