@@ -10,6 +10,8 @@ from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 from scipy import sparse
 from Stemmer import Stemmer
 
@@ -44,6 +46,7 @@ _SYNONYMS = {
         "rich wealthy",
         "comedy funny comic",
         "horror scary",
+        "tearjerker sad",
         "romance romantic",
         "animation animated cartoon",
         "murder murderer",
@@ -98,9 +101,14 @@ def terms_of(words: Iterable[str]) -> list[str]:
     return [" ".join(stem(_SYNONYMS.get(part, part)) for part in word.split()) for word in words]
 
 
-def query_terms(query: str) -> list[str]:
-    words = " ".join(_ABBREVIATIONS.get(word, word) for word in telling_words(query)).split()
-    return terms_of(words)
+def query_terms(words: list[str]) -> list[str]:
+    spelled_out = " ".join(_ABBREVIATIONS.get(word, word) for word in words).split()
+    return terms_of(word for word in spelled_out if word not in STOP_WORDS)
+
+
+def name_word(words: list[str]) -> str:
+    """Make one word of a person's name, so that "black comedy" has nothing to do with Jack Black."""
+    return f"@{''.join(words)}@"
 
 
 def pairs_of(words: list[str]) -> list[str]:
@@ -120,8 +128,8 @@ class DescriptionIndex:
             return [numbers[word] for word in (*parts, *pairs_of(parts))]
 
         @cache
-        def number_name(name: str) -> list[int]:
-            return [numbers[pair] for pair in pairs_of(telling_words(name))]
+        def number_name(name: str) -> int:
+            return numbers[name_word(fold(name).split())]
 
         for film in descriptions:
             plot = telling_words(film.plot[:LONGEST_PLOT])
@@ -130,7 +138,7 @@ class DescriptionIndex:
                 (PLOT / (1 - B + B * len(plot) / USUAL_PLOT_WORDS), [numbers[word] for word in plot]),
                 (LABEL, [number for label in film.labels for number in number_phrase(label)]),
                 (TAG, [number for tag in film.tags for number in number_phrase(tag)]),
-                (LABEL, [number for name in film.people for number in number_name(name)]),
+                (LABEL, [number_name(name) for name in film.people]),
             ):
                 words.extend(field)
                 lengths.append(len(field))
@@ -149,6 +157,12 @@ class DescriptionIndex:
         self.terms = PackedText(list(terms))
         self.starts, self.movies = frequencies.indptr, frequencies.indices
         self.weights = (frequencies.data / (frequencies.data + K1)).astype(np.float16)
+
+    def near_terms(self, term: str) -> list[str]:
+        """List the terms that are a typo away. The first two letters are seldom the wrong ones."""
+        terms = [self.terms[row] for row in self.terms.starting_with(term[:2]).tolist()]
+        near = process.extract(term, terms, scorer=OSA.distance, score_cutoff=1, limit=None)
+        return [other for other, _, _ in near]
 
     def postings(self, term: str) -> tuple[np.ndarray, np.ndarray]:
         rows = self.terms.equal_to(term)

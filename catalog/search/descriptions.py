@@ -6,24 +6,26 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from catalog.search.description_index import pairs_of, query_terms
+from catalog.search.description_index import name_word, pairs_of, query_terms
 from catalog.search.index import Index
+from catalog.search.titles import fold
 
 Taste = Callable[[list[int]], Mapping[int, float]]  # From movie ids to a member's chances of liking them
 
-MAX_TERMS = 24
-PAIR = 0.5  # What two words count for again where they are side by side in a keyword or a name
+MAX_WORDS, LONGEST_NAME = 40, 4
+PAIR = 0.5  # What two words count for again where they are side by side in a keyword
 COVERAGE, RENOWN = 0.5, 0.1  # Exponents: of the share of the description that is found, and of popularity
 TASTE_IN_A_SUBJECT, TASTE_IN_A_STORY = 1.0, 0.25  # Whoever recalls a story means one film, liked or not.
 LEAST_FIT = 0.45  # Beside the best film's
 FILMS_IN_A_SUBJECT = 3
+SHORTEST_TYPO = 5
 MOST_TASTED = 300
 
 
 class DescriptionSearch:
     def __init__(self, index: Index, query: str) -> None:
         self.index = index
-        self.terms = query_terms(query)[:MAX_TERMS]
+        self.terms = query_terms(self._with_names(fold(query).split()[:MAX_WORDS]))
         self.postings = {term: index.postings(term) for term in self.terms}
         self.complete = np.zeros(0, np.int32)  # The places of the films that have every term
         if self.postings:
@@ -60,11 +62,10 @@ class DescriptionSearch:
         size = len(self.index.movie_ids)
         scores, found = np.zeros((2, size), np.float32)
         pairs = {pair: self.index.postings(pair) for pair in pairs_of(self.terms)}
-        named = {term for pair, (places, _) in pairs.items() if len(places) for term in pair.split()}
-        unknown = sum(not len(places) and term not in named for term, (places, _) in self.postings.items())
-        if 2 * unknown >= len(self.postings):  # It is a misspelled name, or nonsense.
-            return scores
-        for term, (places, weights) in (self.postings | pairs).items():
+        postings = {term: self._corrected(term) for term in self.postings}
+        if 2 * sum(not len(places) for places, _ in postings.values()) >= len(postings):
+            return scores  # It is a misspelled name, or nonsense.
+        for term, (places, weights) in (postings | pairs).items():
             idf = np.log(1 + (size - len(places) + 0.5) / (len(places) + 0.5))
             share = PAIR if term in pairs else 1
             scores[places] += share * idf * weights
@@ -72,3 +73,20 @@ class DescriptionSearch:
         places = np.flatnonzero(scores > 0)
         scores[places] *= (found[places] / found.max()) ** COVERAGE
         return scores
+
+    def _corrected(self, term: str) -> tuple[np.ndarray, np.ndarray]:
+        """For a word that no film has, give the postings of the commonest that is a typo away."""
+        if len(self.postings[term][0]) or len(term) < SHORTEST_TYPO:
+            return self.postings[term]
+        near = [other for segment in self.index.segments for other in segment.descriptions.near_terms(term)]
+        return max(
+            map(self.index.postings, near), key=lambda found: len(found[0]), default=self.postings[term]
+        )
+
+    def _with_names(self, words: list[str]) -> list[str]:
+        """Run together the words that are a director's or a lead's name."""
+        for start in range(len(words) - 1):
+            for end in range(start + 2, min(start + LONGEST_NAME, len(words)) + 1):
+                if len(self.index.postings(name := name_word(words[start:end]))[0]):
+                    return [*words[:start], name, *self._with_names(words[end:])]
+        return words

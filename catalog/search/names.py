@@ -61,18 +61,17 @@ def search_people(query: str, limit: int = 5) -> list[Person]:
 
 def _stages(index: Index, query: str, taste: Taste | None) -> Iterator[np.ndarray]:
     words, description = query_words(query), DescriptionSearch(index, query)
-    titles = _title_fit(index, words)
-    if description.is_subject:
+    titles, people = _title_fit(index, words), _people_fit(index, words)
+    if description.is_subject and not (len(words) > 1 and people.max(initial=0) >= WHOLE_NAME):
         if len(words) > 1 and _is_scant(titles):  # "dark night" is a subject, and nearly a whole title.
             misspelled = _title_fit(index, words, lenient=True)
             titles = np.maximum(titles, misspelled * (misspelled >= TYPO * WHOLE_NAME * OTHER_TITLE))
         yield _best_first(titles, index.renown)
         yield description.rank(partly=False, taste=taste)
-        yield _best_first(_through_people(index, _people_fit(index, words)), index.renown)
+        yield _best_first(_through_people(index, people), index.renown)
         if len(description.complete) < ENOUGH_FOR_A_PAGE and not titles.any():
             yield description.rank(partly=True, taste=taste)
         return
-    people = _people_fit(index, words)
     is_a_name = titles.any() or people.any()
     if _is_scant(people) and not titles.any():
         people = _people_fit(index, words, lenient=True)

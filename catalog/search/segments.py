@@ -40,7 +40,7 @@ class Segment:
         """Read these films, or all. They are read first, so that a change made meanwhile shows as newer."""
         self._wanted = movie_ids
         stamped = Movie.objects.annotate(stamp=Cast("changed_at", BigIntegerField()))
-        columns = ("id", "stamp", "year", "popularity", "title", "korean_title")
+        columns = ("id", "stamp", "year", "popularity", "title", "korean_title", "series", "series_part")
         movies = sorted(self._read(stamped.values_list(*columns), "pk"))
         self.movie_ids = np.array([movie[0] for movie in movies], np.int64)
         self.stamps = np.array([movie[1] for movie in movies], np.int64)  # changed_at, in microseconds
@@ -49,7 +49,9 @@ class Segment:
 
         position = {movie[0]: at for at, movie in enumerate(movies)}
         others = self._read(OtherTitle.objects.values_list("movie_id", "title"), "movie_id")
-        titles = chain(((movie[0], movie[5]) for movie in movies), others)
+        korean = ((movie[0], movie[5]) for movie in movies)
+        numbered = ((movie[0], f"{movie[6]} {movie[7]}") for movie in movies if movie[7])  # "Harry Potter 3"
+        titles = chain(korean, numbered, others)
         self.titles = Names(
             [movie[4] for movie in movies], ((position[pk], title) for pk, title in titles if pk in position)
         )

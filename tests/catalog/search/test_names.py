@@ -25,6 +25,7 @@ def movies():
     )
     make_movie("Ghost", 1990, plot="A murdered banker watches over his lover.", directors=["Jerry Zucker"])
     make_movie("Oldboy", 2003, language="Korean", genres=["Thriller"], korean_title="올드보이")
+    Movie.objects.filter(title="Oldboy").update(series="Vengeance", series_part=2)
     make_movie("Parasite", 2019, other_titles=["기생충"], directors=["Bong Joon Ho"])
     make_movie("Memories of Murder", korean_title="살인의 추억")
     make_movie("The Host", korean_title="괴물")
@@ -44,6 +45,8 @@ def movies():
         ("feel good", "Amélie"),
         ("soldiers reliving a bomb on a train", "Source Code"),
         ("jerry zucker banker", "Ghost"),
+        ("solider reliving a bombing", "Source Code"),
+        ("vengeance 2", "Oldboy"),
         ("gone in sixty seconds", "Gone in 60 Seconds"),
         ("secnds cage", "Gone in 60 Seconds"),
         ("ghost zukcer", "Ghost"),
@@ -90,6 +93,13 @@ def test_a_subject_comes_before_an_actor_of_that_name():
     for title in ("Elf", "Klaus", "Home Alone"):
         make_movie(title, keywords=["christmas"])
     assert titles("christmas") == ["Elf", "Klaus", "Home Alone", "Porky's"]
+
+
+def test_a_full_name_comes_before_films_about_a_part_of_it():
+    for _ in range(3):
+        make_movie(plot="A smith shoes a horse.", popularity=100)
+    make_movie("Hitch", cast=["Will Smith"])
+    assert titles("will smith")[0] == "Hitch"
 
 
 def test_taste_decides_among_equal_fits_and_no_others(movies):
