@@ -166,6 +166,8 @@ if "sqlite" in _database["ENGINE"]:
     _database.update(CONN_MAX_AGE=None, OPTIONS=_usual | _options)
 else:
     _database.update(CONN_MAX_AGE=600, CONN_HEALTH_CHECKS=True, OPTIONS={"connect_timeout": 5} | _options)
+    # Outside a transaction, a pooler may send a cursor's next fetch to another connection.
+    _database["DISABLE_SERVER_SIDE_CURSORS"] = True
 
 REDIS_URL = env.str("REDIS_URL", "", validate=url_of("redis", "rediss"))
 CACHES = {
@@ -190,6 +192,9 @@ if bucket := env.str("RECSITE_S3_BUCKET", ""):
         "BACKEND": "storages.backends.s3.S3Storage",
         "OPTIONS": {"bucket_name": bucket, "file_overwrite": False, "max_memory_size": 16 * 2**20},
     }
+
+BACKUP_DAYS = env.int("RECSITE_BACKUP_DAYS", 7, validate=validate.Range(min=0, max=3650))
+LONGEST_BACKUP_DAYS = max(BACKUP_DAYS, 30)  # For those before an upgrade, and for the newest.
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
@@ -223,6 +228,7 @@ CELERY_TASK_ROUTES = {
         "recommender.tasks.work_on_part",
         "recommender.tasks.check_live_model",
         "recsite.ops.tasks.clean_up",
+        "recsite.ops.tasks.back_up",
     )
 }
 CELERY_BEAT_SCHEDULER = "recsite.ops.scheduler:Scheduler"
@@ -231,6 +237,7 @@ CELERY_BEAT_SCHEDULE = {
     for task, seconds in {
         "recommender.tasks.check_schedule": 10,
         "recsite.ops.tasks.clean_up": 86400,
+        "recsite.ops.tasks.back_up": 3600,
         "recsite.accounts.tasks.clear_expired": 86400,
         "recsite.portability.tasks.sweep_imports": 30,
         "catalog.tasks.update_sort_keys": 3600,

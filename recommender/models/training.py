@@ -75,6 +75,8 @@ class TrainingPlan(models.Model):
     # Settings that scored worse than the live ones. Refreshes pass them over, so the model stays current.
     rejected = models.JSONField(default=dict, editable=False)
     rolled_back_at = models.DateTimeField(null=True, editable=False)
+    # Counts the deletions and suspensions that took ratings away. A version with fewer still holds some.
+    removals = models.PositiveIntegerField(default=0, editable=False)
     last_scheduled_at = models.DateTimeField(null=True, editable=False)
     worker_seen_at = models.DateTimeField(null=True, editable=False)
 
@@ -251,6 +253,7 @@ class ModelVersion(models.Model):
     settings = models.JSONField()
     fingerprint = models.CharField(max_length=64, help_text="Of the data, the settings and the format.")
     catalogue_changed_at = models.DateTimeField()
+    removals = models.PositiveIntegerField(default=0, help_text="The plan’s count when the data was read.")
     created_at = models.DateTimeField(default=timezone.now)
     is_live = models.BooleanField(default=False)
     went_live_at = models.DateTimeField(null=True)

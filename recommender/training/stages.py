@@ -48,6 +48,10 @@ class Training:
         storage.delete_stray_files()
         check_live_version()
         self.plan, self.live = TrainingPlan.objects.current(), ModelVersion.objects.readable().live()
+        # A rollback then keeps the live settings, but not the ratings of those who have left.
+        is_outdated = self.live is not None and self.live.removals < self.plan.removals
+        self.is_refit = is_outdated and bool(self.plan.rolled_back_at) and self.run.kind == Kind.REFRESH
+        self.removals = self.plan.removals
         self.snapshot = read_dataset()
         self.dataset, self.data = self.snapshot.dataset, data_fingerprint(self.snapshot)
         ratings = self.dataset.ratings
@@ -77,7 +81,7 @@ class Training:
 
     def _current_settings(self) -> Settings:
         wanted = Settings.from_dict(self.plan.tuned | self.plan.overrides)
-        if self.live and wanted.to_dict() == self.plan.rejected:
+        if self.live and (self.is_refit or wanted.to_dict() == self.plan.rejected):
             return Settings.from_dict(self.live.settings)
         return wanted
 
@@ -139,7 +143,7 @@ class Training:
     def _same_version(self, digest: str) -> ModelVersion | None:
         """Find the version that this run would only make again, to the same end."""
         same = ModelVersion.objects.readable().filter(fingerprint=digest)
-        held = same if self.plan.rolled_back_at else same.filter(hold=Hold.COLLAPSE)
+        held = same if self.plan.rolled_back_at and not self.is_refit else same.filter(hold=Hold.COLLAPSE)
         return same.live() or (self.live and held.first())
 
     def _make_version(self, settings: Settings, digest: str) -> ModelVersion:
@@ -147,6 +151,7 @@ class Training:
             run=self.run,
             settings=settings.to_dict(),
             fingerprint=digest,
+            removals=self.removals,
             catalogue_changed_at=self.snapshot.catalogue_changed_at or EPOCH,
         )
         self.monitor.begin(Stage.FIT)
@@ -174,6 +179,7 @@ class Training:
             finish_run(self.run, status, message)
 
     def _keep(self, version: ModelVersion) -> tuple[str, str]:
+        ModelVersion.objects.filter(pk=version.pk).update(removals=self.removals)
         if self.evaluation:
             self._credit(version)
             return Status.EVALUATED, f"{version} already has the best settings found, and the same data."
@@ -186,7 +192,8 @@ class Training:
             TrainingPlan.objects.update(rejected=version.settings)
         elif not version.hold:
             make_live(version)
-            TrainingPlan.objects.update(rolled_back_at=None)
+            if not self.is_refit:
+                TrainingPlan.objects.update(rolled_back_at=None)
         self._credit(version)
         return Status.HELD if version.hold else Status.LIVE, reason
 
@@ -195,7 +202,7 @@ class Training:
             return "", ""  # Any working model is better than none.
         if collapse:
             return Hold.COLLAPSE, collapse
-        if self.plan.rolled_back_at:
+        if self.plan.rolled_back_at and not (self.is_refit and self.live == ModelVersion.objects.live()):
             return Hold.ROLLBACK, "A rollback is in force."
         if self._is_worse():
             return Hold.WORSE, f"Its settings are clearly worse than the live ones. {self._comparison()}"

@@ -15,9 +15,15 @@ from django.db import Error, connection, connections
 
 # A host that vanishes closes no connection. With these the server notices in 8 + 3 x 4 seconds, not hours.
 # The probes are answered by the host's kernel, so a busy process passes them.
-_SESSION = {"tcp_keepalives_idle": 8, "tcp_keepalives_count": 3, "tcp_keepalives_interval": 4}
-# A server's own limits must not end the wait for a lock, or the idle session that holds one.
-_SESSION |= dict.fromkeys(["statement_timeout", "lock_timeout", "idle_session_timeout"], 0)
+_SETTINGS = {"tcp_keepalives_idle": 8, "tcp_keepalives_count": 3, "tcp_keepalives_interval": 4}
+# A server's own limits must not end the wait for a lock, or the idle transaction that holds one.
+_SETTINGS |= {
+    f"{limit}_timeout": 0 for limit in ("statement", "lock", "transaction", "idle_in_transaction_session")
+}
+_SET_IF_KNOWN = """
+    SELECT set_config(name, value, true) FROM unnest(%s::text[], %s::text[]) AS wanted (name, value)
+    WHERE current_setting(name, true) IS NOT NULL
+"""
 
 
 class Lock:
@@ -38,15 +44,16 @@ class Lock:
                 yield
             return
         # A connection of its own, so that the holder may close the usual one or fail a transaction on it.
+        # The lock is a transaction's: behind a pooler, a session's would pass to whichever client came next.
         with closing(connections.create_connection(connection.alias)) as own, own.cursor() as cursor:
-            for name, value in _SESSION.items():
-                cursor.execute("SELECT set_config(%s, %s, false)", [name, str(value)])
-            cursor.execute(f"SELECT pg_advisory_lock{'_shared' if shared else ''}(%s)", [self.key])
+            cursor.execute("BEGIN ISOLATION LEVEL READ COMMITTED")  # Holds no snapshot, so VACUUM goes on.
             try:
+                cursor.execute(_SET_IF_KNOWN, [list(_SETTINGS), list(map(str, _SETTINGS.values()))])
+                cursor.execute(f"SELECT pg_advisory_xact_lock{'_shared' if shared else ''}(%s)", [self.key])
                 yield
             finally:
                 with suppress(Error):  # Closing lets it go too, but a moment later.
-                    cursor.execute("SELECT pg_advisory_unlock_all()")
+                    cursor.execute("ROLLBACK")
 
     def is_held(self) -> bool:
         if connection.vendor == "sqlite":

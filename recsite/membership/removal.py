@@ -13,7 +13,7 @@ from catalog.models import Rating
 from catalog.ratings.locking import keep_movies_in_place
 from catalog.ratings.statistics import count_ratings, discount_ratings
 from recommender.training.runs.audit import FORMER_STAFF, log_action
-from recommender.training.runs.queue import Trigger, request_run
+from recommender.training.runs.queue import Trigger, note_removal, request_run
 from recsite.accounts.models import User
 from recsite.core.batches import batches
 from recsite.core.bulk import TransactionPacer
@@ -34,7 +34,7 @@ def delete_accounts(users: QuerySet[User]) -> None:
     for ids in _batches_of(users):
         with pacer.atomic():
             batch = _locked(User.objects.filter(pk__in=ids))
-            discount_ratings(Rating.objects.filter(user__in=ids))
+            _withdraw(Rating.objects.filter(user__in=ids))
             for member in batch:
                 if not member.dataset:
                     leave_all_nights(user=member)
@@ -56,7 +56,7 @@ def set_suspended(users: QuerySet[User], *, suspended: bool, by: User) -> int:
             batch = _locked(User.objects.filter(pk__in=ids, is_active=suspended))
             ratings = Rating.objects.filter(user__in=batch)
             # Each of these two sees only the ratings of active accounts.
-            discount_ratings(ratings)
+            _withdraw(ratings)
             changed += User.objects.filter(pk__in=[user.pk for user in batch]).update(is_active=not suspended)
             count_ratings(ratings)
             for user in batch:
@@ -64,6 +64,12 @@ def set_suspended(users: QuerySet[User], *, suspended: bool, by: User) -> int:
     if changed:
         request_run(trigger=Trigger.REMOVAL)
     return changed
+
+
+def _withdraw(ratings: QuerySet[Rating]) -> None:
+    if ratings.filter(user__is_active=True).exists():
+        note_removal()
+    discount_ratings(ratings)
 
 
 def _batches_of(users: QuerySet[User]) -> Iterator[list[int]]:

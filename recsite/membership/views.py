@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.mixins import LoginRequiredMixin
@@ -17,7 +18,7 @@ class DeleteAccount(LoginRequiredMixin, ActionView):
     form_class = ConfirmForm
     template_name = "accounts/delete.html"
     heading = "Delete your account"
-    kept_days = KEPT_DAYS
+    extra_context = {"model_days": KEPT_DAYS, "backup_days": settings.LONGEST_BACKUP_DAYS}
 
     def act(self, **fields: Any) -> HttpResponse:
         confirm_password(self.request, user=self.member, **fields)

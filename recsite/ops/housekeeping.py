@@ -12,6 +12,7 @@ from recommender.feedback.impressions import clear_old_impressions
 from recommender.models import Evaluation, TrainingRun
 from recommender.training.registry.retention import prune_versions
 from recommender.training.registry.storage import drop_old_copies
+from recommender.training.registry.versions import refit_without_the_removed
 from recommender.training.report import live_evaluation
 from recsite.portability.imports.uploads import clear_old_uploads
 
@@ -21,6 +22,7 @@ MESSAGES_LAST = timedelta(days=2)
 
 
 def clean_up() -> None:
+    refit_without_the_removed()  # The run that a removal queued may have failed or been cancelled.
     prune_versions()
     drop_old_copies()
     _clear_history()

@@ -8,6 +8,7 @@ from django.core.management import CommandError
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
+from django.db.models import Model
 
 from recsite.accounts.models import User
 from recsite.ops.supervisor import Child
@@ -21,6 +22,18 @@ def needs_migrating() -> bool:
     executor = MigrationExecutor(connection)
     refuse_unknown_migrations(executor.loader.applied_migrations)
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def applied_migrations() -> list[tuple[str, str]]:
+    applied = list(MigrationLoader(connection).applied_migrations)
+    refuse_unknown_migrations(applied)
+    return applied
+
+
+def models_as_migrated() -> list[type[Model]]:
+    """Give the models as the database has them, which before an upgrade is not as the code does."""
+    state = MigrationLoader(None).project_state(applied_migrations())
+    return [model for model in state.apps.get_models(include_auto_created=True) if not model._meta.proxy]
 
 
 def refuse_unknown_migrations(applied: Iterable[tuple[str, str]]) -> None:
@@ -46,10 +59,13 @@ def explain_database_error() -> str:
     return "The database isn't set up for this version. Run `migrate` first, or `serve`." if outdated else ""
 
 
-def migrate_file(path: Path) -> None:
+def migrate_file(path: Path, only: Iterable[tuple[str, str]] = ()) -> None:
     """Migrate a SQLite file in a process of its own, since data migrations assume the default database."""
     url = f"sqlite:///{quote(str(path.absolute()))}"
-    child = Child(["migrate", "--verbosity=0", "--skip-checks"], {"DATABASE_URL": url})
+    command = (
+        ["migrate_only", *map(".".join, only)] if only else ["migrate", "--verbosity=0", "--skip-checks"]
+    )
+    child = Child(command, {"DATABASE_URL": url})
     child.start()
     with child.process:
         if child.process.wait():

@@ -4,6 +4,7 @@ It is our own, since honcho restarts nothing, and supervisord cannot migrate or 
 """
 
 import logging
+import math
 import os
 import signal
 import subprocess
@@ -73,8 +74,9 @@ class Supervisor:
         self.children.remove(child)
         return status
 
-    def watch(self) -> None:
-        while True:
+    def watch(self, seconds: float = math.inf) -> None:
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
             time.sleep(0.25)
             for child in self.children:
                 status = child.process.poll()

@@ -46,6 +46,13 @@ def promote_version(*, version: ModelVersion, user: User) -> None:
         plan.save()
         make_live(version)
         log_action(user, version, f"Rolled back from {str(live).lower()}." if going_back else "Promoted.")
+        refit_without_the_removed()
+
+
+def refit_without_the_removed() -> None:
+    """Queue a refresh if the live version holds ratings that were removed. No rollback holds that one."""
+    if ModelVersion.objects.filter(is_live=True, removals__lt=TrainingPlan.objects.current().removals):
+        request_run(trigger=TrainingRun.Trigger.REMOVAL)
 
 
 def is_rollback(version: ModelVersion, live: ModelVersion | None) -> bool:

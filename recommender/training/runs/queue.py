@@ -8,6 +8,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import F
 from django.db.models.functions import Now
 from django.utils import timezone
 
@@ -51,6 +52,12 @@ def request_run(
         log_action(user, run, f"Asked for a {run.get_kind_display().lower()}.")
     wake_workers()
     return run
+
+
+def note_removal() -> None:
+    """Call it in the transaction that takes ratings away with their accounts."""
+    TrainingPlan.objects.locked()
+    TrainingPlan.objects.update(removals=F("removals") + 1)
 
 
 def default_kind(plan: TrainingPlan) -> str:

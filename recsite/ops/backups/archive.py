@@ -1,13 +1,15 @@
-"""A backup is one zip file: the database as a SQLite file, whatever it came from, and the stored files."""
+"""A backup is one zip file: the database as a SQLite file, whatever it came from, and the stored files.
+
+It is our own, since django-dbbackup needs pg_dump, and cannot restore one kind of database into the other.
+"""
 
 import os
 import shutil
 import sqlite3
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from django.conf import settings
@@ -24,28 +26,35 @@ from recsite.core.locks import SCHEMA, SERVING
 from recsite.core.sqlite_files import database_files, is_damage
 from recsite.environment import make_private_folder
 from recsite.ops.backups import postgres
-from recsite.ops.schema import has_tables, migrate_file, needs_migrating, refuse_unknown_migrations
+from recsite.ops.backups.scratch import scratch_folder
+from recsite.ops.schema import applied_migrations, has_tables, migrate_file, refuse_unknown_migrations
 
 DATABASE, FILES = "recsite.sqlite3", "files/"
+STAMP = "%Y%m%d-%H%M%S"
+
+
+def backups_folder() -> Path:
+    return settings.DATA_DIR / "backups"
 
 
 def new_backup_path(label: str) -> Path:
-    return make_private_folder(settings.DATA_DIR / "backups") / f"{label}-{timezone.now():%Y%m%d-%H%M%S}.zip"
+    return make_private_folder(backups_folder()) / f"{label}-{timezone.now():{STAMP}}.zip"
 
 
-def write_backup(path: Path) -> None:
+def write_backup(path: Path, *, every_model: bool = True) -> None:
     """Safe while the site runs: the database is read at one instant, and stored files never change."""
     if path.exists():
         raise CommandError(f"{path} exists already. Choose another name.")
     if not has_tables():
         raise CommandError(f"There is no site to back up: the data folder is {settings.DATA_DIR}.")
-    with _scratch(path.parent) as scratch:
+    with scratch_folder(path.parent) as scratch:
         _snapshot(scratch / DATABASE)
+        left_out = () if every_model else _drop_older_models(scratch / DATABASE)
         draft = scratch / "backup.zip"
         draft.touch(mode=0o600)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.write(scratch / DATABASE, DATABASE)
-            for name in _stored_files():
+            for name in (name for name in _stored_files() if not name.startswith(left_out)):
                 with (
                     suppress(FileNotFoundError),  # Pruned in the meantime.
                     default_storage.open(name) as stored,
@@ -59,7 +68,7 @@ def write_backup(path: Path) -> None:
 
 def restore_backup(path: Path, *, replace: bool) -> None:
     """Load a backup into this installation. The database changes whole or not at all."""
-    with SCHEMA.held(), _scratch(settings.DATA_DIR) as scratch:
+    with SCHEMA.held(), scratch_folder(settings.DATA_DIR) as scratch:
         if SERVING.is_held():
             raise CommandError("The site is running on this database. Stop it first, on every host.")
         if not replace and _holds_a_site():
@@ -105,13 +114,16 @@ def _snapshot(path: Path) -> None:
         with connection.cursor() as cursor:
             cursor.execute("VACUUM INTO %s", [str(path)])
         return
-    if needs_migrating():
-        raise CommandError(
-            "The database is of an earlier version. Back up with that version, or use pg_dump."
-        )
-    migrate_file(path)
+    migrate_file(path, only=applied_migrations())
     with closing(sqlite3.connect(path)) as target:
         postgres.dump(target)
+
+
+def _drop_older_models(snapshot: Path) -> tuple[str, ...]:
+    """Keep only the live version in a snapshot, and give the folders of the others."""
+    with closing(sqlite3.connect(snapshot)) as database, database:
+        keys = database.execute('DELETE FROM recommender_modelversion WHERE NOT is_live RETURNING "key"')
+        return tuple(f"models/{key}/" for (key,) in keys)
 
 
 def _unpack(path: Path, folder: Path) -> None:
@@ -141,10 +153,3 @@ def _stored_files(folder: str = "") -> Iterator[str]:
     for name in folders:
         if folder + name != SHARED_INPUTS:  # Scratch files of a run in progress.
             yield from _stored_files(f"{folder}{name}/")
-
-
-@contextmanager
-def _scratch(parent: Path) -> Iterator[Path]:
-    """Work beside the destination, since /tmp is often small."""
-    with tempfile.TemporaryDirectory(prefix=".backup-", dir=parent) as folder:
-        yield Path(folder)

@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import signal
 import socket
 import sqlite3
@@ -121,6 +122,29 @@ def test_every_interface_means_this_machines_own_addresses_and_names():
     assert {"127.0.0.1", socket.gethostname().lower()} <= set(names)
     assert names[0] != "0.0.0.0"
     assert host_names("fd00::7")[0] == "[fd00::7]"
+
+
+def test_after_a_stop_the_database_is_one_whole_file(copy, original, tmp_path):
+    server = copy.serve("--only", "web", "worker")
+    for movie_id in range(1, 25):
+        requests.put(f"{copy.url}/api/v1/ratings/{movie_id}/", json={"stars": 0.5}, headers=original.headers)
+    server.terminate()
+    server.wait(20)
+
+    with closing(sqlite3.connect(shutil.copy(copy.data / "recsite.sqlite3", tmp_path))) as alone:
+        rated = "SELECT count(*) FROM catalog_rating JOIN accounts_user u ON u.id = user_id"
+        assert alone.execute(f"{rated} WHERE stars = 0.5 AND username = 'maya'").fetchone() == (24,)
+
+
+def test_a_half_copied_folder_is_refused_and_keeps_its_models(copy):
+    models = list(copy.data.glob("files/models/*/*"))
+    for path in copy.data.glob("recsite.sqlite3*"):
+        path.unlink()
+
+    assert "is missing or empty" in copy.run("serve", "--only", "training", check=False, timeout=60).stderr
+    (copy.data / "secret_key").write_text("")
+    assert "secret_key is empty" in copy.run("serve", "--only", "training", check=False, timeout=60).stderr
+    assert models == list(copy.data.glob("files/models/*/*")) != []
 
 
 def test_a_newer_database_is_refused(copy):

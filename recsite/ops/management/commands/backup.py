@@ -6,6 +6,7 @@ from django.core.management import BaseCommand, CommandError
 from django.db import DatabaseError
 
 from recsite.ops.backups.archive import new_backup_path, write_backup
+from recsite.ops.backups.automatic import is_automatic
 
 
 class Command(BaseCommand):
@@ -26,6 +27,8 @@ class Command(BaseCommand):
         if path is None or path.is_dir():
             default = new_backup_path("recsite")
             path = path / default.name if path else default
+        if is_automatic(path):
+            raise CommandError("That name marks an automatic backup, which would be deleted. Choose another.")
         try:
             write_backup(path)
         except (OSError, DatabaseError) as error:

@@ -15,6 +15,8 @@ from django.db import connections
 
 from recsite.accounts.models import User
 from recsite.core.locks import SERVING
+from recsite.ops.backups.automatic import prune_backups
+from recsite.ops.data_folder import checkpoint
 from recsite.ops.management.commands.run_part import PARTS
 from recsite.ops.server.addresses import host_names, listen
 from recsite.ops.server.start_page import showing_progress
@@ -40,6 +42,7 @@ class Command(BaseCommand):
             # A busy port is reported before anything slow.
             listener = running.enter_context(listen(host, port)) if "web" in only else None
             running.enter_context(SERVING.held(shared=True))
+            running.callback(checkpoint)  # Once every part has stopped.
             supervisor = running.enter_context(Supervisor())
             with showing_progress(listener) if listener else nullcontext(bool) as is_starting:
                 upgrade_database(self.progress)
@@ -52,7 +55,12 @@ class Command(BaseCommand):
             for part in sorted(set(only) - {"web"}):
                 supervisor.start(Child(["run_part", part]))
             self.say(f"Data folder: {settings.DATA_DIR}\nPress Ctrl-C to stop.")
-            supervisor.watch()
+            while True:
+                try:
+                    prune_backups()  # Here, since any host may have taken one, and not each has a worker.
+                except OSError as error:
+                    self.say(f"Old backups could not be deleted: {error}")
+                supervisor.watch(seconds=3600)
 
     def prepare(self, supervisor: Supervisor) -> None:
         if not User.objects.members().filter(is_superuser=True).exists():
