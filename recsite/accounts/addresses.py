@@ -24,8 +24,11 @@ CONFIRMATIONS_BY_MEMBER = Limit("confirmation-member", 5, 3600)
 CONFIRMATIONS_BY_MAILBOX = Limit("confirmation-mailbox", 5, 3600)
 
 
-def change_email(request: HttpRequest, *, user: User, email: str, password: str) -> None:
-    """Set or clear the address. Once confirmed it can reset the password, so the password is asked for."""
+def change_email(request: HttpRequest, *, user: User, email: str, password: str) -> bool:
+    """Set or clear the address. Once confirmed it can reset the password, so the password is asked for.
+
+    Tell whether a link to confirm it was mailed.
+    """
     try:
         email = User._meta.get_field("email").clean(User.objects.normalize_email(email), user)
     except ValidationError as error:
@@ -33,18 +36,20 @@ def change_email(request: HttpRequest, *, user: User, email: str, password: str)
     confirm_password(request, user=user, password=password)
     user.email = email
     user.save(update_fields=["email"])
-    offer_confirmation(user)
+    return offer_confirmation(user)
 
 
 def awaits_confirmation(user: User) -> bool:
     return settings.MAIL_IS_SET_UP and bool(user.email) and not user.email_is_confirmed
 
 
-def offer_confirmation(user: User) -> None:
+def offer_confirmation(user: User) -> bool:
     """Mail the link for a new address. Past the limit it stands unconfirmed, and the member can ask later."""
     if awaits_confirmation(user):
         with suppress(TooManyAttempts):
             request_confirmation(user)
+            return True
+    return False
 
 
 def request_confirmation(user: User) -> None:

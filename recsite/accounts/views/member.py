@@ -78,10 +78,14 @@ class ChangeEmail(LoginRequiredMixin, ActionView):
         return {"email": self.member.email}
 
     def act(self, **fields: Any) -> HttpResponse:
-        addresses.change_email(self.request, user=self.member, **fields)
+        is_mailed = addresses.change_email(self.request, user=self.member, **fields)
         messages.success(
             self.request, _("Your address is saved.") if fields["email"] else _("Your address is removed.")
         )
+        if is_mailed:
+            messages.info(
+                self.request, _("A link is on its way to %(address)s.") % {"address": self.member.email}
+            )
         return redirect("account")
 
 

@@ -3,6 +3,7 @@ from email import message_from_bytes, policy
 import pytest
 from aiosmtpd.controller import Controller
 
+from recsite.accounts import tasks  # noqa: F401  A task runs here only if it is registered.
 from recsite.celery import app
 from tests.processes import free_port
 

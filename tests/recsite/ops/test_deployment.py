@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -94,11 +95,21 @@ def test_an_outage_is_a_503_and_any_other_database_error_a_fault(
 
 def test_the_wheel_holds_every_file_and_serves_from_any_folder(copy, tmp_path):
     source, installed = tmp_path / "source", tmp_path / "installed"
-    for package in PACKAGES:
-        shutil.copytree(ROOT / package, source / package, ignore=shutil.ignore_patterns("__pycache__", ".*"))
-    files = {path.relative_to(source).as_posix() for path in source.rglob("*") if path.is_file()}
-    for name in ("pyproject.toml", "requirements.txt", "README.md", "LICENSE"):
-        shutil.copy(ROOT / name, source)
+    source.mkdir()
+    # Just what the Dockerfile copies, with links left as links, as in a clone.
+    for name in re.findall(r"(?m)^!(.+)", (ROOT / ".dockerignore").read_text()):
+        if (ROOT / name).is_file():
+            shutil.copy(ROOT / name, source)
+        else:
+            shutil.copytree(ROOT / name, source / name, True, shutil.ignore_patterns("__pycache__", ".*"))
+    folders = {package: package for package in PACKAGES} | {"templates": "recsite/templates"}
+    files = {
+        f"{shipped_as}/{path.relative_to(source / name).as_posix()}"
+        for name, shipped_as in folders.items()
+        for path in (source / name).rglob("*")
+        if path.is_file()
+    }
+    assert "recsite/templates/pages/home.html" in files
     subprocess.run([sys.executable, "-m", "build", "-wnx", source], check=True, capture_output=True)
     [wheel] = (source / "dist").iterdir()
     assert files - set(zipfile.ZipFile(wheel).namelist()) == set()

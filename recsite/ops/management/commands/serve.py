@@ -16,7 +16,7 @@ from django.db import connections
 from recsite.accounts.models import User
 from recsite.core.locks import SERVING
 from recsite.ops.backups.automatic import prune_backups
-from recsite.ops.data_folder import checkpoint
+from recsite.ops.data_folder import checkpoint, refuse_models_without_database
 from recsite.ops.management.commands.run_part import PARTS
 from recsite.ops.server.addresses import host_names, listen
 from recsite.ops.server.start_page import showing_progress
@@ -41,6 +41,7 @@ class Command(BaseCommand):
         with ExitStack() as running:
             # A busy port is reported before anything slow.
             listener = running.enter_context(listen(host, port)) if "web" in only else None
+            refuse_models_without_database()
             running.enter_context(SERVING.held(shared=True))
             running.callback(checkpoint)  # Once every part has stopped.
             supervisor = running.enter_context(Supervisor())
