@@ -9,6 +9,7 @@ from rest_framework.request import Request
 
 from catalog.api.cards import MovieCard, movie_cards
 from catalog.api.filters import FilterQuery, read_filter
+from catalog.api.known_ids import IdsQuery, MatchedId, match_ids
 from catalog.models import Credit, Movie, OutsideId, Person
 from catalog.search.browse import MAX_MATCHES, MovieSort, browse_movies
 from catalog.search.filters import filter_choices
@@ -25,10 +26,7 @@ class SearchQuery(serializers.Serializer):
     )
 
 
-class MoviesQuery(SearchQuery, FilterQuery, NumberedPageQuery):
-    imdb_id = serializers.CharField(
-        required=False, allow_blank=True, max_length=40, help_text="Such as tt0133093."
-    )
+class MoviesQuery(SearchQuery, IdsQuery, FilterQuery, NumberedPageQuery):
     sort = Choice(MovieSort.values, required=False, help_text="By default best match, or else popularity.")
 
 
@@ -44,6 +42,14 @@ class PersonName(TypedDict):
 class PersonDetail(PersonName):
     films_as_actor: int
     films_as_director: int
+
+
+class FoundMovies(TypedDict):
+    """The answer to a look-up by ids."""
+
+    results: list[MovieCard]
+    next: str | None
+    matched: Annotated[list[MatchedId], "The ids asked for that name a film of this page."]
 
 
 class MovieDetail(MovieCard):
@@ -99,25 +105,29 @@ def _name_person(person: Person) -> PersonName:
 
 class MoviesView(CatalogueView):
     @endpoint(query=MoviesQuery)
-    def get(self, request: Request, query: dict[str, Any]) -> Page[MovieCard]:
-        """Browse or search films.
+    def get(self, request: Request, query: dict[str, Any]) -> Page[MovieCard] | FoundMovies:
+        """Browse or search films, or look them up by their ids.
 
         A search looks at titles, other titles and people, and puts the best-known match first.
         """
+        matched = match_ids(request.user, query)
+        filters = read_filter(query | {"ids": None if matched is None else tuple(matched)})
 
         def read(offset: int, count: int) -> list[MovieCard]:
-            filters, sort = read_filter(query), query.get("sort", "")
             found = browse_movies(
                 search=query["search"],
                 filters=filters,
-                sort=sort,
+                sort=query.get("sort", ""),
                 offset=offset,
                 limit=count,
                 user=request.user,
             )
             return movie_cards(request, found)
 
-        return page_by_offset(request, query, read)
+        page = page_by_offset(request, query, read)
+        if matched is None:
+            return page
+        return {**page, "matched": [one for card in page["results"] for one in matched[card["id"]]]}
 
 
 class FiltersView(CatalogueView):

@@ -28,7 +28,7 @@ class MovieFilter:
     language: str = ""
     person_id: int | None = None
     role: str = ""  # Narrows person_id to one Credit.Role.
-    imdb_id: str = ""
+    ids: tuple[int, ...] | None = None
     keyword: str = ""
 
     def __bool__(self) -> bool:
@@ -42,6 +42,7 @@ class MovieFilter:
             "runtime__gte": self.runtime_from,
             "runtime__lte": self.runtime_to,
             "language__iexact": self.language or None,
+            "pk__in": self.ids,
         }
         movies = Movie.objects.visible_to(user)
         movies = movies.filter(**{name: value for name, value in lookups.items() if value is not None})
@@ -57,8 +58,6 @@ class MovieFilter:
             # SQLite can't look into a JSON list, so its text is searched, where accents may be escaped.
             escaped, plain = (json.dumps(self.keyword.lower(), ensure_ascii=way) for way in (True, False))
             movies = movies.filter(Q(keywords__icontains=escaped) | Q(keywords__icontains=plain))
-        if self.imdb_id:
-            movies = movies.filter(outside_ids__source="imdb", outside_ids__value=self.imdb_id.lower())
         return movies
 
 

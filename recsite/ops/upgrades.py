@@ -5,6 +5,7 @@ from collections.abc import Callable
 from django.core.management import call_command
 from django.db import connection
 
+from recommender.feedback.changes import keep_change_log
 from recsite.core.locks import SCHEMA
 from recsite.ops.backups.archive import new_backup_path, write_backup
 from recsite.ops.schema import has_tables, needs_migrating
@@ -15,6 +16,7 @@ def upgrade_database(progress: Callable[[str], None]) -> None:
     """Hosts that start together take turns, and the later ones find nothing to do."""
     with SCHEMA.held(waiting=lambda: progress("Waiting for another process to finish with the database")):
         if not needs_migrating():
+            keep_change_log()  # A migration that was killed at its very end leaves no triggers.
             return
         is_new = not has_tables()
         if connection.vendor == "sqlite" and not is_new:

@@ -10,7 +10,8 @@ from django.core.paginator import Paginator
 from django.db.models import Prefetch
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from catalog.models import Credit, Import, ImportRow, Movie
@@ -20,6 +21,7 @@ from catalog.search.wanted import movie_query
 from catalog.sources.tables import clean_text
 from recsite.accounts.models import User
 from recsite.core.limits import TooManyAttempts
+from recsite.core.presses.confirming import ask_first
 from recsite.portability.exports import EXPORTS, download
 from recsite.portability.forms import AnswerForm, ReviewForm, UploadForm
 from recsite.portability.imports.jobs import undo_import
@@ -171,9 +173,25 @@ def _take_choice(request: HttpRequest, row: ImportRow) -> None:
 
 
 @login_required
-@require_POST
+@reads_and_posts
 def undo(request: HttpRequest, pk: int) -> HttpResponse:
     job = _own_import(request, pk)
+    if job.status == Status.UNDONE:
+        return redirect(job)
+    # Cancelling needs no question, unless the import has ended since its page was drawn.
+    is_cancelling = request.method == "POST" and (job.is_active or job.status == Status.QUESTION)
+    if not is_cancelling and (
+        asking := ask_first(
+            request,
+            question=_("Undo the import of %(file)s?") % {"file": job.file_name},
+            text=_(
+                "All that it added goes, with your answers about its films. To get it back you need the file."
+            ),
+            button=_("Undo the import"),
+            back=job.get_absolute_url(),
+        )
+    ):
+        return asking
     undo_import(job=job)
     return redirect(job)
 

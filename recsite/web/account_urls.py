@@ -2,7 +2,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from recsite.accounts.views import entry, member, provider
+from recsite.accounts.views import authorize, entry, member, provider
 from recsite.membership.views import DeleteAccount
 
 urlpatterns = [
@@ -17,6 +17,7 @@ urlpatterns = [
     path("accounts/password/reset/", entry.RequestReset.as_view(), name="account_reset_password"),
     path("accounts/password/reset/confirm/", entry.Reset.as_view(), name="account_reset_confirm"),
     path("accounts/tokens/<int:pk>/revoke/", member.revoke_token, name="account_revoke_token"),
+    path("accounts/authorize/", authorize.authorize, name="account_authorize"),
     path("accounts/delete/", DeleteAccount.as_view(), name="account_delete"),
     path("accounts/oidc/", provider.sign_in, name="account_provider"),
     path("accounts/oidc/connect/", provider.Connect.as_view(), name="account_connect"),

@@ -63,5 +63,6 @@ def test_a_member_imports_answers_reviews_exports_and_undoes(open_page, member, 
 
     page.goto(report)
     page.get_by_role("button", name="Undo this import").click()
+    page.get_by_role("button", name="Undo the import").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("This import was undone")
     assert stars(member) == {}

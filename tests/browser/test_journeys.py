@@ -111,7 +111,7 @@ def test_filters_apply_as_they_change_and_live_in_the_address(member_page, fan, 
     expect(page.locator("#picks .card")).to_have_count(4)
 
     page.goto("/browse/")
-    page.get_by_label("Title or person").press_sequentially("dedpool")
+    page.get_by_label("Title, person or story").press_sequentially("dedpool")
     expect(page.locator(".card-title")).to_have_text(["Deadpool"])
     expect(page).to_have_url(re.compile(r"/browse/\?q=dedpool$"))
     button(page, "2 stars").click()

@@ -4,11 +4,13 @@ from datetime import datetime
 from typing import Annotated, Any, Literal, TypedDict, cast
 
 from django.conf import settings
+from django.urls import reverse
 from rest_framework import serializers
 from rest_framework.request import Request
 
 from recsite.accounts import addresses, passwords
 from recsite.accounts.api.views import MemberView, OpenView
+from recsite.accounts.authorizing import redeem_code
 from recsite.accounts.models import DeviceToken, User
 from recsite.accounts.signin import confirm_password, sign_in
 from recsite.accounts.signup import sign_up
@@ -39,6 +41,11 @@ class LoginSerializer(serializers.Serializer):
 class RegistrationSerializer(LoginSerializer):
     email = Text(default="", allow_blank=True, max_length=254, help_text="Only for resetting the password.")
     invitation = Text(default="", allow_blank=True, max_length=100, help_text="The key in its link.")
+
+
+class CodeSerializer(serializers.Serializer):
+    code = Text(max_length=2000, help_text="From the redirect at the end of `authorize_url`.")
+    code_verifier = Text(max_length=128, help_text="The secret whose SHA-256 was the `code_challenge`.")
 
 
 class ConfirmationSerializer(serializers.Serializer):
@@ -74,9 +81,10 @@ class ResetSerializer(serializers.Serializer):
 class Site(TypedDict):
     sign_up: Literal["open", "invitation", "closed"]
     sign_in_methods: Annotated[
-        list[Literal["password", "oidc"]], "With oidc, a member makes a token on their account page."
+        list[Literal["password", "oidc"]], "With oidc, send the member to `authorize_url`."
     ]
     oidc_name: str | None
+    authorize_url: Annotated[str, "Where a member signs in with their browser and connects an app."]
     password_reset_by_mail: bool
     private: Annotated[bool, "Whether even the catalogue needs a token."]
 
@@ -129,6 +137,7 @@ class SiteView(OpenView):
             "sign_up": cast(Any, settings.SIGN_UP),
             "sign_in_methods": ["password", "oidc"] if settings.OIDC_NAME else ["password"],
             "oidc_name": settings.OIDC_NAME or None,
+            "authorize_url": request.build_absolute_uri(reverse("account_authorize")),
             "password_reset_by_mail": settings.MAIL_IS_SET_UP,
             "private": settings.REQUIRE_SIGN_IN,
         }
@@ -154,6 +163,16 @@ class LoginView(OpenView):
         """
         device = body.pop("device")
         return _issue_token(sign_in(request._request, **body), device)
+
+
+class CodeView(OpenView):
+    @endpoint(body=CodeSerializer)
+    def post(self, request: Request, body: dict[str, Any]) -> Secret:
+        """Get a token for the code that the member's browser brought back.
+
+        A code works once, within five minutes.
+        """
+        return _issue_token(*redeem_code(**body))
 
 
 class LogoutView(MemberView):

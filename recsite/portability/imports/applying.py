@@ -15,7 +15,7 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from catalog.models import HiddenMovie, Import, ImportRow, WatchlistEntry
+from catalog.models import HiddenMovie, Import, ImportRow, Movie, WatchlistEntry, current_ids
 from catalog.ratings.writing import (
     RatingChange,
     RatingValue,
@@ -42,6 +42,15 @@ _PLAIN_COLUMNS = (
     *("part", "line", "title", "original_title", "year", "unsure_type"),
     *("mark", "stars", "rough", "source", "outcome", "note", "movie_id", "year_off", "year_assumed"),
 )
+
+
+def follow_merges(rows: list[ImportRow]) -> None:
+    """Point rows at the films as they are now: one may have been merged or deleted since it was matched."""
+    current = current_ids(Movie.all_objects.all(), (row.movie_id for row in rows if row.movie_id))
+    for row in rows:
+        if row.movie_id and row.movie_id not in current:
+            row.outcome = row.outcome or Outcome.MISSING
+        row.movie_id = current.get(row.movie_id or 0)
 
 
 def apply_rows(user: User, rows: Iterable[ImportRow]) -> None:

@@ -20,14 +20,20 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from catalog.models import Import, Movie
-from catalog.ratings.writing import lock_member
+from catalog.ratings.locking import lock_member
 from catalog.sources.tables import check_size, clean_text
 from recsite.accounts.models import User
 from recsite.core.batches import batches
 from recsite.core.bulk import TransactionPacer
 from recsite.core.clock import pending
 from recsite.core.progress import Progress, silent
-from recsite.portability.imports.applying import ROWS_A_TRANSACTION, apply_rows, revert_rows, store_rows
+from recsite.portability.imports.applying import (
+    ROWS_A_TRANSACTION,
+    apply_rows,
+    follow_merges,
+    revert_rows,
+    store_rows,
+)
 from recsite.portability.imports.planning import plan_rows
 from recsite.portability.imports.restoring import check_archive, read_archive, restore_taste, revert_taste
 from recsite.portability.imports.uploads import delete_upload, store_upload
@@ -157,6 +163,7 @@ def _store(job: Import, reading: Reading, progress: Progress) -> None:
         with pacer.atomic():
             lock_member(job.user)
             _renew(job, done_rows=done)
+            follow_merges(batch)
             restore_taste(job.user, batch)
             apply_rows(job.user, batch)
             store_rows(job, batch)

@@ -8,11 +8,11 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from catalog.models import Import, ImportRow, Movie
-from catalog.ratings.writing import lock_member
+from catalog.ratings.locking import lock_member
 from catalog.search.matching import match_movies
 from catalog.search.wanted import movie_query
 from recsite.core.batches import batches
-from recsite.portability.imports.applying import ROWS_A_TRANSACTION, apply_rows
+from recsite.portability.imports.applying import ROWS_A_TRANSACTION, apply_rows, follow_merges
 from recsite.portability.imports.planning import accept_matches
 
 Outcome = ImportRow.Outcome
@@ -61,6 +61,7 @@ def _settle(job: Import, rows: list[ImportRow]) -> list[ImportRow]:
     lock_member(job.user)
     waiting = set(job.rows.waiting().filter(pk__in=[row.pk for row in rows]).values_list("pk", flat=True))
     rows = [row for row in rows if row.pk in waiting]
+    follow_merges(rows)
     apply_rows(job.user, rows)
     ImportRow.objects.bulk_create(
         rows, update_conflicts=True, unique_fields=["id"], update_fields=_RESULT_FIELDS

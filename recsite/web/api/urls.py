@@ -14,6 +14,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("site/", accounts.SiteView.as_view()),
     path("auth/register/", accounts.RegisterView.as_view()),
     path("auth/login/", accounts.LoginView.as_view()),
+    path("auth/code/", accounts.CodeView.as_view()),
     path("auth/logout/", accounts.LogoutView.as_view()),
     path("auth/tokens/", accounts.TokensView.as_view()),
     path("auth/tokens/<id:token_id>/", accounts.TokenView.as_view()),

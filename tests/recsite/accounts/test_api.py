@@ -62,6 +62,7 @@ def test_site_tells_how_to_join_even_when_private_and_with_a_stale_token(setting
     assert ApiClient(secret="stale").read("site/") == {
         "sign_up": "invitation",
         "sign_in_methods": ["password", "oidc"],
+        "authorize_url": "http://testserver/accounts/authorize/",
         "oidc_name": "Family ID",
         "password_reset_by_mail": False,
         "private": True,

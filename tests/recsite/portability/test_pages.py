@@ -3,6 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from catalog.models import Import
 from tests.recsite.portability.files import SHEET, bring, outcomes, upload
 
 pytestmark = pytest.mark.usefixtures("movies")
@@ -59,3 +60,13 @@ def test_query_counts_do_not_grow_with_the_rows(member_client, member):
     few = SHEET + "Emma,1996,3,\nHeat,1996,4,\n"
     many = few + "Emma,,3,\nEmma,1997,3,\nEmma,1995,3,\nUp,2010,4,\nJaws,1975,2,"
     assert count_queries(bring(member, few)) == count_queries(bring(member, many))
+
+
+def test_undoing_a_finished_import_asks_first(member_client, member):
+    job = Import.objects.create(user=member, file_name="mine.csv", status=Import.Status.DONE)
+    address = reverse("import_undo", args=[job.pk])
+
+    assert "Undo the import of mine.csv?" in member_client.post(address, follow=True).text
+    assert member.imports.get().status == "done"
+    member_client.post(address, {"confirmed": ""})
+    assert member.imports.get().status == "undone"

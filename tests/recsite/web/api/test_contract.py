@@ -13,6 +13,7 @@ from tests.recsite.web.api.world import furnish
 
 # The first call ends the token or the password that a second would need, or takes the name or place.
 ONCE_ONLY = {
+    "POST auth/code/",
     "POST movie-nights/{night_id}/leave/",
     "POST auth/register/",
     "POST auth/logout/",

@@ -11,6 +11,7 @@ ALWAYS_OPEN = {
     "GET site/",
     "POST auth/register/",
     "POST auth/login/",
+    "POST auth/code/",
     "POST auth/password-reset/",
     "POST auth/password-reset/confirm/",
 }

@@ -8,9 +8,11 @@ from recommender.feedback.corrections import correct_taste
 from recommender.feedback.movie_nights import start_night
 from recommender.feedback.onboarding import answer_question
 from recommender.models import Evaluation, TrainingRun
+from recsite.accounts.authorizing import issue_code
 from recsite.accounts.passwords import reset_path
 from recsite.accounts.tokens import create_token
 from tests.factories import PASSWORD, rate
+from tests.recsite.accounts.test_authorizing import CHALLENGE, VERIFIER
 
 
 def furnish(owner, movie, others):
@@ -53,6 +55,10 @@ def furnish(owner, movie, others):
     inputs = {
         "POST auth/register/": {"username": "newcomer"} | password,
         "POST auth/login/": {"username": owner.username} | password,
+        "POST auth/code/": {
+            "code": issue_code(user=owner, device="Pocket", challenge=CHALLENGE),
+            "code_verifier": VERIFIER,
+        },
         "POST auth/tokens/": password,
         "POST auth/password-reset/": {"email": "someone@example.org"},
         "POST auth/password-reset/confirm/": {"key": reset_path(owner).partition("=")[2]} | new_password,
