@@ -1,5 +1,6 @@
 """What the settings need before Django starts: the data folder, the secret key and checks of values."""
 
+import hashlib
 import os
 import secrets
 import sqlite3
@@ -50,6 +51,17 @@ def open_data_folder(path: Path) -> Path:
     if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
         raise EnvError(f"This user cannot write to {folder}. Change its owner, or set RECSITE_DATA_DIR.")
     return folder
+
+
+def kernel_folder(data_folder: Path, sources: Path) -> Path:
+    """Give the place for Numba's compiled code, named after all the source that could go into it.
+
+    Numba looks only at the date of a kernel's own file, and misses a change to what the kernel calls.
+    """
+    digest = hashlib.blake2b(digest_size=8)
+    for path in sorted(sources.rglob("*.py")):
+        digest.update(path.read_bytes())
+    return data_folder / "compiled" / digest.hexdigest()
 
 
 def read_or_create_secret(path: Path) -> str:

@@ -18,6 +18,7 @@ from recsite.core.api.config import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa
 from recsite.environment import (
     check_sqlite,
     check_time_zone,
+    kernel_folder,
     make_private_folder,
     oidc_providers,
     open_data_folder,
@@ -32,6 +33,9 @@ read_system_proxies()
 env = Env()
 PACKAGE_DIR = Path(__file__).resolve().parent
 DATA_DIR = open_data_folder(Path(env.str("RECSITE_DATA_DIR", "") or user_data_path("recsite")))
+# Numba's own choice is beside the source or in the home folder, and an install may have neither to write to.
+KERNEL_DIR = kernel_folder(DATA_DIR, PACKAGE_DIR.parent / "recommender" / "engine")
+os.environ.setdefault("NUMBA_CACHE_DIR", str(KERNEL_DIR))
 
 DEBUG = env.bool("RECSITE_DEBUG", False)
 SECRET_KEY = env.str("RECSITE_SECRET_KEY", "") or read_or_create_secret(DATA_DIR / "secret_key")

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 os.environ["RECSITE_DATA_DIR"] = tempfile.mkdtemp(prefix="recsite-tests-")
 atexit.register(shutil.rmtree, os.environ["RECSITE_DATA_DIR"], ignore_errors=True)
+os.environ.setdefault("NUMBA_CACHE_DIR", "")  # Beside the source, so that each run and site need not compile.
 
 from recsite.settings import *  # noqa: F403
 from recsite.settings import ALLOWED_HOSTS, CACHES, DATA_DIR, DATABASES, REDIS_URL

@@ -1,5 +1,6 @@
 """The daily clearing-out that makes disk use level off."""
 
+import shutil
 import time
 from contextlib import suppress
 from datetime import timedelta
@@ -30,6 +31,7 @@ def clean_up() -> None:
     clear_old_uploads()
     compact_log()
     _clear_broker_files()
+    _clear_old_kernels()
 
 
 def _clear_history() -> None:
@@ -47,3 +49,9 @@ def _clear_broker_files() -> None:
         with suppress(FileNotFoundError):  # A worker may take it meanwhile.
             if time.time() - path.stat().st_mtime > MESSAGES_LAST.total_seconds():
                 path.unlink()
+
+
+def _clear_old_kernels() -> None:
+    for folder in settings.KERNEL_DIR.parent.glob("*"):
+        if folder != settings.KERNEL_DIR:
+            shutil.rmtree(folder, ignore_errors=True)

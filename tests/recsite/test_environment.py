@@ -32,6 +32,23 @@ def test_on_macos_the_systems_proxies_are_read_once_into_the_environment(monkeyp
     assert urllib.request.getproxies_environment() == system | {"no": os.environ["no_proxy"]}
 
 
+def test_a_change_to_any_source_gives_the_kernels_a_new_folder(tmp_path):
+    (tmp_path / "called.py").write_text("LIMIT = 1")
+    first, again = (environment.kernel_folder(tmp_path, tmp_path) for _ in range(2))
+    (tmp_path / "called.py").write_text("LIMIT = 2")
+
+    assert first == again != environment.kernel_folder(tmp_path, tmp_path)
+
+
+@pytest.mark.slow
+def test_kernels_are_cached_in_the_data_folder(tmp_path):
+    site = Site(tmp_path, DATABASE_URL="")
+    del site.environment["NUMBA_CACHE_DIR"]
+    site.python("import recommender.engine.nearest_kernel")
+
+    assert list(site.data.glob("compiled/*/engine_*"))
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(not (shutil.which("redis-server") and shutil.which("openssl")), reason="Needs both.")
 def test_a_broker_over_tls_needs_a_trusted_certificate_in_its_own_name(tmp_path):
