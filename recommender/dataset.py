@@ -12,7 +12,8 @@ import numpy as np
 from django.db import connection
 from django.db.models import Max, Q
 
-from catalog.models import Credit, Movie, Person, Rating, Tag
+from catalog.models import Credit, Movie, MovieQuerySet, Person, Rating, Tag, name_key
+from catalog.movies.people import find_directors
 from recommender.engine.data import Movies, Ratings, Tags, TrainingData
 from recsite.accounts.models import User
 
@@ -67,13 +68,33 @@ def read_movie_features(changed_after: datetime | None = None) -> Movies:
     if changed_after:
         movies = movies.filter(changed_at__gt=changed_after)
         credits = credits.filter(movie__in=movies)
+    parts = credits.values_list("movie_id", "role", "person_id", "billing")
+    return _movie_features(movies, parts.iterator(_CHUNK))
+
+
+def read_private_movie_features(user_id: int) -> Movies:
+    """Read a member's own films. A director counts if the catalogue has one person of that name."""
+    movies = Movie.all_objects.filter(owner=user_id)
+    named = [
+        (pk, name_key(name))
+        for pk, details in movies.values_list("id", "private_details")
+        for name in details["directors"]
+    ]
+    directors = find_directors(key for _, key in named)
+    parts = [
+        (pk, Credit.Role.DIRECTOR, *directors[key], None) for pk, key in named if len(directors[key]) == 1
+    ]
+    return _movie_features(movies, parts)
+
+
+def _movie_features(movies: MovieQuerySet, parts: Iterable[tuple[Any, ...]]) -> Movies:
+    """`parts` are credits, as (movie id, role, person id, billing)."""
     rows = movies.order_by("id").values_list(*_MOVIE_FIELDS)
     column = dict(zip(_MOVIE_FIELDS, _columns(rows, len(_MOVIE_FIELDS)), strict=True))
     ids = column["id"]
     people: dict[tuple[int, str], list[int]] = defaultdict(list)
     billed: dict[int, list[tuple[int, int]]] = defaultdict(list)
-    parts = credits.values_list("movie_id", "role", "person_id", "billing")
-    for movie_id, role, person_id, billing in parts.iterator(_CHUNK):
+    for movie_id, role, person_id, billing in parts:
         people[movie_id, role].append(person_id)
         if billing is not None and role == Credit.Role.ACTOR:
             billed[movie_id].append((billing, person_id))

@@ -12,7 +12,8 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from catalog.admin.forms import UploadForm
-from catalog.models import ImportRow, Movie, OnlineUpdate
+from catalog.models import Movie, OnlineUpdate
+from catalog.search.wanted import count_wanted_movies
 from catalog.sources import sheet
 from catalog.sources.decoding import UnclearEncodingError
 from catalog.sources.online.asking import STAGES, change_stages
@@ -40,7 +41,7 @@ def more_films(request: HttpRequest) -> HttpResponse:
         "max_megabytes": sheet.MAX_BYTES // 2**20,
         "max_rows": sheet.MAX_ROWS,
         "update": OnlineUpdate.objects.first(),
-        "waiting": ImportRow.objects.waiting().filter(outcome=ImportRow.Outcome.MISSING).count(),
+        "waiting": count_wanted_movies(),
         "scheduled": settings.ONLINE_UPDATES,
         "has_tmdb_token": bool(settings.TMDB_TOKEN),
     }

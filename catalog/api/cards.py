@@ -39,6 +39,7 @@ class MovieCard(MovieBrief):
     premise: Annotated[str | None, "The opening of the plot, in up to 200 characters."]
     average_stars: Annotated[float | None, "Null under five raters."]
     rating_count: Annotated[int | None, "Null under five raters."]
+    private: Annotated[bool, "The member added it, and nobody else can see it."]
     mine: Annotated[MemberMarks | None, "Null for a visitor."]
 
 
@@ -76,6 +77,7 @@ def movie_cards(request: Request, movies: Iterable[Movie], *, unmarked: bool = F
             "premise": movie.premise or None,
             "average_stars": (average := movie.average_stars) and round(average, 2),
             "rating_count": movie.rating_count,
+            "private": movie.is_private,
             "mine": _present_marks(marks[movie.pk]) if signed_in else None,
         }
         for movie, brief in zip(movies, movie_briefs(request, movies), strict=True)

@@ -62,6 +62,7 @@ class MovieDetail(MovieCard):
     model_labelled: Annotated[list[str], "The facts that a language model recalled, which may be wrong."]
     cast: Annotated[list[PersonName], "In billing order where that is known."]
     directors: list[PersonName]
+    private_directors: Annotated[list[str], "A private film's, who are names and no more."]
     credits_model_labelled: Annotated[bool, "A language model wrote the credits, which may hold mistakes."]
     tmdb_id: str | None
     spread: Annotated[list[int] | None, "Counts of 0.5, 1, … 5 stars. Null under five raters."]
@@ -93,6 +94,7 @@ def movie_detail(request: Request, movie: Movie) -> MovieDetail:
         "model_labelled": movie.labelled_fields,
         "cast": people[Credit.Role.ACTOR],
         "directors": people[Credit.Role.DIRECTOR],
+        "private_directors": movie.private_details["directors"] if movie.is_private else [],
         "credits_model_labelled": movie.credits_model_labelled,
         "tmdb_id": movie.outside_ids.filter(source=OutsideId.TMDB).values_list("value", flat=True).first(),
         "spread": movie.public_spread,

@@ -9,6 +9,8 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from catalog.models.fields import InstantField
 from catalog.models.movies import Movie
@@ -19,12 +21,12 @@ class Import(models.Model):
     """One uploaded file. The row is the job: a message to the broker only hurries it along."""
 
     class Status(models.TextChoices):
-        QUEUED = "queued", "Waiting to start"
-        RUNNING = "running", "Importing"
-        QUESTION = "question", "Needs an answer"
-        DONE = "done", "Done"
-        FAILED = "failed", "Failed"
-        UNDONE = "undone", "Undone"
+        QUEUED = "queued", _("Waiting to start")
+        RUNNING = "running", _("Importing")
+        QUESTION = "question", _("Needs an answer")
+        DONE = "done", _("Done")
+        FAILED = "failed", _("Failed")
+        UNDONE = "undone", _("Undone")
 
     ACTIVE = (Status.QUEUED, Status.RUNNING)
 
@@ -65,39 +67,46 @@ class ImportRowQuerySet(models.QuerySet["ImportRow"]):
         """Keep the rows that will be applied once their film is known."""
         return self.filter(job__status=Import.Status.DONE, outcome__in=ImportRow.UNMATCHED)
 
+    def reviewable(self) -> Self:
+        """Keep the rows whose film the member may choose, or choose again."""
+        rows = self.filter(job__status=Import.Status.DONE, mark__in=ImportRow.APPLIED_MARKS)
+        return rows.exclude(outcome__in=ImportRow.SET_ASIDE)
+
 
 class ImportRow(models.Model):
     """What one row of a file said, and what became of it."""
 
     class Mark(models.TextChoices):
-        RATING = "rating"
-        WATCHED = "watched", "Watched, with no rating"
-        NOTHING = "nothing", "Listed, with no rating"
-        WATCHLIST = "watchlist"
-        SEEN = "seen", "Hidden as seen"
-        NOT_INTERESTED = "not_interested", "Hidden as not interesting"
-        NOT_SEEN = "not_seen", "Answered “not seen”"
-        MUTE = "mute", "Taste rule: not because of this"
-        NEVER = "never", "Taste rule: never this"
+        RATING = "rating", _("Rating")
+        WATCHED = "watched", _("Watched, with no rating")
+        NOTHING = "nothing", _("Listed, with no rating")
+        WATCHLIST = "watchlist", _("Watchlist")
+        SEEN = "seen", _("Hidden as seen")
+        NOT_INTERESTED = "not_interested", _("Hidden as not interesting")
+        NOT_SEEN = "not_seen", _("Answered “not seen”")
+        MUTE = "mute", _("Taste rule: not because of this")
+        NEVER = "never", _("Taste rule: never this")
 
     TASTE_RULES = (Mark.MUTE, Mark.NEVER)  # Such a row's one id is the feature's kind and key.
+    APPLIED_MARKS = (Mark.RATING, Mark.WATCHED, Mark.WATCHLIST, Mark.SEEN, Mark.NOT_INTERESTED)
 
     class Outcome(models.TextChoices):
-        RATED = "rated", "Ratings imported"
-        SEEN = "seen", "Watched but not rated: marked “seen it”"
-        WATCHLIST = "watchlist", "Added to your watchlist"
-        RESTORED = "restored", "Hidden films, answers and taste rules restored"
-        UNCHANGED = "unchanged", "Already here"
-        KEPT = "kept", "What you have here was kept"
-        REPEAT = "repeat", "Repeats of another row"
-        AMBIGUOUS = "ambiguous", "Waiting for you to choose the film"
-        MISSING = "missing", "Not in the catalogue yet"
-        SKIPPED = "skipped", "Skipped"
-        NOT_A_FILM = "not_a_film", "Not a film"
-        NO_RATING = "no_rating", "No rating"
-        BAD_ROW = "bad_row", "Could not be read"
+        RATED = "rated", _("Ratings imported")
+        SEEN = "seen", _("Watched but not rated: marked “seen it”")
+        WATCHLIST = "watchlist", _("Added to your watchlist")
+        RESTORED = "restored", _("Hidden films, answers and taste rules restored")
+        UNCHANGED = "unchanged", _("Already here")
+        KEPT = "kept", _("What you have here was kept")
+        REPEAT = "repeat", _("Repeats of another row")
+        AMBIGUOUS = "ambiguous", _("Waiting for you to choose the film")
+        MISSING = "missing", _("Not in the catalogue yet")
+        SKIPPED = "skipped", _("Skipped")
+        NOT_A_FILM = "not_a_film", _("Not a film")
+        NO_RATING = "no_rating", _("No rating")
+        BAD_ROW = "bad_row", _("Could not be read")
 
     UNMATCHED = (Outcome.AMBIGUOUS, Outcome.MISSING)
+    SET_ASIDE = (Outcome.REPEAT, Outcome.BAD_ROW)
 
     job = models.ForeignKey(Import, models.CASCADE, related_name="rows", db_index=False)
     part = models.CharField(
@@ -144,7 +153,12 @@ class ImportRow(models.Model):
 
     @property
     def place(self) -> str:
-        return f"{self.part}, row {self.line}" if self.part else f"row {self.line}"
+        wording = gettext("%(part)s, row %(line)s") if self.part else gettext("row %(line)s")
+        return wording % {"part": self.part, "line": self.line}
+
+    @property
+    def is_reviewable(self) -> bool:
+        return self.mark in self.APPLIED_MARKS and self.outcome not in self.SET_ASIDE
 
     def record_change(self, **facts: object) -> None:
         self.change = {"at": timezone.now().isoformat(timespec="microseconds"), **facts}

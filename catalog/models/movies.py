@@ -14,6 +14,7 @@ from django.db import models
 from django.db.models import F, Max, Q
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from catalog.models.fields import EPOCH, MICROSECOND, InstantField
 from recsite.accounts.models import User
@@ -220,6 +221,16 @@ class Movie(models.Model):
         if not self.rating_count:
             return None
         return sum(halves * count for halves, count in enumerate(self.spread, 1)) / 2 / self.rating_count
+
+
+class PrivateMovie(Movie):
+    """Gives members' own films a list of their own in the admin."""
+
+    class Meta:
+        proxy = True
+        default_permissions = ()
+        verbose_name = _("member’s own film")
+        verbose_name_plural = _("members’ own films")
 
 
 class CreditQuerySet(models.QuerySet["Credit"]):

@@ -32,17 +32,33 @@ def merge_movies(*, keep: Movie, duplicates: Sequence[Movie]) -> None:
         kept = movies.pop(keep.pk)
         for duplicate in movies.values():
             _merge_details(kept, duplicate)
-            with moving_marks(duplicate_id=duplicate.pk, kept_id=kept.pk):
-                _drop_superseded_ratings(kept, duplicate)
-                for model, field in _relations():
-                    _move_rows(model, field, kept, duplicate)
-            FormerId(duplicate.pk, kept.pk).save()
-            duplicate.delete()
+            _replace(kept, duplicate)
         kept.save()
         kept.other_titles.filter(title=kept.title).delete()
         recount_spreads([kept.pk])
         refresh_movies([kept.pk])
     settle_catalogue()
+
+
+@transaction.atomic
+def absorb_movie(*, keep_id: int, duplicate_id: int) -> bool:
+    """Merge a film into one that takes none of its details. Tell whether both were still there."""
+    lock_all_members()
+    movies = Movie.all_objects.order_by("id").select_for_update().in_bulk([keep_id, duplicate_id])
+    if len(movies) < 2:
+        return False
+    _replace(movies[keep_id], movies[duplicate_id])
+    recount_spreads([keep_id])
+    return True
+
+
+def _replace(kept: Movie, duplicate: Movie) -> None:
+    with moving_marks(duplicate_id=duplicate.pk, kept_id=kept.pk):
+        _drop_superseded_ratings(kept, duplicate)
+        for model, field in _relations():
+            _move_rows(model, field, kept, duplicate)
+    FormerId(duplicate.pk, kept.pk).save()
+    duplicate.delete()
 
 
 def _merge_details(kept: Movie, duplicate: Movie) -> None:

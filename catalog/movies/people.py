@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass
 
+from django.db.models import Exists, OuterRef
+
 from catalog.models import Credit, Person, name_key
 from catalog.movies.records import Identity, MovieRecord
 from recsite.core.batches import batches
@@ -60,6 +62,20 @@ def find_people(records: Mapping[int, MovieRecord]) -> dict[tuple[int, str], int
     ):
         person.pk = pk
     return {mention: person.pk for mention, person in found.items() if person.pk}
+
+
+def find_directors(keys: Iterable[str]) -> dict[str, set[int]]:
+    """Give the ids of the directors whose name, or Korean name, has each of these `name_key`s."""
+    wanted, found = set(keys), defaultdict(set)
+    directing = Credit.objects.filter(person=OuterRef("pk"), role=Credit.Role.DIRECTOR)
+    directors = Person.objects.filter(Exists(directing))
+    for batch in batches(wanted):
+        for pk, key in directors.filter(name_key__in=batch).values_list("id", "name_key"):
+            found[key].add(pk)
+    if not all(key.isascii() for key in wanted):
+        for pk, name in directors.exclude(korean_name="").values_list("id", "korean_name"):
+            found[name_key(name)].add(pk)
+    return found
 
 
 def _may_be(known: _Known, identity: Identity, is_credited: bool) -> bool:

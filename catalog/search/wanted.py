@@ -1,9 +1,12 @@
-"""The films that rows of members' imports ask for."""
+"""The films that members ask for: those of their imports' rows, and their private films."""
 
 import html
 from collections import Counter
+from itertools import chain
 
-from catalog.models import ImportRow
+from django.db.models import QuerySet
+
+from catalog.models import ImportRow, Movie, OutsideId
 from catalog.search.matching import MovieQuery
 from catalog.search.titles import parse_title
 
@@ -17,10 +20,30 @@ def movie_query(row: ImportRow) -> MovieQuery:
     return MovieQuery(tuple(dict.fromkeys(filter(None, titles))), year, dict(row.ids), seen_in)
 
 
+def private_movie_query(movie: Movie) -> MovieQuery:
+    details = movie.private_details
+    # A database may give a JSON object's keys back in any order.
+    ids = sorted(details["ids"].items(), key=lambda pair: pair[0] != OutsideId.IMDB)
+    return MovieQuery((movie.title, *details["other_titles"]), movie.year, dict(ids))
+
+
+def _missing_rows() -> QuerySet[ImportRow]:
+    return ImportRow.objects.waiting().filter(outcome=ImportRow.Outcome.MISSING)
+
+
+def _private_movies() -> QuerySet[Movie]:
+    return Movie.all_objects.filter(owner__isnull=False).only("title", "year", "private_details")
+
+
+def count_wanted_movies() -> int:
+    """Count each film once for every member or row that wants it."""
+    return _missing_rows().count() + _private_movies().count()
+
+
 def wanted_movies() -> list[MovieQuery]:
-    """List the films that members' imports are waiting for, the most wanted first."""
-    queries = map(
-        movie_query, ImportRow.objects.waiting().filter(outcome=ImportRow.Outcome.MISSING).iterator()
+    """List the films that members are waiting for, the most wanted first."""
+    queries = chain(
+        map(movie_query, _missing_rows().iterator()), map(private_movie_query, _private_movies().iterator())
     )
     counts = Counter((tuple(query.titles), query.year, tuple(query.ids.items())) for query in queries)
     return [MovieQuery(titles, year, dict(ids)) for (titles, year, ids), _ in counts.most_common()]

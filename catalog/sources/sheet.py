@@ -136,7 +136,7 @@ def _read_row(row: Row, columns: dict[str, str]) -> MovieRecord:
         _read_year(cells["year"]) or year,
         ids=_read_ids(cells["imdb"], cells["tmdb"]),
         other_titles=[*others, *cells["other_titles"].split("|")],
-        genres=re.split("[|;,/]", cells["genres"]),
+        genres=split_genres(cells["genres"]),
         directors=split_names(cells["directors"]),
         cast=split_names(cells["cast"]),
         runtime=read_runtime(cells["runtime"]),
@@ -154,6 +154,10 @@ def _read_year(text: str) -> int | None:
     if text and not (found and FIRST_YEAR <= int(found[0]) <= LAST_YEAR):
         raise BadRow(f"“{text[:40]}” is not a film’s year.")
     return int(found[0]) if found else None
+
+
+def split_genres(text: str) -> list[str]:
+    return re.split("[|;,/]", text)
 
 
 def read_runtime(text: str) -> int | None:

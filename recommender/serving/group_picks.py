@@ -77,9 +77,10 @@ def night_picks(
     viewers = [Viewer(guest) for guest in night.guests.filter(is_active=True).order_by("username")]
     if not viewers:
         return GroupPage([], None)
-    model = viewers[0].live
+    # Another version may have gone live between two guests, and nobody's private films have a say here.
+    model = viewers[0].shared
     for viewer in viewers:
-        viewer.live = model  # Another version may have gone live between two guests.
+        viewer.live = viewer.shared = model
     source = _GroupSource(viewers, filters or MovieFilter()) if model else _popular_source(viewers, filters)
     ids, next_cursor = turn_page(
         owner=f"night-{night.pk}", cursor=cursor, limit=limit, rank=source.rank, check=source.check

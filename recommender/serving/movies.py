@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,7 +11,9 @@ from catalog.models import Movie
 from catalog.movies.plain_reads import read_column, read_movies
 from recommender.engine.model import Model
 
-MOST_REMEMBERED = 10_000  # Films, in one process
+MOST_REMEMBERED = 10_000  # Films, for one model
+# The live model is a new object once any film changes or is deleted.
+_remembered_movies: WeakKeyDictionary[Model, dict[int, Movie]] = WeakKeyDictionary()
 
 
 class MovieLookup:
@@ -42,7 +44,7 @@ class MovieLookup:
 
 def _recall_movies(model: Model, ids: set[int], current: set[int]) -> dict[int, Movie]:
     """A row lasts as long as the model, but for its spread, which moves with every rating."""
-    remembered = _remembered_movies(model)
+    remembered = _remembered_movies.setdefault(model, {})
     if len(remembered) > MOST_REMEMBERED:
         remembered.clear()
     found = {pk: movie for pk in ids if (movie := remembered.get(pk))}
@@ -54,8 +56,3 @@ def _recall_movies(model: Model, ids: set[int], current: set[int]) -> dict[int, 
     for movie in read_movies([pk for pk in ids if pk not in found]):
         found[movie.pk] = remembered[movie.pk] = movie
     return found
-
-
-@lru_cache(maxsize=1)
-def _remembered_movies(model: Model) -> dict[int, Movie]:
-    return {}  # The live model is a new object once any film changes or is deleted.

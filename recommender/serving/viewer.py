@@ -22,6 +22,7 @@ from recommender.engine.settings import Algorithm
 from recommender.feedback.impressions import often_shown
 from recommender.models import TasteRule
 from recommender.serving.live import live_model
+from recommender.serving.private_movies import with_private_movies
 from recsite.accounts.models import User
 
 EVEN_PROBABILITY, MIDDLING_STARS = 0.5, 3.0  # Where there is no evidence either way
@@ -31,6 +32,7 @@ _SELECT_WISHES = """
     SELECT reason, movie_id, {hidden_at}, '', '' FROM catalog_hiddenmovie WHERE user_id = %s
     UNION ALL SELECT 'saved', movie_id, {added_at}, '', '' FROM catalog_watchlistentry WHERE user_id = %s
     UNION ALL SELECT effect, 0, 0, kind, key FROM recommender_tasterule WHERE user_id = %s
+    UNION ALL SELECT 'private', MAX(id), COUNT(*), '', '' FROM catalog_movie WHERE owner_id = %s
 """
 _SECONDS = {"sqlite": "(julianday({}) - 2440587.5) * 86400", "postgresql": "date_part('epoch', {})"}
 _MARKS = {
@@ -49,11 +51,13 @@ class Viewer:
     def __init__(self, user: User | AnonymousUser, *, present: bool = True) -> None:
         self.user_id: int | None = user.pk
         self.user, self.present = user, present
-        self.live = live_model()
+        self.shared = live_model()
         with connection.cursor() as cursor:
             times = {name: _SECONDS[connection.vendor].format(name) for name in ("hidden_at", "added_at")}
-            cursor.execute(_SELECT_WISHES.format(**times), [self.user_id] * 3)
+            cursor.execute(_SELECT_WISHES.format(**times), [self.user_id] * 4)
             wishes = cursor.fetchall()
+        # Private films are never edited, so the latest and their number tell whether they have changed.
+        self._private_version = next(row[1:3] for row in wishes if row[0] == "private")
         self.saved_ids = [row[1] for row in wishes if row[0] == "saved"]
         self.hidden_ids = [row[1] for row in wishes if row[0] in ("seen", "not_interested")]
         # Of a film both saved and hidden, the hiding counts.
@@ -67,6 +71,13 @@ class Viewer:
             frozenset(Feature(FeatureKind(kind), key) for wish, _, _, kind, key in wishes if wish == effect)
             for effect in (TasteRule.Effect.MUTE, TasteRule.Effect.NEVER)
         )
+
+    @cached_property
+    def live(self) -> Model | None:
+        """The model that everyone shares, followed by any private films of the viewer's."""
+        if self.shared and self.user_id and self._private_version[1]:
+            return with_private_movies(self.shared, self.user_id, self._private_version)
+        return self.shared
 
     @cached_property
     def ratings(self) -> StoredRatings:
@@ -132,10 +143,12 @@ class Viewer:
 
     def permitted(self, filters: MovieFilter | None = None) -> np.ndarray:
         """Mark the model's films that pass the filters, break no "never" rule and aren't hidden."""
-        passing = _masks(self.model)
+        passing = _masks(self.shared)
         mask = passing(filters or MovieFilter()).copy()
         for feature in self.never:
             mask &= ~passing(having(feature))
+        if private_count := len(self.model.movie_ids) - len(mask):  # They come last, and are never offered.
+            mask = np.pad(mask, (0, private_count))
         return self.without(mask, self.hidden_ids)
 
     def unseen(self, filters: MovieFilter | None = None) -> np.ndarray:

@@ -21,8 +21,8 @@ from recsite.core.api.paging import NumberedPageQuery, Page, page_of_rows
 from recsite.portability.exports import EXPORTS, download
 from recsite.portability.imports.jobs import undo_import
 from recsite.portability.imports.report import GROUPS, count_outcomes, rows_in
+from recsite.portability.imports.reviewing import add_missing_movies, add_row_movie, review_row
 from recsite.portability.imports.uploading import answer_import, start_import
-from recsite.portability.imports.waiting import review_row
 from recsite.portability.readers.files import MAX_BYTES, MAX_ROWS
 from recsite.portability.readers.questions import QUESTIONS, open_questions
 
@@ -95,7 +95,9 @@ class ImportUpload(ImportAnswers):
 
 class ImportRowsQuery(NumberedPageQuery):
     show = Choice(
-        list(GROUPS), default=None, help_text="An outcome, `year_off`, `year_assumed` or `adjusted`."
+        list(GROUPS),
+        default=None,
+        help_text="An outcome, `year_off`, `year_assumed`, `adjusted`, `added` or `reviewed`.",
     )
 
 
@@ -231,7 +233,7 @@ class ImportRowsView(OwnImportView):
 class ImportRowView(OwnImportView):
     @endpoint(body=ImportReview, errors=(409,))
     def put(self, request: Request, import_id: int, row_id: int, body: dict[str, Any]) -> ImportedRow:
-        """Choose the film of an ambiguous or missing row, or skip the row."""
+        """Choose a row's film, or skip the row. What the row did before is taken back."""
         row = get_object_or_404(self.own_import(import_id).rows, pk=row_id)
         movie = body["movie_id"] and get_movie_or_404(self.member, body["movie_id"])
         try:
@@ -239,6 +241,27 @@ class ImportRowView(OwnImportView):
         except ValidationError as error:
             raise Conflict(error.messages[0]) from None
         return present_rows(request, [row])[0]
+
+
+class ImportRowMovieView(OwnImportView):
+    @endpoint(errors=(409,))
+    def post(self, request: Request, import_id: int, row_id: int) -> ImportedRow:
+        """Add a row's film as one of the member's own, and apply the row to it."""
+        row = get_object_or_404(self.own_import(import_id).rows, pk=row_id)
+        try:
+            add_row_movie(row=row)
+        except ValidationError as error:
+            raise Conflict(error.messages[0]) from None
+        return present_rows(request, [row])[0]
+
+
+class ImportMissingView(OwnImportView):
+    @endpoint()
+    def post(self, request: Request, import_id: int) -> ImportReport:
+        """Add the film of every `missing` row as one of the member's own, up to their limit."""
+        job = self.own_import(import_id)
+        add_missing_movies(job=job)
+        return present_report(job)
 
 
 class ExportView(MemberView):

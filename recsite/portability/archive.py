@@ -12,6 +12,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.utils import timezone
 
 from catalog.models import ImportRow, Movie, OutsideId, Person, Rating
+from catalog.movies.private import private_movies
 from catalog.ratings.writing import RATINGS
 from recommender.engine.data import PEOPLE
 from recsite.accounts.models import User
@@ -33,15 +34,23 @@ def describe_movies(movie_ids: Iterable[int]) -> dict[int, Record]:
         outside = OutsideId.objects.filter(movie_id__in=batch, source__in=SOURCES).order_by("source", "id")
         for movie_id, source, value in outside.values_list("movie_id", "source", "value"):
             ids[movie_id].setdefault(source, value)
-        found = Movie.all_objects.filter(pk__in=batch).values_list("id", "title", "year", "private_details")
-        for pk, title, year, private in found:
-            movies[pk] = {
-                "id": pk,
-                "title": title,
-                "year": year,
-                "ids": private["ids"] if private else ids[pk],
-            }
+        fields = ("id", "title", "year", "private_details", "genre_names", "runtime")
+        for pk, title, year, private, *facts in Movie.all_objects.filter(pk__in=batch).values_list(*fields):
+            movies[pk] = {"id": pk, "title": title, "year": year, "ids": ids[pk]}
+            if private:
+                movies[pk] |= _private_facts(private, *facts)
     return movies
+
+
+def _private_facts(private: Record, genres: list[str], runtime: int | None) -> Record:
+    """Give enough to add the film again."""
+    details = {
+        "genres": "|".join(genres),
+        "directors": "|".join(private["directors"]),
+        "runtime": str(runtime or ""),
+    }
+    original_title = next(iter(private["other_titles"]), "")
+    return {"ids": private["ids"], "original_title": original_title, "details": details, "private": True}
 
 
 def build_archive(user: User) -> Record:
@@ -67,6 +76,7 @@ def build_archive(user: User) -> Record:
             ]
             for name, records in lists.items()
         },
+        "private_movies": list(describe_movies(private_movies(user).values_list("id", flat=True)).values()),
         "taste_rules": _taste_rules(user),
         "waiting": _waiting(user),
         "imports": _imports(user),
@@ -134,6 +144,7 @@ def _waiting(user: User) -> list[Record]:
             "original_title": row.original_title,
             "year": row.year,
             "ids": dict(row.ids),
+            "details": row.details,
         }
         record = _rating(rating) if row.stars else {"at": row.marked_at}
         record |= {"movie": movie, "mark": row.mark, "unsure_type": row.unsure_type}

@@ -1,39 +1,39 @@
 """The pages for importing and exporting."""
 
-from collections.abc import Sequence
 from typing import cast
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import BadRequest, ValidationError
 from django.core.paginator import Paginator
-from django.db.models import Prefetch
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_safe
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from catalog.models import Credit, Import, ImportRow, Movie
+from catalog.models import Import, ImportRow
 from catalog.movies.lookup import get_movie_or_404
-from catalog.search.browse import browse_movies
+from catalog.movies.private import limit_message
 from catalog.search.wanted import movie_query
-from catalog.sources.tables import clean_text
 from recsite.accounts.models import User
 from recsite.core.limits import TooManyAttempts
 from recsite.core.presses.confirming import ask_first
+from recsite.portability.candidates import describe_candidates, search_candidates
 from recsite.portability.exports import EXPORTS, download
 from recsite.portability.forms import AnswerForm, ReviewForm, UploadForm
 from recsite.portability.imports.jobs import undo_import
-from recsite.portability.imports.report import GROUPS, count_outcomes, count_to_check, rows_in
+from recsite.portability.imports.report import GROUPS, TO_CHECK, count_outcomes, count_selections, rows_in
+from recsite.portability.imports.reviewing import add_missing_movies, add_row_movie, review_row
 from recsite.portability.imports.uploading import answer_import, start_import
-from recsite.portability.imports.waiting import review_row
 from recsite.portability.readers.questions import open_questions
 
 Outcome, Status = ImportRow.Outcome, Import.Status
 
 ROWS_A_PAGE, REVIEWS_A_PAGE, IMPORTS_A_PAGE = 100, 10, 20
-MOST_CANDIDATES = 12  # The rest are found by searching.
 reads_and_posts = require_http_methods(["GET", "HEAD", "POST"])
 
 
@@ -73,15 +73,15 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
         return _ask(request, job)
     if job.is_active:
         return render(request, "portability/progress.html", {"job": job})
-    counts, to_check = count_outcomes(job), count_to_check(job)
+    counts, selections = count_outcomes(job), count_selections(job)
     context = {
         "job": job,
-        "counts": counts,
+        "counts": counts | selections,
         "outcomes": [(name, GROUPS[name], count) for name, count in counts.items()],
         "to_check": [
             (name, GROUPS[name], count, rows_in(job, name)[:10] if name != "adjusted" else [])
-            for name, count in to_check.items()
-            if count
+            for name in TO_CHECK
+            if (count := selections[f"{name}_rows"])
         ],
     }
     return render(request, "portability/report.html", context)
@@ -114,7 +114,7 @@ def rows(request: HttpRequest, pk: int) -> HttpResponse:
     if group and group not in GROUPS:
         raise Http404
     page = Paginator(rows_in(job, group), ROWS_A_PAGE).get_page(request.GET.get("page"))
-    context = {"job": job, "page": page, "heading": GROUPS[group] if group else "All rows"}
+    context = {"job": job, "page": page, "heading": GROUPS[group] if group else _("All rows")}
     return render(request, "portability/rows.html", context)
 
 
@@ -124,15 +124,11 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
     job = _own_import(request, pk)
     waiting = job.rows.waiting().filter(outcome=Outcome.AMBIGUOUS).order_by("id")
     page = Paginator(waiting, REVIEWS_A_PAGE).get_page(request.GET.get("page"))
-    movies = _with_directors([movie_id for row in page for movie_id in row.candidates[:MOST_CANDIDATES]])
-    choices = [(row, [movie for movie in movies if movie.pk in row.candidates]) for row in page]
-    return render(request, "portability/review.html", {"job": job, "page": page, "choices": choices})
-
-
-def _with_directors(movie_ids: Sequence[int]) -> list[Movie]:
-    directors = Credit.objects.filter(role=Credit.Role.DIRECTOR).select_related("person").order_by("id")
-    movies = Movie.objects.filter(pk__in=movie_ids).best_known_first()
-    return list(movies.prefetch_related(Prefetch("credits", directors, to_attr="directed_by")))
+    offered = describe_candidates(_member(request), (movie_id for row in page for movie_id in row.candidates))
+    movies = {movie.pk: movie for movie in offered}
+    choices = [(row, [movies[movie_id] for movie_id in row.candidates if movie_id in movies]) for row in page]
+    context = {"job": job, "page": page, "choices": choices, "has_choices": rows_in(job, "reviewed").exists()}
+    return render(request, "portability/review.html", context)
 
 
 @login_required
@@ -143,16 +139,11 @@ def choose(request: HttpRequest, pk: int, row_id: int) -> HttpResponse:
     row = get_object_or_404(job.rows, pk=row_id)
     if request.method == "POST":
         _take_choice(request, row)
-    if request.method == "POST" or not job.rows.waiting().filter(pk=row_id).exists():
+    if request.method == "POST" or not (job.status == Status.DONE and row.is_reviewable):
         more = job.rows.waiting().filter(outcome=Outcome.AMBIGUOUS).exists()
         return redirect("import_review", pk) if more else redirect(job)
-    search = clean_text(request.GET.get("q", next(iter(movie_query(row).titles), "")))[:200]
-    order = (
-        [movie.pk for movie in browse_movies(search=search, limit=MOST_CANDIDATES, user=request.user)]
-        if search
-        else []
-    )
-    movies = sorted(_with_directors(order), key=lambda movie: order.index(movie.pk))
+    typed = request.GET.get("q", next(iter(movie_query(row).titles), ""))
+    search, movies = search_candidates(_member(request), typed, [] if "q" in request.GET else row.candidates)
     return render(
         request, "portability/choose.html", {"job": job, "row": row, "search": search, "movies": movies}
     )
@@ -162,14 +153,41 @@ def _take_choice(request: HttpRequest, row: ImportRow) -> None:
     form = ReviewForm(request.POST)
     if not form.is_valid():
         raise BadRequest
-    movie = form.cleaned_data["movie"] and get_movie_or_404(request.user, form.cleaned_data["movie"])
     try:
-        review_row(row=row, movie=movie)
+        if "add" in request.POST:
+            add_row_movie(row=row)
+        else:
+            movie_id = form.cleaned_data["movie"]
+            review_row(row=row, movie=movie_id and get_movie_or_404(request.user, movie_id))
     except ValidationError as error:
         messages.error(request, error.messages[0])
+        return
+    if row.movie is None:
+        sentence = _("Skipped “{title}”.")
+    elif row.outcome == Outcome.KEPT:
+        sentence = _("“{title}” is {movie}. What you have here for it was kept.")
     else:
-        kept = " What you have here for it was kept." if row.outcome == Outcome.KEPT else ""
-        messages.success(request, f"“{row.title}” is {movie}.{kept}" if movie else f"Skipped “{row.title}”.")
+        sentence = (
+            _("{movie} is now a film of your own.") if row.movie.is_private else _("“{title}” is {movie}.")
+        )
+    said = format_html(sentence, title=row.title, movie=row.movie)
+    path = reverse("import_choose", args=[row.job_id, row.pk])
+    messages.success(request, format_html('{} <a href="{}">{}</a>', said, path, _("Change")))
+
+
+@login_required
+@require_POST
+def add_missing(request: HttpRequest, pk: int) -> HttpResponse:
+    job = _own_import(request, pk)
+    count = add_missing_movies(job=job)
+    sentence = ngettext(
+        "%(count)s row now has a film of your own.", "%(count)s rows now have films of your own.", count
+    )
+    if count:
+        messages.success(request, sentence % {"count": count})
+    if rows_in(job, Outcome.MISSING).exists() and job.status == Status.DONE:
+        messages.error(request, limit_message())
+    return redirect(job)
 
 
 @login_required

@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
@@ -38,6 +39,7 @@ HIDING_REASONS: dict[str, str] = {
     Mark.SEEN: HiddenMovie.Reason.SEEN,
     Mark.NOT_INTERESTED: HiddenMovie.Reason.NOT_INTERESTED,
 }
+_RESULT_FIELDS = ["outcome", "note", "movie", "year_off", "year_assumed", "candidates", "reviewed", "change"]
 _PLAIN_COLUMNS = (
     *("part", "line", "title", "original_title", "year", "unsure_type"),
     *("mark", "stars", "rough", "source", "outcome", "note", "movie_id", "year_off", "year_assumed"),
@@ -81,6 +83,12 @@ def store_rows(job: Import, rows: Iterable[ImportRow]) -> None:
     )
     columns = [*_PLAIN_COLUMNS, "ids", "candidates", "details", "change", "marked_at"]
     create_rows(ImportRow, columns, values, job=job)
+
+
+def save_results(rows: list[ImportRow]) -> None:
+    ImportRow.objects.bulk_create(
+        rows, update_conflicts=True, unique_fields=["id"], update_fields=_RESULT_FIELDS
+    )
 
 
 def _movie_id(row: ImportRow) -> int:
@@ -137,30 +145,52 @@ def _hide(user: User, rows: Sequence[ImportRow]) -> None:
     HiddenMovie.objects.bulk_create(entries, ignore_conflicts=True)
 
 
-def revert_rows(job: Import) -> None:
-    """Take back what the import wrote, except where the member has changed it since."""
-    user = job.user
-    rows = list(job.rows.filter(change__isnull=False, movie__isnull=False))
-    _revert_ratings(job, [row for row in rows if row.mark == Mark.RATING])
-    _delete_written(user.watchlist.all(), "added_at", [row for row in rows if row.mark == Mark.WATCHLIST])
-    _delete_written(
+def revert_rows(job: Import, rows: Iterable[ImportRow]) -> None:
+    """Take back what these rows wrote, but not what has changed since or a later import also holds."""
+    user, rows = job.user, [row for row in rows if row.change and row.movie_id]
+    unrated = _revert_ratings(job, [row for row in rows if row.mark == Mark.RATING])
+    unlisted = _delete_written(
+        user.watchlist.all(), "added_at", [row for row in rows if row.mark == Mark.WATCHLIST]
+    )
+    unhidden = _delete_written(
         user.hidden_movies.all(), "hidden_at", [row for row in rows if row.mark in HIDING_REASONS]
     )
+    reverted: dict[str, set[int]] = {Mark.RATING: unrated, Mark.WATCHLIST: unlisted}
+    reverted |= dict.fromkeys(HIDING_REASONS, unhidden) | {Mark.WATCHED: unrated | unhidden}
+    if unrated or unlisted or unhidden:
+        _apply_later_rows(job, reverted)
 
 
-def _revert_ratings(job: Import, rows: list[ImportRow]) -> None:
+def _apply_later_rows(job: Import, reverted: dict[str, set[int]]) -> None:
+    """A later import wrote nothing where this one's mark was in its way. `reverted` has films by mark."""
+    later = ImportRow.objects.filter(job__user=job.user, job_id__gt=job.pk).order_by("id")
+    idle = later.filter(outcome__in=[Outcome.UNCHANGED, Outcome.KEPT]).values_list("id", "mark", "movie_id")
+    freed = [pk for pk, mark, movie_id in idle if movie_id in reverted.get(mark, ())]
+    for batch in batches(freed):
+        # An import at a time, so that each records what it replaces.
+        for _, group in groupby(later.filter(pk__in=batch), attrgetter("job_id")):
+            rows = list(group)
+            for row in rows:
+                row.outcome = ""
+            apply_rows(job.user, rows)
+            save_results(rows)
+
+
+def _revert_ratings(job: Import, rows: list[ImportRow]) -> set[int]:
     # A review can rate a film that another row already rated, so each film's changes form a stack.
     stacks: Stacks = defaultdict(list)
     for row in sorted(rows, key=lambda row: row.changed_at):
         stacks[_movie_id(row)].append(row.change)
     _pass_on_replaced(job, stacks)
+    reverted = set()
     while stacks := {movie_id: stack for movie_id, stack in stacks.items() if stack}:
         tops = {movie_id: stack.pop() for movie_id, stack in stacks.items()}
         changes = [
             RatingChange(pk, unpack_rating(top["before"]), unpack_rating(top["after"]))
             for pk, top in tops.items()
         ]
-        revert_ratings(user=job.user, changes=changes)
+        reverted |= {change.movie_id for change in revert_ratings(user=job.user, changes=changes)}
+    return reverted
 
 
 def _pass_on_replaced(job: Import, stacks: Stacks) -> None:
@@ -175,8 +205,10 @@ def _pass_on_replaced(job: Import, stacks: Stacks) -> None:
     update_rows(ImportRow, ["change"], passed_on.items())
 
 
-def _delete_written(entries: QuerySet[Any], time_field: str, rows: list[ImportRow]) -> None:
+def _delete_written(entries: QuerySet[Any], time_field: str, rows: list[ImportRow]) -> set[int]:
     written = {(row.movie_id, row.written_at) for row in rows}
     found = entries.values_list("pk", "movie_id", time_field) if rows else []
-    for batch in batches(pk for pk, movie_id, moment in found if (movie_id, moment) in written):
+    unchanged = {pk: movie_id for pk, movie_id, moment in found if (movie_id, moment) in written}
+    for batch in batches(unchanged):
         entries.filter(pk__in=batch).delete()
+    return set(unchanged.values())

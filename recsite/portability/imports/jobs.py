@@ -19,7 +19,8 @@ from django.db.models import F, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from catalog.models import Import, Movie
+from catalog.models import Import, ImportRow, Movie
+from catalog.movies.private import delete_unused_movies
 from catalog.ratings.locking import lock_member
 from catalog.sources.tables import check_size, clean_text
 from recsite.accounts.models import User
@@ -27,6 +28,7 @@ from recsite.core.batches import batches
 from recsite.core.bulk import TransactionPacer
 from recsite.core.clock import pending
 from recsite.core.progress import Progress, silent
+from recsite.portability.imports.adding import add_movies
 from recsite.portability.imports.applying import (
     ROWS_A_TRANSACTION,
     apply_rows,
@@ -42,7 +44,7 @@ from recsite.portability.readers.questions import Answers, UnclearError
 from recsite.portability.readers.reading import Reading, read_rows
 
 logger = logging.getLogger(__name__)
-Status = Import.Status
+Outcome, Status = ImportRow.Outcome, Import.Status
 
 LEASE = timedelta(seconds=60)  # Renewed after reading, after matching and with each batch.
 QUEUE_WAIT = timedelta(seconds=20)  # After this, a job's message may have been lost.
@@ -164,6 +166,9 @@ def _store(job: Import, reading: Reading, progress: Progress) -> None:
             lock_member(job.user)
             _renew(job, done_rows=done)
             follow_merges(batch)
+            add_movies(
+                job.user, [row for row in batch if row.outcome == Outcome.MISSING and row.may_add_movie]
+            )
             restore_taste(job.user, batch)
             apply_rows(job.user, batch)
             store_rows(job, batch)
@@ -176,8 +181,10 @@ def undo_import(*, job: Import) -> None:
     with transaction.atomic():
         lock_member(job.user)
         if Import.objects.filter(pk=job.pk).exclude(status=Status.UNDONE).update(status=Status.UNDONE):
-            revert_rows(job)
+            revert_rows(job, job.rows.filter(change__isnull=False))
             revert_taste(job)
+            added = list(job.rows.filter(movie__owner=job.user).values_list("movie_id", flat=True))
             job.rows.all().delete()
+            delete_unused_movies(job.user, added)
     delete_upload(job)
     job.refresh_from_db()

@@ -4,12 +4,19 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
+from itertools import chain
 
-from catalog.models import Import, ImportRow
+from django.utils.translation import gettext as _
+
+from catalog.models import Credit, Import, ImportRow, name_key
+from catalog.movies.people import find_directors
+from catalog.movies.private import PrivateMovies
+from catalog.movies.records import split_names
 from catalog.search.matching import Match, match_movies
 from catalog.search.titles import title_key
 from catalog.search.wanted import movie_query
 from recsite.accounts.models import User
+from recsite.core.batches import batches
 
 Mark, Outcome = ImportRow.Mark, ImportRow.Outcome
 
@@ -22,12 +29,53 @@ _STRENGTH: dict[str, int] = {mark: marks.index(mark) for marks in _RIVALS for ma
 def plan_rows(user: User, rows: Sequence[ImportRow]) -> None:
     """Give each row a film or an outcome. Those left without an outcome are to be applied."""
     movies = [row for row in rows if not row.outcome and row.mark not in ImportRow.TASTE_RULES]
-    matches = iter(match_movies([movie_query(row) for row in movies if not row.movie_id]))
+    own = PrivateMovies(user)
+    unknown = [row for row in movies if not row.movie_id]
+    matches = (_or_private(own, row, match) for row, match in zip(unknown, match_rows(unknown), strict=True))
     accept_matches(
         movies, [Match(row.movie_id, by_id=True) if row.movie_id else next(matches) for row in movies]
     )
     _recall_reviews(user, movies)
     _drop_repeats(rows)
+
+
+def match_rows(rows: Sequence[ImportRow]) -> list[Match]:
+    """Match rows to the catalogue. If a title finds nothing, offer its director's films of that time."""
+    matches = match_movies([movie_query(row) for row in rows])
+    named = {
+        position: [name_key(name) for name in split_names(row.details.get("directors", ""))]
+        for position, row in enumerate(rows)
+        if row.year and row.details and not matches[position].choices
+    }
+    directors = find_directors(chain(*named.values()))
+    movies, taken = defaultdict(list), {match.movie_id for match in matches}
+    directed = Credit.objects.filter(role=Credit.Role.DIRECTOR).order_by("-movie__popularity", "movie_id")
+    for batch in batches(set(chain(*directors.values())) if named else ()):
+        found = directed.filter(person__in=batch).values_list(
+            "person", "movie", "movie__year", "movie__imdb_id"
+        )
+        for person_id, movie_id, year, imdb_id in found:
+            if year and movie_id not in taken:
+                movies[person_id].append((movie_id, year, imdb_id))
+    for position, keys in named.items():
+        row = rows[position]
+        theirs = (movie for key in keys for person_id in directors[key] for movie in movies[person_id])
+        # With an id, the row is known not to be any film that has another.
+        likely = (
+            pk
+            for pk, year, imdb_id in theirs
+            if (year == row.year and not imdb_id if row.ids else abs(year - (row.year or 0)) <= 1)
+        )
+        matches[position] = Match(candidates=tuple(dict.fromkeys(likely)))
+    return matches
+
+
+def _or_private(own: PrivateMovies, row: ImportRow, match: Match) -> Match:
+    """The member's own film comes before any guess at the catalogue's."""
+    is_a_guess = not match.movie_id or match.year_off or match.year_assumed
+    if is_a_guess and own.count and (movie_id := own.find(movie_query(row))):
+        return Match(movie_id, by_id=True)
+    return match
 
 
 def accept_matches(rows: Sequence[ImportRow], matches: Sequence[Match]) -> None:
@@ -70,11 +118,16 @@ def _recall_reviews(user: User, rows: Sequence[ImportRow]) -> None:
 
     choices = defaultdict(set)
     for row in ImportRow.objects.filter(job__user=user, job__status=Import.Status.DONE, reviewed=True):
-        choices[identity(row)].add(row.movie_id)
-    for row in rows:
-        if choices and row.outcome in ImportRow.UNMATCHED and len(chosen := choices[identity(row)]) == 1:
+        if row.movie_id or row.outcome == Outcome.SKIPPED:  # Otherwise the chosen film has been deleted.
+            choices[identity(row)].add(row.movie_id)
+    for row in rows if choices else ():
+        if len(chosen := choices.get(identity(row), ())) == 1:
             [row.movie_id] = chosen
-            row.outcome, row.candidates = "" if row.movie_id else Outcome.SKIPPED, []
+            row.outcome, row.year_off, row.year_assumed = (
+                "" if row.movie_id else Outcome.SKIPPED,
+                False,
+                False,
+            )
 
 
 def _drop_repeats(rows: Sequence[ImportRow]) -> None:
@@ -91,7 +144,7 @@ def _drop_repeats(rows: Sequence[ImportRow]) -> None:
                 row.twin_mark not in ("", winner.twin_mark) or _may_be_a_namesake(row, winner)
             )
             if row is not winner and not twin:
-                row.outcome, row.note = Outcome.REPEAT, f"See {winner.place}."
+                row.outcome, row.note = Outcome.REPEAT, _("See %(place)s.") % {"place": winner.place}
                 row.year_off, row.year_assumed, row.candidates = False, False, []
 
 

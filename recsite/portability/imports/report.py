@@ -18,19 +18,26 @@ WHY: dict[str, str] = {
 }
 # Rows that were applied, but that the member may want to look at.
 TO_CHECK = {
-    "year_off": ("Matched to a film one year off", Q(year_off=True)),
+    "year_off": (gettext_lazy("Matched to a film one year off"), Q(year_off=True)),
     "year_assumed": (gettext_lazy("Had no year, and went to the best-known film"), Q(year_assumed=True)),
     "adjusted": (
-        "Rounded, or left undated",
-        ~Q(note="") & ~Q(outcome__in=[Outcome.BAD_ROW, Outcome.REPEAT, Outcome.SKIPPED]),
+        gettext_lazy("Rounded, or left undated"),
+        ~Q(note="") & ~Q(outcome__in=[Outcome.BAD_ROW, Outcome.REPEAT, Outcome.SKIPPED, Outcome.MISSING]),
     ),
 }
-GROUPS = dict(Outcome.choices) | {name: label for name, (label, _) in TO_CHECK.items()}
+_SELECTIONS = TO_CHECK | {
+    "added": (
+        gettext_lazy("Added as films of your own"),
+        Q(movie__owner__isnull=False) & ~Q(outcome=Outcome.REPEAT),
+    ),
+    "reviewed": (gettext_lazy("Chosen or skipped by you"), Q(reviewed=True)),
+}
+GROUPS = dict(Outcome.choices) | {name: label for name, (label, _) in _SELECTIONS.items()}
 
 
 def rows_in(job: Import, group: str | None) -> QuerySet[ImportRow]:
     """Give the rows of one of GROUPS, or all, in the file's order."""
-    condition = TO_CHECK[group][1] if group in TO_CHECK else Q(outcome=group) if group else Q()
+    condition = _SELECTIONS[group][1] if group in _SELECTIONS else Q(outcome=group) if group else Q()
     return job.rows.filter(condition).select_related("movie").order_by("id")
 
 
@@ -40,8 +47,11 @@ def count_outcomes(job: Import) -> dict[str, int]:
     return {outcome: counts[outcome] for outcome in Outcome.values if outcome in counts}
 
 
-def count_to_check(job: Import) -> dict[str, int]:
-    return {name: rows_in(job, name).count() for name in TO_CHECK}
+def count_selections(job: Import) -> dict[str, int]:
+    """Count the rows in each of the GROUPS that is no outcome."""
+    return job.rows.aggregate(
+        **{f"{name}_rows": Count("id", filter=condition) for name, (_, condition) in _SELECTIONS.items()}
+    )
 
 
 def without_ratings(job: Import) -> list[tuple[ImportRow, str]]:

@@ -28,7 +28,7 @@ from recsite.core.batches import batches
 from recsite.core.bulk import add_rows
 from recsite.portability.archive import FORMAT, SOURCES, VERSION, Record, describe_movies
 from recsite.portability.readers.files import MAX_ROWS
-from recsite.portability.readers.formats import EXPECTED
+from recsite.portability.readers.formats import DETAILS, EXPECTED
 from recsite.portability.readers.reading import Reading
 
 Mark, Outcome = ImportRow.Mark, ImportRow.Outcome
@@ -40,7 +40,7 @@ _SOURCES = {source.name.lower(): source for source in Rating.Source if source !=
 _MARKS: dict[str, tuple[str, Sequence[str]]] = {  # The key that holds a record's mark, and the marks allowed.
     "hidden": ("reason", (Mark.SEEN, Mark.NOT_INTERESTED)),
     "taste_rules": ("effect", ImportRow.TASTE_RULES),
-    "waiting": ("mark", (Mark.RATING, Mark.WATCHED, Mark.WATCHLIST, Mark.SEEN, Mark.NOT_INTERESTED)),
+    "waiting": ("mark", ImportRow.APPLIED_MARKS),
 }
 _FIXED_MARKS = {"ratings": Mark.RATING, "watchlist": Mark.WATCHLIST, "not_seen": Mark.NOT_SEEN}
 
@@ -96,9 +96,13 @@ def _read_record(row: ImportRow, record: Record) -> None:
         row.ids = [[source, _value(ids, source, str)[:40]] for source in SOURCES if source in ids]
         row.movie_id = _value(movie, "id", int, none, among=range(2**63))
         row.unsure_type = _value(record, "unsure_type", bool, default=False)
+        details = _value(movie, "details", dict, default={})
+        row.details = {fact: _value(details, fact, str)[:500] for fact in DETAILS if fact in details} or None
     key, allowed = _MARKS.get(row.part, ("", ()))
     row.mark = _value(record, key, str, among=allowed) if key else _FIXED_MARKS[row.part]
     row.marked_at = _read_time(record)
+    # A waiting row is still no more than someone's typing, and a "not seen" answer is not worth a film.
+    row.may_add_movie = bool(row.title) and row.part not in ("waiting", "not_seen", "taste_rules")
     if row.mark == Mark.RATING:
         verdict = _value(record, "verdict", str, none, among=_VERDICTS)
         row.stars = _VERDICTS[verdict] if verdict else _value(record, "stars", int, float, among=STAR_VALUES)
@@ -123,7 +127,10 @@ def _read_time(record: Record) -> datetime | None:
 
 
 def _keep_own_movies(rows: list[ImportRow]) -> None:
-    """Trust a film's number only if it names the same film here. It alone tells twins without ids apart."""
+    """Trust a film's number only if it names the same film here. It alone tells twins without ids apart.
+
+    A private film is described with more than is compared here, so nobody's is ever found by its number.
+    """
     movies = describe_movies(row.movie_id for row in rows if row.movie_id)
     for row in rows:
         written = {"id": row.movie_id, "title": row.title, "year": row.year, "ids": dict(row.ids)}

@@ -1,36 +1,32 @@
-"""Rows whose film is not known yet: applied when it arrives, or when the member picks it."""
+"""Rows whose film is not known yet: applied when it arrives."""
 
 from __future__ import annotations
 
 from itertools import groupby
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from catalog.models import Import, ImportRow, Movie
+from catalog.movies.private import merge_arrived_movies
 from catalog.ratings.locking import lock_member
-from catalog.search.matching import match_movies
-from catalog.search.wanted import movie_query
 from recsite.core.batches import batches
-from recsite.portability.imports.applying import ROWS_A_TRANSACTION, apply_rows, follow_merges
-from recsite.portability.imports.planning import accept_matches
+from recsite.portability.imports.applying import ROWS_A_TRANSACTION, apply_rows, follow_merges, save_results
+from recsite.portability.imports.planning import accept_matches, match_rows
 
 Outcome = ImportRow.Outcome
 
-_RESULT_FIELDS = ["outcome", "movie", "year_off", "year_assumed", "candidates", "reviewed", "change"]
-
 
 def apply_waiting_rows() -> int:
-    """Match waiting rows again if the catalogue has changed, and tell how many found their film."""
+    """Match private films and waiting rows again if the catalogue has changed, and count the finds."""
     changed_at = Movie.objects.last_change()
     if changed_at is None:
         return 0
+    found = merge_arrived_movies()
     stale = Import.objects.filter(status=Import.Status.DONE).exclude(catalogue_seen=changed_at)
     jobs = {job.pk: job for job in stale.select_related("user")}
     waiting = ImportRow.objects.waiting().order_by("job_id", "id")
     rows = [row for batch in batches(jobs) for row in waiting.filter(job_id__in=batch)]
-    found = 0
-    pairs = zip(rows, match_movies([movie_query(row) for row in rows]), strict=True)
+    pairs = zip(rows, match_rows(rows), strict=True)
     for job_id, group in groupby(pairs, key=lambda pair: pair[0].job_id):
         # A lone candidate was put before the member on purpose, so only an id overrules that.
         changed = [
@@ -44,15 +40,6 @@ def apply_waiting_rows() -> int:
     return found
 
 
-def review_row(*, row: ImportRow, movie: Movie | None) -> None:
-    """Apply a waiting row to the film that the member chose, or skip it for good."""
-    if row.reviewed and row.movie == movie:
-        return
-    row.movie, row.outcome, row.reviewed, row.candidates = movie, "" if movie else Outcome.SKIPPED, True, []
-    if not _settle(row.job, [row]):
-        raise ValidationError({"row": "This row is no longer waiting for a film."})
-
-
 @transaction.atomic
 def _settle(job: Import, rows: list[ImportRow]) -> list[ImportRow]:
     """Apply and save those of the rows that nobody reviewed or undid since they were read."""
@@ -63,7 +50,5 @@ def _settle(job: Import, rows: list[ImportRow]) -> list[ImportRow]:
     rows = [row for row in rows if row.pk in waiting]
     follow_merges(rows)
     apply_rows(job.user, rows)
-    ImportRow.objects.bulk_create(
-        rows, update_conflicts=True, unique_fields=["id"], update_fields=_RESULT_FIELDS
-    )
+    save_results(rows)
     return rows

@@ -25,8 +25,10 @@ def test_upload_question_report_review_and_undo(member, movies):
     first, second = (movie["id"] for movie in row["candidates"])
     for _ in range(2):
         assert client.put(f"{path}rows/{row['id']}/", {"movie_id": first}).json()["outcome"] == "rated"
-    problem(client.put(f"{path}rows/{row['id']}/", {"movie_id": second}), 409)
-    assert stars(member) == {"Heat": 4, "Emma": 3}
+    assert client.put(f"{path}rows/{row['id']}/", {"movie_id": second}).json()["movie"]["id"] == second
+    [row] = client.read(path + "rows/", show="missing")["results"]
+    assert client.post(f"{path}rows/{row['id']}/add-movie/").json()["outcome"] == "rated"
+    assert (stars(member), member.ratings.count()) == ({"Heat": 4, "Emma": 3, "Dune": 4.5}, 3)
 
     for _ in range(2):
         assert client.post(path + "undo/").json()["status"] == "undone"

@@ -101,7 +101,8 @@ def test_the_json_finds_its_films_and_people_on_a_site_that_numbers_them_otherwi
     make_movie("Fuego contra fuego", 1995, ids={"tmdb": "949"})
     apply_waiting_rows()
 
-    assert stars(stranger) == {"Jaws": 2, "Fuego contra fuego": 4}
+    assert stars(stranger) == {"Jaws": 2, "Fuego contra fuego": 4, "=Twin": 1.5, "Up": 2}
+    assert stranger.ratings.filter(movie__owner=stranger).count() == 2
     assert stranger.taste_rules.get(kind="actor").key == str(Person.objects.get().pk)
     assert [row.title for row in job.rows.filter(outcome="skipped").order_by("id")] == ["Amélie", "Horror"]
 

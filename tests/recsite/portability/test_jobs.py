@@ -12,13 +12,14 @@ from django.utils import timezone
 
 from catalog.models import Import, Movie
 from catalog.ratings.lists import add_to_watchlist, hide_movie, remove_from_watchlist
-from catalog.ratings.writing import rate_movie, rate_roughly
+from catalog.ratings.writing import rate_movie, rate_roughly, unrate_movie
 from catalog.search.wanted import wanted_movies
 from recsite.portability import tasks
 from recsite.portability.imports import jobs
 from recsite.portability.imports.jobs import create_import, undo_import, work_on_import
+from recsite.portability.imports.reviewing import review_row
 from recsite.portability.imports.uploads import clear_old_uploads, delete_uploads, store_upload
-from recsite.portability.imports.waiting import apply_waiting_rows, review_row
+from recsite.portability.imports.waiting import apply_waiting_rows
 from tests.factories import make_movie
 from tests.recsite.portability.files import (
     IMDB,
@@ -123,15 +124,13 @@ def test_undoing_two_imports_in_either_order_leaves_nothing(member, order):
 
 
 def test_a_row_is_applied_when_its_film_arrives(member, stranger):
-    job = bring(member, IMDB + "tt1160419,8,2022-02-02,Dune,,movie,,2021\ntt0903747,9,,Dune,,tvSeries,,2021")
+    job = bring(member, "title,year,type,rating,date\nDune,2021,film,4,2022-02-02\nDune,2021,series,5,")
     undo_import(job=bring(stranger, WHOLE))
-    assert [(movie.titles, movie.year, movie.ids) for movie in wanted_movies()] == [
-        (("Dune",), 2021, {"imdb": "tt1160419"})
-    ]
+    assert [(movie.titles, movie.year, movie.ids) for movie in wanted_movies()] == [(("Dune",), 2021, {})]
     make_movie("Dune", 1984)
     assert apply_waiting_rows() == 0
 
-    make_movie("Dune: Part One", 2021, ids={"imdb": "tt1160419"})
+    make_movie("Dune: Part One", 2021, other_titles=["Dune"])
     tasks.sweep_imports()
     assert stars(member) == {}, "More films may be on their way."
     Movie.objects.update(changed_at=timezone.now() - tasks.CATALOGUE_AT_REST)
@@ -161,8 +160,45 @@ def test_twins_are_each_reviewed_and_the_choices_are_remembered(member, movies):
 
     assert list(member.ratings.values_list("movie", "stars")) == [(movies["emma_tv"].pk, 4)]
     assert outcomes(bring(member, text)) == ["unchanged", "skipped"]
-    with pytest.raises(ValidationError, match="no longer waiting"):
-        review_row(row=first, movie=movies["emma"])
+
+
+def test_a_choice_or_skip_can_be_changed_and_takes_back_what_it_did(member, movies):
+    bring(member, IMDB + "tt0118308,2,2019-01-01,Emma,,,,")
+    job = bring(member, SHEET + "Emma,1996,4,2020-01-01")
+    row, tv, film = job.rows.get(), movies["emma_tv"], movies["emma"]
+
+    for chosen, expected in ((tv, {tv: 4}), (film, {tv: 1, film: 4}), (None, {tv: 1}), (tv, {tv: 4})):
+        review_row(row=row, movie=chosen)
+        assert {rating.movie: rating.stars for rating in member.ratings.all()} == expected
+
+    undo_import(job=job)
+    assert stars(member) == {"Emma": 1}
+    with pytest.raises(ValidationError, match="no longer"):
+        review_row(row=row, movie=film)
+
+
+def test_a_corrected_guess_is_remembered(member, movies):
+    text = SHEET + "Heat,1996,4,"
+    review_row(row=bring(member, text).rows.get(year_off=True), movie=movies["up"])
+    assert (outcomes(bring(member, text)), stars(member)) == (["unchanged"], {"Up": 4})
+
+
+def test_undoing_an_import_leaves_what_a_later_one_also_holds(member):
+    older = bring(member, WHOLE)
+    before = stars(member), dates(member), titles(member.watchlist), titles(member.hidden_movies)
+    later = bring(member, WHOLE)
+
+    undo_import(job=older)
+    assert (stars(member), dates(member), titles(member.watchlist), titles(member.hidden_movies)) == before
+    undo_import(job=later)
+    assert everything(member) == [[], [], []]
+
+
+def test_undoing_an_import_brings_back_nothing_that_the_member_removed(member, movies):
+    older, _ = bring(member, THREE), bring(member, THREE)
+    unrate_movie(user=member, movie=movies["up"])
+    undo_import(job=older)
+    assert stars(member) == {"Heat": 4, "Jaws": 2}
 
 
 def test_undo_takes_back_a_review_that_replaced_another_row(member, movies):

@@ -55,12 +55,22 @@ class TestAgainstMovieLens:
 
         report = json.loads(run("import_ratings", member.username, SAMPLES / name, "--json"))
 
+        # What the catalogue lacks is now the member's own, if a service wrote the row.
+        added = member.imports.get().rows.filter(movie__owner=member).exclude(outcome="repeat")
+        own = [{"title": row.title, "why": "not in the catalogue"} for row in added]
+        ratings = [rating for rating in report["ratings"] if rating in expected["ratings"]]
+        assert len(report["ratings"]) == len(ratings) + added.filter(mark="rating").count()
         exported = [
-            {"imdb_id": row["imdb_id"], "rating": float(row["rating"]), "rated_on": row["rated_on"] or None}
+            {
+                "imdb_id": row["imdb_id"] or None,
+                "rating": float(row["rating"]),
+                "rated_on": row["rated_on"] or None,
+            }
             for row in csv.DictReader(io.StringIO(run("export_ratings", member.username)))
         ]
-        assert in_order(exported) == in_order(report["ratings"]) == in_order(expected["ratings"])
-        assert in_order(report["not_imported"]) == in_order(expected["not_imported"])
+        assert in_order(exported) == in_order(report["ratings"])
+        assert in_order(ratings) == in_order(expected["ratings"])
+        assert in_order(report["not_imported"] + own) == in_order(expected["not_imported"])
         saved = member.watchlist.values_list("movie__imdb_id", flat=True)
         assert sorted(report["watchlist"]) == sorted(saved) == sorted(expected.get("watchlist", []))
         assert sum(report["counts"].values()) == report["rows"]

@@ -78,6 +78,8 @@ def _as_lines(job: Import) -> Iterator[str]:
     yield from job.notes
     for outcome, count in count_outcomes(job).items():
         yield f"{GROUPS[outcome]}: {count:,}"
+    if added := rows_in(job, "added").count():
+        yield f"{GROUPS['added']}: {added:,}"
     for name, (label, _) in TO_CHECK.items():
         if rows := rows_in(job, name):
             yield from ("", f"{label}:")
@@ -117,5 +119,6 @@ def _as_json(job: Import) -> dict[str, Any]:
         "year_assumed": [
             {"title": row.title, "matched": str(row.movie)} for row in rows_in(job, "year_assumed")
         ],
+        "added": [row.title for row in rows_in(job, "added")],
         "adjusted": [{"title": row.title, "note": row.note} for row in rows_in(job, "adjusted")],
     }

@@ -3,6 +3,8 @@
 from types import SimpleNamespace
 
 from catalog.models import Import, ImportRow
+from catalog.movies.private import add_private_movie
+from catalog.movies.records import MovieRecord
 from catalog.ratings.lists import add_to_watchlist, hide_movie
 from recommender.feedback.corrections import correct_taste
 from recommender.feedback.movie_nights import start_night
@@ -26,6 +28,9 @@ def furnish(owner, movie, others):
         correction = correct_taste(user=owner, kind="actor", key=str(person.pk), effect="mute")
         token, _ = create_token(user=owner, name=film.title)
         night = start_night(user=owner, name=film.title)
+        private = add_private_movie(
+            user=owner, record=MovieRecord(f"Home video {film.pk}", 1931), anyway=True
+        )
         job = Import.objects.create(user=owner, file_name=film.title, status=Import.Status.DONE)
         run = TrainingRun.objects.create(trigger="staff", status="evaluated")
         evaluation = Evaluation.objects.create(run=run, settings={}, figures={})
@@ -49,6 +54,7 @@ def furnish(owner, movie, others):
         "night_id": night.pk,
         "import_id": job.pk,
         "row_id": row.pk,
+        "private_movie_id": private.pk,
     }
     password, new_password = {"password": PASSWORD}, {"new_password": "seven quiet herons"}
     offline = {"movie_id": movie.pk, "stars": 1, "rated_at": "2024-05-01T20:30:00Z"}
@@ -82,5 +88,7 @@ def furnish(owner, movie, others):
         "GET movie-nights/join/": {"invitation": night.invitation},
         "POST movie-nights/join/": {"invitation": night.invitation},
         "PUT imports/{import_id}/rows/{row_id}/": {"movie_id": movie.pk},
+        "POST private-movies/": {"title": "The Salt Orchard", "year": 2026},
+        "POST private-movies/{private_movie_id}/merge/": {"movie_id": movie.pk},
     }
     return SimpleNamespace(owner=owner, ids=ids, inputs=inputs)
