@@ -44,7 +44,7 @@ EXPECTED = "a column named title, and others such as year, imdb_id, genres, dire
 _LENGTH = re.compile(
     r"(?:(\d{1,2}) ?(?:h[a-z]*|:) ?)?(?:(\d{1,5})(?:[.,]0+)? ?(?:m[a-z]*\.?|분)?)?", re.IGNORECASE
 )
-_NOTHING, _SUMS = {"n/a", "nan", "\\n", "-"}, {"total", "totals", "grand total", "sum"}
+_NOTHING = {"n/a", "nan", "\\n", "-"}
 
 
 class BadRow(Exception):
@@ -124,9 +124,7 @@ def _read_row(row: Row, columns: dict[str, str]) -> MovieRecord:
     }
     if not 0 < len(tidy(cells["title"])) <= MAX_TITLE:
         raise BadRow(f"it needs a title of up to {MAX_TITLE} letters.")
-    if cells["title"].lower().rstrip(":") in _SUMS and not (
-        cells["imdb"] or cells["genres"] or cells["cast"]
-    ):
+    if row.looks_like_a_total and not (cells["imdb"] or cells["genres"] or cells["cast"]):
         raise BadRow("it looks like the sheet’s total. If it is a film, give its genres or IMDb id.")
     title, year, others = parse_title(cells["title"])
     if year is None:  # Without a year behind them, brackets may be part of the title.

@@ -24,6 +24,7 @@ LINES_ABOVE_HEADER = 50
 MAX_COLUMNS = 100
 MAX_LINES = 2_000_000  # A spreadsheet can save all its 1,048,576 rows, however few are filled.
 MAX_LINE_LENGTH = 1_000_000
+_TOTALS = {"total", "totals", "grand total", "sum", "average", "합계", "총계", "평균"}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
@@ -34,6 +35,10 @@ class Row(NamedTuple):
     line: int  # Where it starts in the file, from 1.
     cells: dict[str, str]  # By column key. A row that ends early lacks its last keys.
     overflows: Sequence[str] = ()  # Any values past the header's last column. The others may have slipped.
+
+    @property
+    def looks_like_a_total(self) -> bool:
+        return next(filter(None, self.cells.values()), "")[:20].lower().rstrip(":") in _TOTALS
 
 
 @dataclass(frozen=True)

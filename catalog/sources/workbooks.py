@@ -57,7 +57,7 @@ def _as_text(value: object) -> str:
 
 
 def _convert(source: IO[bytes], target: IO[bytes]) -> None:
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(source.read()))
     output, written = io.TextIOWrapper(target, "utf-8", newline=""), 0
@@ -68,8 +68,9 @@ def _convert(source: IO[bytes], target: IO[bytes]) -> None:
         if (sheet := workbook.get_sheet_by_name(about.name)).start is None:
             continue
         output.write(f"{_NEW_SHEET}{_as_text(about.name)}\n")
-        for row in sheet.iter_rows():
-            written += writer.writerow(map(_as_text, row))
+        for row in sheet.iter_rows(preserve_errors=True):
+            cells = (cell.value if isinstance(cell, CellError) else cell for cell in row)
+            written += writer.writerow(map(_as_text, cells))
             if written > MAX_TEXT_BYTES:
                 raise MemoryError
     output.flush()

@@ -29,6 +29,7 @@ from recsite.portability.readers.title_types import find_episodes, is_movie, nam
 Mark, Outcome = ImportRow.Mark, ImportRow.Outcome
 
 _YEAR = re.compile(r"(?<![0-9])[0-9]{4}(?![0-9])")
+_THOUSANDS = re.compile(r"(?<=^[12])[,.\s](?=[0-9]{3}$)")  # A year in a column of numbers: "2,019"
 _WHOLE_NUMBER = re.compile(r"0*([1-9][0-9]{0,11})(?:\.0+)?")
 _NO_VALUE = {"", "0", "na", "null", "none", "unknown", "unrated", "notrated"}
 _LIKED = "liked"
@@ -101,7 +102,11 @@ class _PartReader:
         self.name = part.name[-200:] if named else ""
         self.columns = Columns(part.table, part.format, answers.get("rating_column"))
         self.twins_differ_in = first_of(self.format.twins_differ_in, part.table.columns)
-        self.scores = [(text, row.line) for row in self.rows if (text := self._score_text(row))]
+        self.scores = [
+            (text, row.line)
+            for row in self.rows
+            if not self._is_total(row) and (text := self._score_text(row))
+        ]
         self.has_ratings = bool(self.scores)
         self.scale = int(answers["scale"]) if "scale" in answers else self._find_scale()
         self.unrated = self._meaning_of_unrated(part.name, answers)
@@ -136,6 +141,10 @@ class _PartReader:
             by_name = Mark.WATCHED
         answer = _UNRATED_ANSWERS.get(answers.get("unrated", ""))
         return self.format.unrated or ((by_name or answer) if self.name else (answer or by_name))
+
+    def _is_total(self, row: Row) -> bool:
+        """The sums in a spreadsheet's last row could pass for a rating and a TMDB id."""
+        return row.looks_like_a_total and not self._date_text(row)
 
     def _score_text(self, row: Row) -> str:
         text = row.cells.get(self.columns.rating, "") if self.columns.rating else ""
@@ -252,7 +261,7 @@ class _PartReader:
     def _read_year(self, text: str, day_first: bool) -> int | None:
         if not self.columns.year:
             return None
-        found = _YEAR.search(text)
+        found = _YEAR.search(_THOUSANDS.sub("", text))
         released = None if found or not text else read_date(text, day_first=day_first)
         year = int(found[0]) if found else timezone.localtime(released).year if released else 0
         return year if FIRST_YEAR <= year <= LAST_YEAR else None
@@ -270,6 +279,8 @@ class _PartReader:
 
     def _fault(self, row: Row, result: ImportRow) -> str | None:
         year = row.cells.get(self.columns.year, "") if self.columns.year else ""
+        if self._is_total(row):
+            return _("The row looks like the sheet’s total.")
         if row.overflows and not self._only_a_note_overflows(row, result):
             return _(
                 "The row has more values than the header has columns. A comma may need quotes around it."

@@ -207,3 +207,25 @@ def test_an_upload_takes_memory_in_proportion_to_its_size(member):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 4 * len(data)
+
+
+def test_a_spreadsheets_totals_errors_and_number_formats_mislead_nobody(member):
+    rows = [["No", "Title", "Year", "Rating", "TMDB"], [1, "Up", "2,009", 4], [2, "Jaws", 1975, "#DIV/0!"]]
+    job = bring(member, workbook({"Films": [*rows, ["Total", None, None, 8.5, 949]]}))
+    assert (outcomes(job), stars(member)) == (["rated", "bad_row", "bad_row"], {"Up": 4})
+
+
+def test_an_opendocument_workbook_is_read(member):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(
+        f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>"
+        for row in (["Title", "Rating"], ["Heat (1995)", "4"])
+    )
+    body = f'<table:table table:name="Films">{rows}</table:table>'
+    files = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest:manifest/>",
+        "content.xml": f"<office:document-content>{body}</office:document-content>",
+    }
+    bring(member, zipped(files), "films.ods")
+    assert stars(member) == {"Heat": 4}
