@@ -77,7 +77,7 @@ class MovieForm(forms.ModelForm):
                 '<a href="{}">{}</a>', reverse("admin:catalog_movie_change", args=[twin.pk]), twin
             )
             advice = _("The catalogue already has {film}. If this is another, tick “A different film”.")
-            self.add_error("title", format_html(advice, film=link))
+            self.add_error("title", format_html(str(advice), film=link))
         return super().clean()
 
     def _twin(self, title: str, year: int | None) -> Movie | None:

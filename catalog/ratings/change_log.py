@@ -67,7 +67,8 @@ def _later() -> QuerySet[Change]:
 
 def read_decisions(user: User, kind: str, subjects: Collection[str]) -> dict[str, datetime]:
     rows = user.changes.filter(kind=kind, subject__in=list(subjects)).order_by("decided_at")
-    return {subject: at for subject, at in rows.values_list("subject", "decided_at") if credible(at)}
+    times = rows.values_list("subject", "decided_at")
+    return {subject: at for subject, stored in times if (at := credible(stored))}
 
 
 def record_decisions(user: User, kind: str, times: Mapping[str, datetime]) -> None:

@@ -6,7 +6,7 @@ from urllib.parse import urlencode, urlsplit
 from csp.decorators import csp_update
 from django import forms
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
@@ -32,7 +32,7 @@ class AppRequest(forms.Form):
 @login_required
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
-def authorize(request: HttpRequest) -> HttpResponse:
+def authorize(request: HttpRequest) -> HttpResponseBase:
     form = AppRequest(request.GET)
     if not form.is_valid():
         problems = " ".join(f"{name}: {errors[0]}" for name, errors in form.errors.items())
@@ -40,9 +40,9 @@ def authorize(request: HttpRequest) -> HttpResponse:
     asked = form.cleaned_data
     device, back = asked["device"] or form.destination, asked["redirect_uri"]
     if request.method != "POST":
+        page = render(request, "accounts/authorize.html", {"device": device, "destination": form.destination})
         # The content security policy would keep the form's redirect on this site.
-        page = csp_update({"form-action": [f"{urlsplit(back).scheme}:"]})(render)
-        return page(request, "accounts/authorize.html", {"device": device, "destination": form.destination})
+        return csp_update({"form-action": [f"{urlsplit(back).scheme}:"]})(lambda request: page)(request)
     answer = {"error": "access_denied"}
     if "allow" in request.POST:
         user = cast(User, request.user)
