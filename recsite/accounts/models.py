@@ -101,7 +101,8 @@ class User(AbstractUser):
 
     def clean(self) -> None:
         super().clean()
-        if self.dataset or User.objects.filter(pk=self.pk, username=self.username).exists():
+        is_unchanged = User.objects.filter(pk=self.pk, username=self.username).exists()
+        if self.dataset or is_unchanged or not self.username:  # A form leaves out a name that it refused.
             return
         if User.objects.named(self.username).exclude(pk=self.pk).exists():
             raise ValidationError({"username": NAME_TAKEN})

@@ -192,3 +192,9 @@ def test_what_staff_did_outlives_their_account_without_its_name(admin_client, me
     assert f"Former staff {curious.pk}" in page
     assert "curious" not in page
     assert "ormer staff" not in admin_client.get(reverse("admin:accounts_user_changelist")).text
+
+
+def test_the_admin_explains_that_a_new_accounts_name_is_taken(admin_client, member):
+    form = {"username": "MAYA", "password1": PASSWORD, "password2": PASSWORD}
+    page = admin_client.post(reverse("admin:accounts_user_add"), form)
+    assert list(page.context["adminform"].form.errors) == ["username"]
