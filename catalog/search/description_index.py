@@ -20,7 +20,7 @@ from catalog.search.titles import fold
 
 K1, B = 1.2, 0.5
 USUAL_PLOT_WORDS, LONGEST_PLOT = 20, 1_500  # The latter in characters: a synopsis opens with its premise.
-TITLE, PLOT, LABEL, TAG = 0.7, 1.0, 1.2, 0.5  # What a word counts for in each field
+TITLE, PLOT, LABEL, TAG, KIND = 0.7, 1.0, 1.2, 0.5, 10.0  # What a word counts for in each field
 
 _STOP_WORDS = (
     "a about after all along also an and another any are around as at be because become becomes been before "
@@ -89,6 +89,7 @@ class Description(NamedTuple):
     labels: list[str]  # Keywords, genres, language and decade
     tags: list[str]
     people: list[str]  # Directors and leads, who are found by their full names alone
+    kinds: list[str]  # Such as "korean thriller", which a thriller that is only set in Korea is not
 
 
 def telling_words(text: str) -> list[str]:
@@ -131,6 +132,10 @@ class DescriptionIndex:
         def number_name(name: str) -> int:
             return numbers[name_word(fold(name).split())]
 
+        @cache
+        def number_kind(kind: str) -> int:
+            return numbers[" ".join(telling_words(kind)[:2])]
+
         for film in descriptions:
             plot = telling_words(film.plot[:LONGEST_PLOT])
             for weight, field in (
@@ -139,6 +144,7 @@ class DescriptionIndex:
                 (LABEL, [number for label in film.labels for number in number_phrase(label)]),
                 (TAG, [number for tag in film.tags for number in number_phrase(tag)]),
                 (LABEL, [number_name(name) for name in film.people]),
+                (KIND, [number_kind(kind) for kind in film.kinds]),
             ):
                 words.extend(field)
                 lengths.append(len(field))

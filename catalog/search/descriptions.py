@@ -13,10 +13,10 @@ from catalog.search.titles import fold
 Taste = Callable[[list[int]], Mapping[int, float]]  # From movie ids to a member's chances of liking them
 
 MAX_WORDS, LONGEST_NAME = 40, 4
-PAIR = 0.5  # What two words count for again where they are side by side in a keyword
-COVERAGE, RENOWN = 0.5, 0.1  # Exponents: of the share of the description that is found, and of popularity
+PAIR = 0.3  # What two words count for again where they are side by side in a keyword
+RENOWN = 0.15  # The exponent of popularity
 TASTE_IN_A_SUBJECT, TASTE_IN_A_STORY = 1.0, 0.25  # Whoever recalls a story means one film, liked or not.
-LEAST_FIT = 0.45  # Beside the best film's
+LEAST_FIT = 0.3  # Beside the best film's
 FILMS_IN_A_SUBJECT = 3
 SHORTEST_TYPO = 5
 MOST_TASTED = 300
@@ -25,7 +25,8 @@ MOST_TASTED = 300
 class DescriptionSearch:
     def __init__(self, index: Index, query: str) -> None:
         self.index = index
-        self.terms = query_terms(self._with_names(fold(query).split()[:MAX_WORDS]))
+        self.words = self._with_names(fold(query).split()[:MAX_WORDS])
+        self.terms = query_terms(self.words)
         self.postings = {term: index.postings(term) for term in self.terms}
         self.complete = np.zeros(0, np.int32)  # The places of the films that have every term
         if self.postings:
@@ -58,20 +59,16 @@ class DescriptionSearch:
         return places[order]
 
     def fit(self) -> np.ndarray:
-        """Give each film's BM25, lowered by the share of the description that it lacks."""
+        """Give each film's BM25."""
         size = len(self.index.movie_ids)
-        scores, found = np.zeros((2, size), np.float32)
+        scores = np.zeros(size, np.float32)
         pairs = {pair: self.index.postings(pair) for pair in pairs_of(self.terms)}
         postings = {term: self._corrected(term) for term in self.postings}
-        if 2 * sum(not len(places) for places, _ in postings.values()) >= len(postings):
+        if 2 * sum(not len(places) for places, _ in postings.values()) >= len(self.words):
             return scores  # It is a misspelled name, or nonsense.
         for term, (places, weights) in (postings | pairs).items():
             idf = np.log(1 + (size - len(places) + 0.5) / (len(places) + 0.5))
-            share = PAIR if term in pairs else 1
-            scores[places] += share * idf * weights
-            found[places] += share * idf
-        places = np.flatnonzero(scores > 0)
-        scores[places] *= (found[places] / found.max()) ** COVERAGE
+            scores[places] += (PAIR if term in pairs else 1) * idf * weights
         return scores
 
     def _corrected(self, term: str) -> tuple[np.ndarray, np.ndarray]:

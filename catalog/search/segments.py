@@ -94,7 +94,8 @@ class Segment:
                 title, year, language, plot, keywords, genres = rows.get(pk, ("", None, "", "", [], []))
                 when = [str(year), f"{year // 10}0s", f"{year // 10 % 10}0s"] if year else []
                 labels = [*keywords, *genres, language, *when]
-                yield Description(title, plot, labels, tags.get(pk, []), people.get(pk, []))
+                kinds = [f"{language} {genre}" for genre in genres] if language else []
+                yield Description(title, plot, labels, tags.get(pk, []), people.get(pk, []), kinds)
 
     def _read(self, rows: QuerySet[Any, Any], movie_field: str) -> Iterator[Any]:
         if self._wanted is None:

@@ -24,8 +24,9 @@ def movies():
         "The Sixth Sense", plot="A psychologist treats a boy who sees dead people.", keywords=["ghosts"]
     )
     make_movie("Ghost", 1990, plot="A murdered banker watches over his lover.", directors=["Jerry Zucker"])
-    make_movie("Oldboy", 2003, language="Korean", genres=["Thriller"], korean_title="올드보이")
+    make_movie("Oldboy", 2003, language="Korean", genres=["Thriller"], korean_title="올드보이", popularity=5)
     Movie.objects.filter(title="Oldboy").update(series="Vengeance", series_part=2)
+    make_movie("Die Another Day", genres=["Thriller"], plot="A spy in Korea.", popularity=20)
     make_movie("Parasite", 2019, other_titles=["기생충"], directors=["Bong Joon Ho"])
     make_movie("Memories of Murder", korean_title="살인의 추억")
     make_movie("The Host", korean_title="괴물")
