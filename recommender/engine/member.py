@@ -10,6 +10,7 @@ from recommender.engine.collaborative.scorers import Scorer
 from recommender.engine.content.taste import Taste
 from recommender.engine.data import NO_MARKS, Feature, FeedbackKind, History, Marks, Prediction
 from recommender.engine.model import Model
+from recommender.engine.prediction.predictor import MemberPredictor
 from recommender.engine.ranking import discovery
 from recommender.engine.ranking.discovery import NO_SHOWINGS, Showings
 from recommender.engine.ranking.reranker import BATCH, Reranker, largest
@@ -44,9 +45,14 @@ class Member:
 
     @cached_property
     def taste(self) -> Taste:
-        if len(self.feedback) == len(self.history):
+        # Chances alone are not worth the reranker's signals, but once it has them its taste will do.
+        if "_reranker" in vars(self) and len(self.feedback) == len(self.history):
             return self.ranking_taste
         return Taste(self.model.content, self.history, self.muted)
+
+    @cached_property
+    def predictor(self) -> MemberPredictor:
+        return MemberPredictor(self.model.predictor, self.taste)
 
     @property
     def ranking_taste(self) -> Taste:
@@ -94,8 +100,8 @@ class Member:
         return self._scores[algorithm][movie_indices]
 
     def predict(self, movie_indices: np.ndarray, algorithm: Algorithm = Algorithm.BLEND) -> Prediction:
-        if self._is_blend(algorithm):
-            return self._reranker.predict(movie_indices)
+        if algorithm == Algorithm.BLEND:
+            return self.predictor.predict(movie_indices)
         return self._scorer(algorithm).predict(self.history, movie_indices)
 
     def influence(self, movie_indices: np.ndarray) -> np.ndarray:

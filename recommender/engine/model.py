@@ -20,6 +20,8 @@ from recommender.engine.content.model import ContentModel, fit_content
 from recommender.engine.content.onboarding import choose_onboarding
 from recommender.engine.data import Feature, Movies, Progress, TrainingData, no_progress
 from recommender.engine.ordering import canonical
+from recommender.engine.prediction.calibration import fit_weights
+from recommender.engine.prediction.predictor import Predictor, fit_predictor
 from recommender.engine.privacy import shareable
 from recommender.engine.ranking.blend import Blend, fit_blend
 from recommender.engine.ranking.examples import make_examples
@@ -40,6 +42,7 @@ class Model:
     sources: Sources
     blend: Blend
     blend_basis: np.ndarray  # how many ratings, members and film features there were when it was learned
+    predictor: Predictor
     neighbours: Neighbours
     onboarding: np.ndarray  # Movie indices to ask a new member about, in order.
 
@@ -116,7 +119,9 @@ class Model:
 
     def with_movies(self, movies: Movies) -> Model:
         """Take in films added or edited since training. New ones get the next movie indices."""
-        return replace(self, sources=replace(self.sources, content=self.content.with_movies(movies)))
+        content = self.content.with_movies(movies)
+        predictor = self.predictor.with_movies(content)
+        return replace(self, sources=replace(self.sources, content=content), predictor=predictor)
 
     def with_neighbours(self, data: TrainingData, settings: Settings) -> Model:
         """Refit only the two neighbour models, on the data that this model was fitted on."""
@@ -149,7 +154,7 @@ def fit(
     with helper_thread() as helper:
         sources = helper.submit(fit_sources, data, content, settings)
         if earlier and _still_suits(earlier, settings, sizes):
-            blend, sizes = earlier.blend, earlier.blend_basis
+            blend, weights, sizes = earlier.blend, earlier.predictor.weights, earlier.blend_basis
         else:
             examples = make_examples(
                 data, content, settings, lambda stage, share: progress(stage, 0.1 + 0.6 * share)
@@ -157,11 +162,12 @@ def fit(
             progress("Fitting the blend", 0.7)
             blend = fit_blend(examples, settings, len(ratings))
             del examples
+            progress("Calibrating chances", 0.8)
+            weights = fit_weights(ratings, content)
         progress("Relating films", 0.9)
         neighbours = fit_neighbours(ratings, len(data.movies), settings)
-        return Model(
-            settings, sources.result(), blend, sizes, neighbours, choose_onboarding(content, ratings)
-        )
+        predictor, onboarding = fit_predictor(ratings, content, weights), choose_onboarding(content, ratings)
+        return Model(settings, sources.result(), blend, sizes, predictor, neighbours, onboarding)
 
 
 def _still_suits(earlier: Model, settings: Settings, sizes: np.ndarray) -> bool:

@@ -112,6 +112,13 @@ class ContentModel:
     def entries(self, movie_index: int) -> slice:
         return slice(self.starts[movie_index], self.starts[movie_index + 1])
 
+    def entries_of(self, movie_indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """List several films' entries: for each, its film's position among those given, and the entry."""
+        firsts = self.starts[movie_indices]
+        sizes = self.starts[movie_indices + 1] - firsts
+        rows = np.repeat(np.arange(len(sizes)), sizes)
+        return rows, np.arange(len(rows)) + (firsts + sizes - sizes.cumsum())[rows]
+
     def nameable(self, entries: slice | np.ndarray) -> np.ndarray:
         """Mark the entries that mean something to a reader: no bit part, and no word torn from a plot."""
         is_word = self.kinds[self.columns[entries]] == WORD

@@ -271,14 +271,32 @@ class Taste:
 
     def closeness(self, movie_indices: np.ndarray) -> np.ndarray:
         """Give the TF-IDF cosine of each of a few films to each rated film: (n, n_history)."""
-        movies, content = indices(movie_indices), self.content
+        movies = indices(movie_indices)
         if movies.tobytes() != self._last_closeness[0]:  # A page's influence and reasons both ask.
-            entries = content.starts, content.columns, content.tfidf
-            cosines = kernels.cosines(*entries, movies, self.movie_indices, self.slots, len(self.columns))
-            cosines = cosines.T.copy()
+            cosines = self.cosines(self.movie_indices, movies).T.copy()
             cosines.flags.writeable = False
             self._last_closeness = movies.tobytes(), cosines
         return self._last_closeness[1]
+
+    def cosines(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Give the TF-IDF cosines of two lists of films, over the features that the member has met."""
+        entries = self.content.starts, self.content.columns, self.content.tfidf
+        return kernels.cosines(*entries, indices(columns), indices(rows), self.slots, len(self.columns))
+
+    def entry_evidence(self, entries: np.ndarray) -> np.ndarray:
+        """Give what each entry adds to its film's `log_odds`."""
+        return self.content.weights[entries] * self.evidence[self.slots[self.content.columns[entries]]]
+
+    def genres(self, movie_indices: np.ndarray) -> np.ndarray:
+        """Give each film's weight in each genre that is not muted: (n, n_genres)."""
+        content, span = self.content, self.spans[GENRE]
+        entries = content.starts, content.columns, content.weights
+        return kernels.first_slots(*entries, indices(movie_indices), self.slots, span.stop)[:, span]
+
+    def measured(self, kind: FeatureKind, movie_indices: np.ndarray) -> np.ndarray:
+        """Give films' years or runtimes: NaN where unknown, and for all if the kind is muted."""
+        values = (self.content.years if kind == FeatureKind.YEAR else self.content.runtimes)[movie_indices]
+        return np.full_like(values, np.nan) if Feature(kind, "") in self.muted else values
 
 
 def _lift(counts: np.ndarray, totals: np.ndarray, rates: np.ndarray) -> np.ndarray:

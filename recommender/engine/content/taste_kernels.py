@@ -103,29 +103,54 @@ def cosines(
     slots: np.ndarray,
     n_slots: int,
 ) -> np.ndarray:
-    """Give the TF-IDF cosine of two lists of films, over the features with slots: (len(many), len(few))."""
-    places = np.zeros(n_slots, np.int32)
-    size = 1
+    """Give the TF-IDF cosine of two lists of films, over the features with slots: (len(many), len(few)).
+
+    It lists the few by feature first, so that the time goes only on features that two films share.
+    """
+    ends = np.zeros(n_slots + 1, np.int32)
     for movie in few:
-        size += starts[movie + 1] - starts[movie]
-    table = np.zeros((size, len(few)), np.float32)
-    used = 0
+        for entry in range(starts[movie], starts[movie + 1]):
+            slot = slots[columns[entry]]
+            ends[slot + 1] += slot > 0
+    for slot in range(n_slots):
+        ends[slot + 1] += ends[slot]
+    postings, weights = np.empty(ends[-1], np.uint32), np.empty(ends[-1], np.float32)
+    # Each slot's start moves up as it is filled, until it is that slot's end.
     for position, movie in enumerate(few):
         for entry in range(starts[movie], starts[movie + 1]):
             slot = slots[columns[entry]]
             if slot:
-                if not places[slot]:
-                    used += 1
-                    places[slot] = used
-                table[places[slot], position] = tfidf[entry]
+                postings[ends[slot]], weights[ends[slot]] = position, tfidf[entry]
+                ends[slot] += 1
     sums = np.zeros((len(many), len(few)), np.float32)
     for position, movie in enumerate(many):
+        row = sums[position]
         for entry in range(starts[movie], starts[movie + 1]):
-            place, weight = places[slots[columns[entry]]], tfidf[entry]
-            if place:
-                for other in range(len(few)):
-                    sums[position, other] += weight * table[place, other]
+            slot, weight = slots[columns[entry]], tfidf[entry]
+            if slot:
+                for place in range(np.uint32(ends[slot - 1]), np.uint32(ends[slot])):
+                    row[postings[place]] += weight * weights[place]
     return sums
+
+
+@njit(cache=True, nogil=True)
+def first_slots(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    weights: np.ndarray,
+    movie_indices: np.ndarray,
+    slots: np.ndarray,
+    n_slots: int,
+) -> np.ndarray:
+    """Lay out the films' weights in the first few slots as a dense table: (n, n_slots)."""
+    table = np.zeros((len(movie_indices), n_slots), np.float32)
+    for position, movie in enumerate(movie_indices):
+        for entry in range(starts[movie], starts[movie + 1]):
+            slot = slots[columns[entry]]
+            if slot >= n_slots:
+                break
+            table[position, slot] = weights[entry]
+    return table
 
 
 @njit(cache=True, nogil=True)

@@ -1,0 +1,32 @@
+"""Place films so that those which the same people choose, and rate alike, lie close together."""
+
+from __future__ import annotations
+
+import numpy as np
+import scipy.sparse as sp
+
+from recommender.engine.data import Ratings
+
+
+def fit_embedding(ratings: Ratings, values: np.ndarray, n_movies: int, rank: int) -> np.ndarray:
+    """Take a truncated SVD of one value a rating: (n_movies + 1, rank), or narrower on a small site.
+
+    It is centred on the film of the average rating, in units of the root mean square. The last row stands
+    for films added since.
+    """
+    members, movies = ratings.member_indices, ratings.movie_indices
+    raters = np.bincount(movies, minlength=n_movies + 1)
+    rank = min(rank, int(np.count_nonzero(raters)) // 10, ratings.n_members // 10)
+    if not rank or not values.any():
+        return np.zeros((n_movies + 1, 0), np.float32)
+    from sklearn.utils.extmath import randomized_svd  # Slow to import, and serving never needs it.
+
+    # Without this damping the leading factors would describe only hits and heavy raters.
+    damping = ((raters[movies] + 10) * (np.bincount(members)[members] + 10) ** 0.5) ** -0.5
+    rows = np.cumsum(raters > 0)[movies] - 1
+    matrix = sp.csr_matrix((damping * values, (rows, members)), dtype=np.float32)
+    left, strengths, _ = randomized_svd(matrix, rank, n_iter=3, random_state=0)
+    factors = np.zeros((n_movies + 1, len(strengths)), np.float32)
+    factors[raters > 0] = left * strengths
+    shares = (raters / len(ratings)).astype(np.float32)
+    return (factors - shares @ factors) / np.sqrt(shares @ np.square(factors).mean(axis=1))

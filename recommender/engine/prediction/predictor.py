@@ -1,0 +1,192 @@
+"""Add up the evidence for a member's liking of a film.
+
+    log-odds of a like = generosity + reception + neighbours + own films + features
+
+Each term is a weighted sum of a few covariates that come from its own evidence, and no term scales another.
+So a term is its evidence's whole share of the chance. Predicted stars are the same sum with other weights.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from recommender.engine.content.features import DIRECTOR
+from recommender.engine.content.model import ContentModel
+from recommender.engine.content.taste import Taste
+from recommender.engine.data import HIGHEST_STARS, LOWEST_STARS, NEUTRAL_STARS, Prediction, Ratings
+from recommender.engine.ordering import first_members
+from recommender.engine.prediction.embeddings import fit_embedding
+from recommender.engine.prediction.gaussian_process import GaussianProcess
+from recommender.engine.prediction.reception import MEMBER_SHRINKAGE, Reception, fit_reception, member_means
+from recommender.engine.prediction.user_knn import UserKnn, Votes, fit_user_knn
+
+STARS, LOG_ODDS = range(2)  # The columns of `Predictor.weights`.
+SUREST = 0.99  # No evidence here makes a like, or a dislike, surer than this.
+# Larger sites are sampled. The first bounds the time of training, the second that of a request.
+MOST_RATINGS_FOR_EMBEDDINGS, MOST_RATINGS_FOR_NEIGHBOURS = 2_000_000, 400_000
+
+
+class Term(StrEnum):
+    GENEROSITY = "generosity"
+    RECEPTION = "reception"
+    NEIGHBOURS = "neighbours"
+    OWN_MOVIES = "own_movies"
+    FEATURES = "features"
+
+
+class Covariate(NamedTuple):
+    term: Term
+    usual: tuple[float, float]  # Its weights where there is little to learn them from: stars, and log-odds.
+    bounds: tuple[float, float] = (0, np.inf)  # On its log-odds weight, so that it reads the right way round.
+
+
+_FREE = (-np.inf, np.inf)
+# A feature's weight stays below 1, so that no step says more than the counts that it shows.
+_TEMPERED = (0.3, 1)
+COVARIATES = {
+    "generosity": Covariate(Term.GENEROSITY, (0.5, 0.6)),
+    "generosity_stars": Covariate(Term.GENEROSITY, (0.5, 0.5)),
+    "generosity_likes": Covariate(Term.GENEROSITY, (0, 1.2)),
+    "generosity_odds": Covariate(Term.GENEROSITY, (0, 0.25)),
+    "generosity_steadiness": Covariate(Term.GENEROSITY, (0, 0.5)),
+    "whole_stars": Covariate(Term.GENEROSITY, (0, -0.7), _FREE),
+    "history_size": Covariate(Term.GENEROSITY, (-0.06, -0.1), _FREE),
+    "usual_stars": Covariate(Term.RECEPTION, (1.1, 2.0)),
+    "bias": Covariate(Term.RECEPTION, (0.75, 1.15)),
+    "like_bias": Covariate(Term.RECEPTION, (0.4, 2.0)),
+    "obscurity": Covariate(Term.RECEPTION, (0, 0), _FREE),
+    "neighbours": Covariate(Term.NEIGHBOURS, (0.35, 0.9), (0.3, np.inf)),
+    "own_stars": Covariate(Term.OWN_MOVIES, (0.9, 1.2)),
+    "own_likes": Covariate(Term.OWN_MOVIES, (0, 1.0)),
+    "broad_features": Covariate(Term.FEATURES, (0.1, 0.4), _TEMPERED),  # Genre, decade and language
+    "narrow_features": Covariate(Term.FEATURES, (0.15, 0.6), _TEMPERED),  # People, keywords and tags
+}
+USUAL_WEIGHTS = np.array([covariate.usual for covariate in COVARIATES.values()])
+_FEATURE_ROWS = [list(COVARIATES).index(name) for name in ("broad_features", "narrow_features")]
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    reception: Reception
+    audiences: np.ndarray  # An embedding of who rated each film
+    verdicts: np.ndarray  # The same, of how they rated it
+    user_knn: UserKnn
+    weights: np.ndarray  # (len(COVARIATES), 2)
+
+    def with_movies(self, content: ContentModel) -> Predictor:
+        return replace(self, reception=self.reception.with_movies(content, self.audiences[-1]))
+
+
+def fit_predictor(ratings: Ratings, content: ContentModel, weights: np.ndarray = USUAL_WEIGHTS) -> Predictor:
+    """`ratings` are in canonical order. `calibration.fit_weights` learns the weights."""
+    sample, size = first_members(ratings, MOST_RATINGS_FOR_EMBEDDINGS), len(content)
+    audiences = fit_embedding(sample, np.ones(len(sample)), size, rank=24)
+    reception = fit_reception(ratings, content, audiences)
+    residuals = reception.residuals(sample.movie_indices, sample.stars)
+    residuals -= member_means(sample, residuals)[sample.member_indices]
+    verdicts = fit_embedding(sample, residuals, size, rank=16)
+    few = first_members(sample, MOST_RATINGS_FOR_NEIGHBOURS)
+    return Predictor(reception, audiences, verdicts, fit_user_knn(few, residuals[: len(few)], size), weights)
+
+
+class MemberPredictor:
+    """The predictor as it applies to one member, with their ratings as they are now."""
+
+    def __init__(self, predictor: Predictor, taste: Taste) -> None:
+        self.predictor, self.taste = predictor, taste
+        self.process = GaussianProcess(taste, predictor.reception, predictor.audiences, predictor.verdicts)
+
+    def predict(self, movie_indices: np.ndarray) -> Prediction:
+        stars, log_odds = (self.covariates(movie_indices) @ self.predictor.weights).T
+        stars = np.clip(NEUTRAL_STARS + stars, LOWEST_STARS, HIGHEST_STARS)
+        return Prediction(stars, expit(log_odds).clip(1 - SUREST, SUREST))
+
+    def terms(self, movie_indices: np.ndarray) -> dict[Term, np.ndarray]:
+        """Give each term's log-odds for each film."""
+        parts = self.covariates(movie_indices) * self.predictor.weights[:, LOG_ODDS]
+        terms = np.array([covariate.term for covariate in COVARIATES.values()])
+        return {term: parts[:, terms == term].sum(axis=1) for term in Term}
+
+    def feature_terms(self, movie_index: int) -> tuple[np.ndarray, np.ndarray]:
+        """Share one film's features term out: its entries, and the log-odds of each."""
+        _, entries, is_narrow, evidence = self._features(np.array([movie_index]))
+        return entries, evidence * self.predictor.weights[_FEATURE_ROWS, LOG_ODDS][is_narrow]
+
+    def votes(self, movie_indices: np.ndarray) -> Votes:
+        # The member may be among the stored ones, and would be their own neighbour for a film they rated.
+        is_new = self.taste.positions[movie_indices] < 0
+        return Votes(
+            *(is_new * part for part in self.predictor.user_knn.votes(self._nearness, movie_indices))
+        )
+
+    def covariates(self, movie_indices: np.ndarray) -> np.ndarray:
+        """Give (n, len(COVARIATES)) values."""
+        movies, reception = np.asarray(movie_indices, np.int32), self.predictor.reception
+        own_stars, own_likes = self.process.lifts(movies).T
+        rows, _, is_narrow, evidence = self._features(movies)
+        broad, narrow = np.bincount(2 * rows + is_narrow, evidence, 2 * len(movies)).reshape(-1, 2).T
+        columns = self._habits | {
+            "usual_stars": reception.usual_stars - NEUTRAL_STARS,
+            "bias": reception.biases[movies],
+            "like_bias": reception.like_biases[movies],
+            "obscurity": 1 / (1 + reception.raters[movies]),
+            "neighbours": self.votes(movies).lifts,
+            "own_stars": own_stars,
+            "own_likes": own_likes,
+            "broad_features": broad,
+            "narrow_features": narrow,
+        }
+        values = np.empty((len(movies), len(COVARIATES)))
+        for place, name in enumerate(COVARIATES):
+            values[:, place] = columns[name]
+        return values
+
+    def _features(self, movie_indices: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Only what could be shown as a step counts. Bit parts and plots still make films alike."""
+        content = self.taste.content
+        rows, entries = content.entries_of(movie_indices)
+        is_narrow = (content.kinds[content.columns[entries]] >= DIRECTOR).astype(np.intp)
+        return rows, entries, is_narrow, self.taste.entry_evidence(entries) * content.nameable(entries)
+
+    @cached_property
+    def _nearness(self) -> np.ndarray:
+        above = self.process.observed[:, 0]
+        residuals = above - above.sum() / (len(above) + MEMBER_SHRINKAGE)
+        return self.predictor.user_knn.similarities(self.taste.movie_indices, residuals)
+
+    @cached_property
+    def _habits(self) -> dict[str, float]:
+        """All are 0 for a member with no ratings, who so gets the chance that anyone has."""
+        process, history = self.process, self.taste.history
+        stars, likes = process.generosity
+        latest = history.take(process.window)
+        size, n_likes, expected = (
+            len(latest),
+            latest.liked.sum(),
+            process.expected_likes[process.window].sum(),
+        )
+        spread = np.square(process.observed[process.window, 0] - stars).sum()
+        steadiness = -np.log((spread + 5 * 0.7) / ((size + 5) * 0.7)) / 2
+        odds = np.log((n_likes + 1) / (size - n_likes + 1) * (size - expected + 1) / (expected + 1))
+        settled = len(history) / (
+            len(history) + 15
+        )  # People begin with their favourites, which say little of the rest.
+        return {
+            "generosity": stars,
+            "generosity_stars": settled * stars,
+            "generosity_likes": settled * likes,
+            "generosity_odds": settled * odds,
+            # Half a star above the line is a surer like from someone whose ratings hardly vary.
+            "generosity_steadiness": steadiness
+            * (self.predictor.reception.usual_stars + stars - NEUTRAL_STARS),
+            # Someone who never gives half stars needs to reach four for a like.
+            "whole_stars": ((latest.stars % 1 == 0).sum() - 0.7 * size) / (size + 5),
+            # Keen raters run out of the films that they were keenest to see.
+            "history_size": np.log1p(len(history) / 100),
+        }
