@@ -44,10 +44,10 @@ class StoredRatings:
 
 
 def read_dataset() -> Snapshot:
-    """Read all that training learns from. Suspended accounts are left out."""
+    """Read all that training learns from. Suspended accounts and children's profiles are left out."""
     changed_at = Movie.objects.last_change()
     movies = read_movie_features()
-    active = User.objects.filter(is_active=True).order_by("id")
+    active = User.objects.filter(is_active=True, age=None).order_by("id")
     user_ids = np.fromiter(active.values_list("id", flat=True), np.int64)
     members, movie_indices, stars, times = _read_all_ratings(user_ids, movies.ids)
     has_rated = np.bincount(members, minlength=len(user_ids)) > 0

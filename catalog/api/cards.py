@@ -36,6 +36,8 @@ class MovieBrief(TypedDict):
 class MovieCard(MovieBrief):
     runtime: Annotated[int | None, "In minutes."]
     language: str | None
+    minimum_age: Annotated[int | None, "In years. Null if unknown."]
+    age_model_labelled: Annotated[bool, "A language model recalled `minimum_age`, which may be wrong."]
     premise: Annotated[str | None, "The opening of the plot, in up to 200 characters."]
     average_stars: Annotated[float | None, "Null under five raters."]
     rating_count: Annotated[int | None, "Null under five raters."]
@@ -74,6 +76,8 @@ def movie_cards(request: Request, movies: Iterable[Movie], *, unmarked: bool = F
             **brief,
             "runtime": movie.runtime,
             "language": movie.language or None,
+            "minimum_age": movie.minimum_age,
+            "age_model_labelled": movie.age_model_labelled,
             "premise": movie.premise or None,
             "average_stars": (average := movie.average_stars) and round(average, 2),
             "rating_count": movie.rating_count,

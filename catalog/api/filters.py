@@ -35,6 +35,7 @@ class FilterQuery(serializers.Serializer):
     keyword = serializers.CharField(
         required=False, allow_blank=True, max_length=60, help_text="One of a film's `keywords`."
     )
+    suitable_for = _whole_number("An age in years. A film whose `minimum_age` is unknown doesn't pass.")
     person = serializers.IntegerField(
         source="person_id", required=False, min_value=1, max_value=LARGEST_ID, help_text="A person's id."
     )

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 from catalog.api.cards import MovieCard, movie_cards
-from catalog.models import HiddenMovie
+from catalog.models import HiddenMovie, of_visible_movies
 from catalog.movies.lookup import get_movie_or_404
 from catalog.ratings.lists import add_to_watchlist, hide_movie, remove_from_watchlist, unhide_movie
 from recsite.accounts.api.views import MemberView
@@ -42,9 +42,8 @@ class HiddenMoviesView(MemberView):
     @endpoint(query=NumberedPageQuery)
     def get(self, request: Request, query: dict[str, Any]) -> Page[Hidden]:
         """List the hidden films, latest first."""
-        page = page_of_rows(
-            request, query, self.member.hidden_movies.select_related("movie"), lambda row: row
-        )
+        rows = of_visible_movies(self.member.hidden_movies.select_related("movie"), self.member)
+        page = page_of_rows(request, query, rows, lambda row: row)
         cards = movie_cards(request, (row.movie for row in page["results"]))
         return {
             "results": [

@@ -56,7 +56,6 @@ class MovieDetail(MovieCard):
     other_titles: list[str]
     plot: str | None
     keywords: list[str]
-    minimum_age: Annotated[int | None, "In years. Null if unknown."]
     series: Annotated[str | None, "The story that the film is a part of."]
     series_part: int | None
     model_labelled: Annotated[list[str], "The facts that a language model recalled, which may be wrong."]
@@ -88,7 +87,6 @@ def movie_detail(request: Request, movie: Movie) -> MovieDetail:
         "other_titles": list(movie.other_titles.order_by("id").values_list("title", flat=True)),
         "plot": movie.plot or None,
         "keywords": movie.keywords,
-        "minimum_age": movie.minimum_age,
         "series": movie.series or None,
         "series_part": movie.series_part,
         "model_labelled": movie.labelled_fields,
@@ -136,7 +134,7 @@ class FiltersView(CatalogueView):
     @endpoint()
     def get(self, request: Request) -> Filters:
         """List the genres, decades and languages that films can be filtered by."""
-        choices = filter_choices()
+        choices = filter_choices(request.user)
         return {
             "genres": [{"name": genre.name, "slug": genre.slug} for genre in choices.genres],
             "decades": choices.decades,
@@ -149,10 +147,11 @@ class PeopleView(CatalogueView):
     def get(self, request: Request, query: dict[str, Any]) -> Page[PersonName]:
         """List or search actors and directors."""
         if not query["search"]:
-            return page_of_rows(request, query, Person.objects.all(), _name_person, newest_first=False)
+            people = Person.objects.visible_to(request.user)
+            return page_of_rows(request, query, people, _name_person, newest_first=False)
 
         def read(offset: int, count: int) -> list[PersonName]:
-            found = search_people(query["search"], min(offset + count, MAX_MATCHES))
+            found = search_people(query["search"], min(offset + count, MAX_MATCHES), request.user)
             return [_name_person(person) for person in found[offset:]]
 
         return page_by_offset(request, query, read)
@@ -165,8 +164,8 @@ class PersonView(CatalogueView):
 
         Their films are at `movies/?person=ID`.
         """
-        person = get_object_or_404(Person, pk=person_id)
-        counts = person.credits.aggregate(
+        person = get_object_or_404(Person.objects.visible_to(request.user), pk=person_id)
+        counts = person.credits.visible_to(request.user).aggregate(
             **{role: Count("id", filter=Q(role=role)) for role in Credit.Role.values}
         )
         return {

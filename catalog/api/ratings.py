@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from catalog.api.cards import MovieCard, movie_cards
 from catalog.api.movies import SearchQuery
 from catalog.api.paging import PageQuery
-from catalog.models import STAR_VALUES, Rating
+from catalog.models import STAR_VALUES, Rating, of_visible_movies
 from catalog.movies.lookup import get_movie_or_404
 from catalog.ratings.writing import rate_movie, unrate_movie
 from catalog.search.own_ratings import RatingSort, ratings_page
@@ -91,7 +91,7 @@ class RatingView(MemberView):
         )
 
     def read(self, movie_id: int) -> MemberRating:
-        ratings = self.member.ratings.select_related("movie")
+        ratings = of_visible_movies(self.member.ratings.select_related("movie"), self.member)
         rating = ratings.filter(movie_id=movie_id).first() or get_object_or_404(
             ratings, movie__former_ids=movie_id
         )

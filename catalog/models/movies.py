@@ -17,7 +17,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from catalog.models.fields import EPOCH, MICROSECOND, InstantField
-from recsite.accounts.models import User
+from recsite.accounts.models import User, age_limit
 
 FIRST_YEAR, LAST_YEAR = 1870, 2200
 ADULT_AGE = 18
@@ -46,6 +46,14 @@ def name_key(name: str) -> str:
     return (re.sub(r"[\W_]", "", bare.casefold()) or name)[:200]
 
 
+class PersonQuerySet(models.QuerySet["Person"]):
+    def visible_to(self, user: User | AnonymousUser | None) -> Self:
+        """For a child, keep the people of the films that they may see."""
+        if age_limit(user) is None:
+            return self.all()
+        return self.filter(pk__in=Credit.objects.visible_to(user).values("person"))
+
+
 class Person(models.Model):
     """Namesakes are told apart by their Wikidata id or their qualifier, where a source gives one."""
 
@@ -54,6 +62,8 @@ class Person(models.Model):
     qualifier = models.CharField(max_length=60, blank=True, help_text="For a namesake, such as “director”.")
     wikidata_id = models.CharField(max_length=20, blank=True, db_index=True)
     korean_name = models.CharField(max_length=200, blank=True)
+
+    objects = PersonQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "people"
@@ -71,10 +81,19 @@ class Person(models.Model):
 
 class MovieQuerySet(models.QuerySet["Movie"]):
     def visible_to(self, user: User | AnonymousUser | None) -> Self:
-        """Keep the films that someone may see: the catalogue's and their own. None stands for a visitor."""
+        """Keep the films that someone may see: the catalogue's and their own. None stands for a visitor.
+
+        A child's profile sees only those that suit their age.
+        """
         if user is None or not user.is_authenticated:
             return self.in_catalogue()
+        if user.age is not None:
+            return self.in_catalogue().suitable_for(user.age)
         return self.filter(Q(owner=None) | Q(owner=user.pk))
+
+    def suitable_for(self, age: int | None) -> Self:
+        """A film whose minimum age is unknown suits no age. None is for no limit."""
+        return self if age is None else self.filter(minimum_age__lte=age)
 
     def in_catalogue(self) -> Self:
         return self.filter(owner=None)
@@ -196,6 +215,10 @@ class Movie(models.Model):
         return not {"cast", "directors"}.isdisjoint(self.labelled_fields)
 
     @property
+    def age_model_labelled(self) -> bool:
+        return "minimum_age" in self.labelled_fields
+
+    @property
     def premise(self) -> str:
         """The opening of the plot, short enough for a card."""
         if len(self.plot) <= PREMISE_LENGTH:
@@ -234,6 +257,11 @@ class PrivateMovie(Movie):
 
 
 class CreditQuerySet(models.QuerySet["Credit"]):
+    def visible_to(self, user: User | AnonymousUser | None) -> Self:
+        return (
+            self.all() if age_limit(user) is None else self.filter(movie__in=Movie.objects.visible_to(user))
+        )
+
     def in_billing_order(self) -> Self:
         return self.order_by(F("billing").asc(nulls_last=True), "id")
 

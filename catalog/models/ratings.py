@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Self
+from typing import Self, TypeVar
 
 from django.conf import settings
 from django.db import models
@@ -11,15 +11,27 @@ from django.utils import timezone
 
 from catalog.models.fields import InstantField
 from catalog.models.movies import Movie
+from recsite.accounts.models import User
 
 STAR_VALUES = tuple(halves / 2 for halves in range(1, 11))
 ROUGH_LIKE, ROUGH_DISLIKE = 4.0, 2.0  # What a quick answer is worth to the models.
 
 
+Row = TypeVar("Row", bound=models.Model)
+
+
+def of_visible_movies(marks: models.QuerySet[Row], user: User) -> models.QuerySet[Row]:
+    """Keep a member's own rows about films that they may see. A child's age, or a film's, can change."""
+    return marks.filter(movie__in=Movie.objects.visible_to(user)) if user.is_child else marks
+
+
 class RatingQuerySet(models.QuerySet["Rating"]):
     def trusted(self) -> Self:
-        """Leave out suspended accounts, as averages and training do."""
-        return self.filter(user__is_active=True)
+        """Leave out suspended accounts and children's profiles, as averages and training do.
+
+        With a few profiles, a member could otherwise make up five raters and read off another's stars.
+        """
+        return self.filter(user__is_active=True, user__age=None)
 
 
 class Rating(models.Model):

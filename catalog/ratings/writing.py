@@ -187,7 +187,7 @@ def write_changes(user: User, changes: list[RatingChange]) -> None:
     put_rows(Rating, ["user_id", "movie_id"], VALUE_FIELDS, rows)
     for batch in batches(change.movie_id for change in changes if change.after is None):
         user.ratings.filter(movie_id__in=batch).delete()
-    if user.is_active:
+    if user.is_active and not user.is_child:  # As `trusted` has it
         adjust_spreads(
             (movie_id, value.stars, sign)
             for movie_id, before, after in changes

@@ -11,12 +11,12 @@ from django.contrib.auth.models import AnonymousUser
 from django.db.models import Exists, OuterRef, Q
 
 from catalog.models import Credit, Genre, Movie, MovieQuerySet
-from recsite.accounts.models import User
+from recsite.accounts.models import User, age_limit
 
 
 @dataclass(frozen=True)
 class MovieFilter:
-    """Limits on films. A film whose year, runtime or language is unknown doesn't pass a limit on it."""
+    """Limits on films. A film whose year, runtime, language or age is unknown passes no limit on it."""
 
     genres: tuple[str, ...] = ()  # Names or slugs, in any case. A film needs one of them.
     without_genres: tuple[str, ...] = ()
@@ -30,6 +30,7 @@ class MovieFilter:
     role: str = ""  # Narrows person_id to one Credit.Role.
     ids: tuple[int, ...] | None = None
     keyword: str = ""
+    suitable_for: int | None = None  # An age
 
     def __bool__(self) -> bool:
         return self != MovieFilter()
@@ -44,7 +45,7 @@ class MovieFilter:
             "language__iexact": self.language or None,
             "pk__in": self.ids,
         }
-        movies = Movie.objects.visible_to(user)
+        movies = Movie.objects.visible_to(user).suitable_for(self.suitable_for)
         movies = movies.filter(**{name: value for name, value in lookups.items() if value is not None})
         if self.genres:
             movies = movies.filter(_has_any_genre(self.genres))
@@ -75,16 +76,17 @@ class FilterChoices:
     languages: list[str]
 
 
-def filter_choices() -> FilterChoices:
-    return _filter_choices(Movie.objects.last_change())
+def filter_choices(user: User | AnonymousUser | None = None) -> FilterChoices:
+    return _filter_choices(Movie.objects.last_change(), age_limit(user))
 
 
-@lru_cache(maxsize=1)
-def _filter_choices(changed_at: datetime | None) -> FilterChoices:
-    used = Movie.genres.through.objects.filter(genre_id=OuterRef("pk"))
-    years = Movie.objects.values_list("year", flat=True).distinct()
+@lru_cache(maxsize=32)
+def _filter_choices(changed_at: datetime | None, age: int | None) -> FilterChoices:
+    movies = Movie.objects.all().suitable_for(age)
+    used = movies.filter(genres=OuterRef("pk"))
+    years = movies.values_list("year", flat=True).distinct()
     return FilterChoices(
         genres=list(Genre.objects.filter(Exists(used))),
         decades=sorted({year // 10 * 10 for year in years if year}, reverse=True),
-        languages=sorted(Movie.objects.exclude(language="").values_list("language", flat=True).distinct()),
+        languages=sorted(movies.exclude(language="").values_list("language", flat=True).distinct()),
     )

@@ -15,12 +15,14 @@ from catalog.search.index import Index, current_index
 from catalog.search.name_index import RESPELLED, TYPO, WHOLE_NAME, query_words
 from catalog.search.segments import Names
 from recsite.accounts.models import User
+from recsite.core.batches import batches
 
 MAX_QUERY_LENGTH = 200
 OTHER_TITLE, THROUGH_A_PERSON, A_YEAR_OFF = 0.5, 0.02, 0.1  # Beside a match on the film's own title
 ENOUGH_MATCHES = 3  # With fewer, typos are looked for too.
 ENOUGH_FOR_A_PAGE = 12  # With fewer films of a subject, those that fit it in part follow.
 MOST_MIXED_WORDS = 6
+MOST_PEOPLE_TRIED = 2_000
 _YEAR = re.compile(r"[12][0-9]{3}")
 
 
@@ -44,7 +46,7 @@ def search_in_stages(
             yield own_ids[(own_fit > 0) & (own_fit < WHOLE_NAME * RESPELLED)]
 
 
-def search_people(query: str, limit: int = 5) -> list[Person]:
+def search_people(query: str, limit: int = 5, user: User | AnonymousUser | None = None) -> list[Person]:
     index, words = current_index(), query_words(query[:MAX_QUERY_LENGTH])
     fit = _people_fit(index, words)
     # A title or a subject spelled rightly is no misspelling of somebody's name.
@@ -54,9 +56,16 @@ def search_people(query: str, limit: int = 5) -> list[Person]:
         and not DescriptionSearch(index, query).is_subject
     ):
         fit = _people_fit(index, words, lenient=True)
-    ids = list(dict.fromkeys(index.person_ids[_best_first(fit, index.people_renown)].tolist()))[:limit]
-    found = Person.objects.in_bulk(ids)
-    return [found[pk] for pk in ids if pk in found]
+    ids = list(dict.fromkeys(index.person_ids[_best_first(fit, index.people_renown)].tolist()))
+    people, found = Person.objects.visible_to(user), list[Person]()
+    for batch in [
+        ids[:limit],
+        *batches(ids[limit:MOST_PEOPLE_TRIED], 500),
+    ]:  # For a child, most are passed over.
+        if len(found) < limit:
+            rows = people.in_bulk(batch)
+            found += [rows[pk] for pk in batch if pk in rows]
+    return found[:limit]
 
 
 def _stages(index: Index, query: str, taste: Taste | None) -> Iterator[np.ndarray]:

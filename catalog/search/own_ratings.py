@@ -3,7 +3,7 @@
 import numpy as np
 from django.db.models import F, OrderBy, TextChoices
 
-from catalog.models import Rating
+from catalog.models import Rating, of_visible_movies
 from catalog.search.names import search_movie_ids
 from catalog.search.titles import library_key
 from recsite.accounts.models import User
@@ -43,7 +43,9 @@ def ratings_page(
 def rated_movie_ids(user: User, *, search: str = "", sort: str = "") -> np.ndarray:
     """Without a sort, the list is best match first, or else latest first."""
     order = _RATING_ORDER.get(sort, [])
-    ratings = user.ratings.order_by(*order, F("rated_at").desc(nulls_last=True), "-id")
+    ratings = of_visible_movies(user.ratings.all(), user).order_by(
+        *order, F("rated_at").desc(nulls_last=True), "-id"
+    )
     if sort == RatingSort.TITLE:
         rows = ratings.values_list("movie_id", "movie__title", "movie__year")
         ids = [pk for pk, _, _ in sorted(rows, key=lambda row: (library_key(row[1]), row[2] or 0))]

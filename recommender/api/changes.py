@@ -228,11 +228,12 @@ def _present_outcome(row: Any, result: Any) -> EditOutcome:
 
 def _present_changes(request: Request, states: list[State]) -> list[Change]:
     ids = {int(state.subject) for state in states if state.kind.is_about_movies}
+    visible = Movie.objects.visible_to(request.user)
     movies: dict[int | None, MovieCard | GoneMovie] = {
-        card["id"]: card for card in movie_cards(request, Movie.all_objects.filter(pk__in=ids))
+        card["id"]: card for card in movie_cards(request, visible.filter(pk__in=ids))
     }
     gone = [pk for pk in ids if pk not in movies]
-    kept = current_ids(Movie.all_objects.all(), gone)
+    kept = current_ids(visible, gone)
     movies.update({pk: GoneMovie(id=pk, merged_into=kept.get(pk)) for pk in gone})
     features = {state.subject: _feature(state.subject) for state in states if not state.kind.is_about_movies}
     names = name_features(features.values())

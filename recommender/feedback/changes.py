@@ -35,10 +35,18 @@ def keep_change_log() -> None:
 
 def changes_since(user: User, *, cursor: str | None, limit: int) -> tuple[list[State], change_log.LogPage]:
     """Give the marks that changed after a cursor, as they are now. Without one, give all that there are."""
-    page = change_log.read_log(user, cursor=cursor, limit=limit)
+    # Another age brings other films into sight, which no log has. So a child's cursor is good for one age.
+    prefix = f"age{user.age}." if user.is_child else ""
+    if cursor and not cursor.startswith(prefix):
+        raise change_log.CursorExpired
+    page = change_log.read_log(user, cursor=cursor and cursor.removeprefix(prefix), limit=limit)
     subjects = defaultdict(set)
     for row in page.rows:
         subjects[row.kind].add(row.subject)
+    if user.is_child:  # A mark of a film that they may not see reads as removed.
+        visible = set(map(str, Movie.objects.visible_to(user).values_list("id", flat=True)))
+        for name in subjects:
+            subjects[name] &= visible if KINDS[name].is_about_movies else subjects[name]
     # Read after the log: a mark that is newer than its row is only sent once more.
     marks = {name: KINDS[name].read(user, wanted) for name, wanted in subjects.items()}
     states = [
@@ -46,7 +54,7 @@ def changes_since(user: User, *, cursor: str | None, limit: int) -> tuple[list[S
         for row in page.rows
         if (mark := marks[row.kind].get(row.subject)) or row.pk > page.first_read_ends
     ]
-    return states, page
+    return states, page._replace(cursor=prefix + page.cursor)
 
 
 @transaction.atomic

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -90,7 +90,7 @@ class CorrectionChecker:
     """Checks the corrections of one transaction, which count towards the limit together."""
 
     def __init__(self, user: User) -> None:
-        self.user, self.known_feature = user, cache(_known_feature)
+        self.user, self.known_feature = user, cache(partial(_known_feature, user))
 
     @cached_property
     def held(self) -> set[str]:
@@ -126,21 +126,23 @@ def follow_renamed_genre(old: Genre, new: Genre) -> None:
             rules.filter(pk=rule.pk).update(key=new.name)
 
 
-def _known_feature(kind: str, key: str) -> Feature:
+def _known_feature(user: User, kind: str, key: str) -> Feature:
     """Spell a feature as the engine does, or say that there is no such thing."""
     if kind not in list(FeatureKind):
         raise ValidationError({"kind": f"Choose one of: {', '.join(FeatureKind)}."})
-    spelled = _spelling(FeatureKind(kind), key.strip())
+    spelled = _spelling(user, FeatureKind(kind), key.strip())
     if spelled is None:
         raise ValidationError({"key": f"The catalogue has no such {kind}."})
     return Feature(FeatureKind(kind), spelled)
 
 
-def _spelling(kind: FeatureKind, key: str) -> str | None:
+def _spelling(user: User, kind: FeatureKind, key: str) -> str | None:
     if not key.isprintable():
         return None
     if kind in PEOPLE:
-        listed = re.fullmatch(r"[1-9][0-9]{0,17}", key) and Person.objects.filter(pk=key).exists()
+        listed = (
+            re.fullmatch(r"[1-9][0-9]{0,17}", key) and Person.objects.visible_to(user).filter(pk=key).exists()
+        )
         return key if listed else None
     match kind:
         case FeatureKind.GENRE:

@@ -23,7 +23,7 @@ from recommender.feedback.impressions import often_shown
 from recommender.models import TasteRule
 from recommender.serving.live import live_model
 from recommender.serving.private_movies import with_private_movies
-from recsite.accounts.models import User
+from recsite.accounts.models import User, age_limit
 
 EVEN_PROBABILITY, MIDDLING_STARS = 0.5, 3.0  # Where there is no evidence either way
 
@@ -50,7 +50,7 @@ class Viewer:
 
     def __init__(self, user: User | AnonymousUser, *, present: bool = True) -> None:
         self.user_id: int | None = user.pk
-        self.user, self.present = user, present
+        self.user, self.present, self.age = user, present, age_limit(user)
         self.shared = live_model()
         with connection.cursor() as cursor:
             times = {name: _SECONDS[connection.vendor].format(name) for name in ("hidden_at", "added_at")}
@@ -58,6 +58,8 @@ class Viewer:
             wishes = cursor.fetchall()
         # Private films are never edited, so the latest and their number tell whether they have changed.
         self._private_version = next(row[1:3] for row in wishes if row[0] == "private")
+        barred = self._barred_among(row[1] for row in wishes if row[1])
+        wishes = [row for row in wishes if row[1] not in barred]
         self.saved_ids = [row[1] for row in wishes if row[0] == "saved"]
         self.hidden_ids = [row[1] for row in wishes if row[0] in ("seen", "not_interested")]
         # Of a film both saved and hidden, the hiding counts.
@@ -81,7 +83,19 @@ class Viewer:
 
     @cached_property
     def ratings(self) -> StoredRatings:
-        return read_member_ratings(self.user_id)
+        stored = read_member_ratings(self.user_id)
+        if barred := self._barred_among(stored.movie_ids):
+            kept = ~np.isin(stored.movie_ids, list(barred))
+            return StoredRatings(stored.movie_ids[kept], stored.stars[kept], stored.times[kept])
+        return stored
+
+    def _barred_among(self, movie_ids: Iterable[int]) -> set[int]:
+        """Find the marked films that a child may no longer see, so that no reason rests on them."""
+        if self.age is None:
+            return set()
+        return set(map(int, movie_ids)) - set(
+            Movie.objects.visible_to(self.user).values_list("id", flat=True)
+        )
 
     @property
     def is_personal(self) -> bool:
@@ -142,9 +156,11 @@ class Viewer:
         return dict(zip(self.model.movie_ids[indices].tolist(), like_probabilities.tolist(), strict=True))
 
     def permitted(self, filters: MovieFilter | None = None) -> np.ndarray:
-        """Mark the model's films that pass the filters, break no "never" rule and aren't hidden."""
+        """Mark the model's films that pass the filters and any age limit, and aren't banned or hidden."""
         passing = _masks(self.shared)
         mask = passing(filters or MovieFilter()).copy()
+        if self.age is not None:
+            mask &= passing(MovieFilter(suitable_for=self.age))
         for feature in self.never:
             mask &= ~passing(having(feature))
         if private_count := len(self.model.movie_ids) - len(mask):  # They come last, and are never offered.

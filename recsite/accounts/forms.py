@@ -5,10 +5,13 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy
 
+from recsite.accounts.children import NAME_LENGTH
+from recsite.accounts.models import OLDEST_CHILD
+
 PASSWORD_HINT = "At least 8 characters, and not a common password. A few words make a good one."
 
 
-def _password(label: str, autocomplete: str, **options: Any) -> forms.CharField:
+def _password(label: Any, autocomplete: str, **options: Any) -> forms.CharField:
     widget = forms.PasswordInput({"autocomplete": autocomplete})
     return forms.CharField(label=label, strip=False, widget=widget, **options)
 
@@ -61,3 +64,29 @@ class EmailForm(ConfirmForm):
 
 class TokenForm(forms.Form):
     name = forms.CharField(label="Name of the app or device", max_length=100)
+
+
+def _pin(**options: Any) -> forms.CharField:
+    widget = forms.PasswordInput({"autocomplete": "one-time-code", "inputmode": "numeric", "autofocus": True})
+    return forms.CharField(label=gettext_lazy("PIN"), required=False, max_length=8, widget=widget, **options)
+
+
+class ChildForm(forms.Form):
+    name = forms.CharField(label=gettext_lazy("Name"), max_length=NAME_LENGTH)
+    age = forms.IntegerField(
+        label=gettext_lazy("Age"),
+        min_value=0,
+        max_value=OLDEST_CHILD,
+        help_text=gettext_lazy("It stays as it is until you change it."),
+    )
+
+
+class PinForm(ConfirmForm):
+    pin = _pin(help_text=gettext_lazy("4 to 8 digits. Leave it empty to remove the PIN."))
+    field_order = ["pin", "password"]
+
+
+class SwitchBackForm(forms.Form):
+    pin = _pin()
+    # Not "current-password", which a browser would fill in for the child.
+    password = _password(gettext_lazy("Password"), "new-password", required=False)

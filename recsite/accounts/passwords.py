@@ -54,7 +54,7 @@ def request_password_reset(request: HttpRequest, *, email: str) -> None:
 
 
 def resettable_members() -> UserQuerySet:
-    return User.objects.members().filter(is_active=True)
+    return User.objects.members().filter(is_active=True, parent=None)
 
 
 def resettable_by_mail() -> UserQuerySet:

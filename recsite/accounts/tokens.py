@@ -42,6 +42,12 @@ def find_token(secret: str) -> DeviceToken | None:
     return token
 
 
+def sign_out_child(child: User) -> None:
+    child.set_unusable_password()  # A new one, and sessions are tied to it.
+    child.save(update_fields=["password"])
+    child.tokens.all().delete()
+
+
 class RevokeOnPasswordChange:
     """Listed among the password validators, which Django tells of a change however it was made."""
 
@@ -53,3 +59,5 @@ class RevokeOnPasswordChange:
 
     def password_changed(self, password: str, user: User) -> None:
         user.tokens.all().delete()
+        for child in user.children.all():  # From there, a PIN would lead back in.
+            sign_out_child(child)

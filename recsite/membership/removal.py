@@ -33,7 +33,8 @@ def delete_accounts(users: QuerySet[User]) -> None:
     pacer = TransactionPacer()
     for ids in _batches_of(users):
         with pacer.atomic():
-            batch = _locked(User.objects.filter(pk__in=ids))
+            batch = _locked_with_children(ids)
+            ids = [member.pk for member in batch]
             _withdraw(Rating.objects.filter(user__in=ids))
             for member in batch:
                 if not member.dataset:
@@ -46,14 +47,18 @@ def delete_accounts(users: QuerySet[User]) -> None:
 
 
 def set_suspended(users: QuerySet[User], *, suspended: bool, by: User) -> int:
-    """Suspend or reinstate, and tell how many accounts that changed."""
+    """Suspend or reinstate, children's profiles too, and tell how many accounts that changed."""
     if suspended:
         keep_an_admin(users)
     changed = 0
     pacer = TransactionPacer()
     for ids in _batches_of(users):
         with pacer.atomic():
-            batch = _locked(User.objects.filter(pk__in=ids, is_active=suspended))
+            batch = [user for user in _locked_with_children(ids) if user.is_active == suspended]
+            if not suspended:  # A child's profile stays suspended for as long as the parent is.
+                batch = [
+                    user for user in batch if not user.parent or user.parent.is_active or user.parent in batch
+                ]
             ratings = Rating.objects.filter(user__in=batch)
             # Each of these two sees only the ratings of active accounts.
             _withdraw(ratings)
@@ -76,10 +81,12 @@ def _batches_of(users: QuerySet[User]) -> Iterator[list[int]]:
     return batches(list(users.order_by("id").values_list("id", flat=True)), ACCOUNTS_AT_ONCE)
 
 
-def _locked(users: QuerySet[User]) -> list[User]:
+def _locked_with_children(ids: list[int]) -> list[User]:
     """Writing a rating takes the same lock, so none slips in between the count and the change."""
     keep_movies_in_place()
-    return list(users.order_by("id").select_for_update())
+    users = User.objects.order_by("id").select_for_update()
+    # In two steps, as only the parent's lock keeps another profile from being added.
+    return [*users.filter(pk__in=ids), *users.filter(parent__in=ids).exclude(pk__in=ids)]
 
 
 def keep_an_admin(leaving: QuerySet[User]) -> None:

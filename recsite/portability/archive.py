@@ -82,6 +82,7 @@ def build_archive(user: User) -> Record:
         "imports": _imports(user),
         # Not the invitation, which lets its holder in, nor the other guests, who are other people.
         "movie_nights": list(user.movie_nights.order_by("id").values("name", "created_at")),
+        "children": [build_archive(child) for child in user.children.order_by("id")],
     }
 
 
@@ -96,6 +97,7 @@ def _account(user: User) -> Record:
         content_type=ContentType.objects.get_for_model(User), object_id=str(user.pk)
     )
     return {name: getattr(user, name) for name in fields} | {
+        "age": user.age,
         "groups": list(user.groups.order_by("name").values_list("name", flat=True)),
         "devices": list(user.tokens.order_by("id").values("name", "created_at", "last_used_at")),
         "sign_in_providers": list(

@@ -2,7 +2,8 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from recsite.accounts.views import authorize, entry, member, provider
+from recsite.accounts.views import authorize, children, entry, member, provider
+from recsite.membership.children import delete_child, export_child
 from recsite.membership.views import DeleteAccount
 
 urlpatterns = [
@@ -23,4 +24,12 @@ urlpatterns = [
     path("accounts/oidc/connect/", provider.Connect.as_view(), name="account_connect"),
     path("accounts/oidc/disconnect/", provider.Disconnect.as_view(), name="account_disconnect"),
     path("accounts/oidc/<slug:provider_id>/callback/", provider.callback, name="openid_connect_callback"),
+    path("children/", children.Children.as_view(), name="children"),
+    path("children/pin/", children.SetPin.as_view(), name="set_pin"),
+    path("children/<int:pk>/", children.ChangeChild.as_view(), name="child"),
+    path("children/<int:pk>/switch/", children.switch, name="switch_to_child"),
+    path("children/<int:pk>/sign-out/", children.sign_out, name="sign_out_child"),
+    path("children/<int:pk>/export/", export_child, name="export_child"),
+    path("children/<int:pk>/delete/", delete_child, name="delete_child"),
+    path("switch-back/", children.SwitchBack.as_view(), name="switch_back"),
 ]

@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from recsite.accounts import addresses, passwords
 from recsite.accounts.api.views import MemberView, OpenView
 from recsite.accounts.authorizing import redeem_code
+from recsite.accounts.children import takes_pin
 from recsite.accounts.models import DeviceToken, User
 from recsite.accounts.signin import confirm_password, sign_in
 from recsite.accounts.signup import sign_up
@@ -52,8 +53,12 @@ class ConfirmationSerializer(serializers.Serializer):
     password = _present_password()
 
 
-class NewTokenSerializer(ConfirmationSerializer):
+class DeviceSerializer(serializers.Serializer):
     device = _device()
+
+
+class NewTokenSerializer(ConfirmationSerializer, DeviceSerializer):
+    pass
 
 
 class EmailChangeSerializer(ConfirmationSerializer):
@@ -109,11 +114,14 @@ class Account(TypedDict):
     email: str | None
     email_confirmed: Annotated[bool, "Only a confirmed address can reset the password."]
     has_password: bool
+    has_pin: Annotated[bool, "Whether a PIN switches back: the member's own, or a child's parent's."]
+    age: Annotated[int | None, "In a child's profile, the age that every film suits. Otherwise null."]
+    parent: Annotated[str | None, "In a child's profile, the parent's username."]
     is_staff: bool
     joined_at: datetime
 
 
-def _issue_token(user: User, device: str) -> Secret:
+def issue_token(user: User, device: str) -> Secret:
     token, secret = create_token(user=user, name=device)
     return {"token": secret, "id": token.pk, "username": user.username}
 
@@ -124,6 +132,9 @@ def _present_account(user: User) -> Account:
         "email": user.email or None,
         "email_confirmed": user.email_is_confirmed,
         "has_password": user.has_usable_password(),
+        "has_pin": takes_pin(user.parent or user),
+        "age": user.age,
+        "parent": user.parent.username if user.parent else None,
         "is_staff": user.is_staff,
         "joined_at": user.date_joined,
     }
@@ -151,7 +162,7 @@ class RegisterView(OpenView):
         The site's sign-up mode and password rules apply.
         """
         device = body.pop("device")
-        return _issue_token(sign_up(request._request, **body), device)
+        return issue_token(sign_up(request._request, **body), device)
 
 
 class LoginView(OpenView):
@@ -162,7 +173,7 @@ class LoginView(OpenView):
         Wrong credentials are a 400, and count towards the same limit as on the site's form.
         """
         device = body.pop("device")
-        return _issue_token(sign_in(request._request, **body), device)
+        return issue_token(sign_in(request._request, **body), device)
 
 
 class CodeView(OpenView):
@@ -172,7 +183,7 @@ class CodeView(OpenView):
 
         A code works once, within five minutes.
         """
-        return _issue_token(*redeem_code(**body))
+        return issue_token(*redeem_code(**body))
 
 
 class LogoutView(MemberView):
@@ -203,7 +214,7 @@ class TokensView(MemberView):
     def post(self, request: Request, body: dict[str, Any]) -> Secret:
         """Make a token for another device."""
         confirm_password(request._request, user=self.member, password=body["password"])
-        return _issue_token(self.member, body["device"])
+        return issue_token(self.member, body["device"])
 
 
 class TokenView(MemberView):

@@ -4,10 +4,13 @@ from typing import Any, cast
 
 from django.db.models import Manager
 from django.http import Http404
+from rest_framework.exceptions import PermissionDenied
 from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from recsite.accounts.api.access import PermittedStaff, VisitorsUnlessPrivate
+from recsite.accounts.children import FOR_ADULTS, is_closed_to_children
 from recsite.accounts.models import User
 
 
@@ -17,6 +20,11 @@ class MemberView(APIView):
     @property
     def member(self) -> User:
         return cast(User, self.request.user)
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        if self.member.is_child and is_closed_to_children(request.path_info):
+            raise PermissionDenied(FOR_ADULTS)
 
     def refuse_strangers(self, rows: Manager[Any], pk: int) -> None:
         """Before a delete: another member's row is a 404, while one already gone is a success."""

@@ -24,14 +24,16 @@ class Number(serializers.FloatField):
         return number
 
 
-class Id(serializers.IntegerField):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(min_value=1, max_value=LARGEST_ID, **options)
-
+class WholeNumber(serializers.IntegerField):
     def to_internal_value(self, data: Any) -> int:
         if type(data) not in (int, float):
             self.fail("invalid")
         return super().to_internal_value(data)
+
+
+class Id(WholeNumber):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(min_value=1, max_value=LARGEST_ID, **options)
 
 
 class Choice(serializers.ChoiceField):

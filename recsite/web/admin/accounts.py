@@ -104,15 +104,17 @@ class UserAdmin(BaseUserAdmin):
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
         fields = ["dataset", "confirmed", "date_joined", "last_login"]
-        if obj and obj.dataset:
-            fields += ["username", "email", "is_sample"]
-        if not request.user.is_superuser or (obj and obj.dataset):
+        if obj and (obj.dataset or obj.is_child):
+            fields += ["username", "email", "is_sample", "parent", "age"]
+        if not request.user.is_superuser or (obj and (obj.dataset or obj.is_child)):
             fields += ["is_staff", "is_superuser", "groups", "user_permissions"]
         return fields
 
     def get_fieldsets(self, request: HttpRequest, obj: User | None = None) -> Any:
         if obj and obj.dataset:
             return [(None, {"fields": ["username", "dataset", "is_active"]})]
+        if obj and obj.is_child:
+            return [(None, {"fields": ["username", "parent", "age", "is_active"]})]
         return super().get_fieldsets(request, obj)
 
     def has_change_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
@@ -122,7 +124,7 @@ class UserAdmin(BaseUserAdmin):
         return super().has_delete_permission(request, obj) and _outranks(request, obj) and obj != request.user
 
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:
-        if (user := self.get_object(request, id)) and user.dataset:
+        if (user := self.get_object(request, id)) and (user.dataset or user.is_child):
             raise PermissionDenied
         return super().user_change_password(request, id, form_url)
 
@@ -137,9 +139,10 @@ class UserAdmin(BaseUserAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Give counts. Django's own page would load and list every rating."""
         users = objs if isinstance(objs, QuerySet) else User.objects.filter(pk__in=[user.pk for user in objs])
-        counts = {"accounts": users.count(), "ratings": Rating.objects.filter(user__in=users).count()}
+        going = users | User.objects.filter(parent__in=users)
+        counts = {"accounts": going.count(), "ratings": Rating.objects.filter(user__in=going).count()}
         barred = users.exclude(pk__in=_within_reach(request, User.objects.all())).exists()
-        names = list(users.values_list("username", flat=True)[:100])
+        names = list(going.values_list("username", flat=True)[:100])
         return names, counts, {"your own account, or a staff account"} if barred else set(), []
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:

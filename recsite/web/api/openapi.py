@@ -17,6 +17,7 @@ from rest_framework.fields import CharField
 from rest_framework.permissions import AllowAny
 
 from recsite.accounts.api.views import CatalogueView, StaffView
+from recsite.accounts.children import is_closed_to_children
 from recsite.core.api.endpoints import Endpoint
 from recsite.core.api.errors import Error
 
@@ -97,7 +98,7 @@ class EndpointSchema(AutoSchema):
             statuses |= {400, 411, 413, 415}
         if AllowAny not in self.view.permission_classes:
             statuses |= {401}
-        if isinstance(self.view, StaffView):
+        if isinstance(self.view, StaffView) or is_closed_to_children(self.path):
             statuses |= {403}
         if "{" in self.path:
             statuses |= {404}

@@ -36,15 +36,16 @@ def home(request: HttpRequest) -> HttpResponse:
 @not_stored
 @require_safe
 def browse(request: HttpRequest) -> HttpResponse:
-    form = BrowseForm(request.GET)
-    people = search_people(form.cleaned_data["q"]) if form.is_valid() and form.cleaned_data["q"] else []
+    form = BrowseForm(request.GET, request.user)
+    query = form.cleaned_data["q"] if form.is_valid() else ""
+    people = search_people(query, user=request.user) if query else []
     return _listing(request, "pages/browse.html", form, {"people": people})
 
 
 @not_stored
 @require_safe
 def genre(request: HttpRequest, slug: str) -> HttpResponse:
-    form = BrowseForm(request.GET)
+    form = BrowseForm(request.GET, request.user)
     found = next((genre for genre in form.known.genres if genre.slug == slug), None)
     if found is None:
         raise Http404
@@ -54,8 +55,8 @@ def genre(request: HttpRequest, slug: str) -> HttpResponse:
 @not_stored
 @require_safe
 def person(request: HttpRequest, pk: int) -> HttpResponse:
-    found = get_object_or_404(Person, pk=pk)
-    roles = list(found.credits.values_list("role", flat=True))
+    found = get_object_or_404(Person.objects.visible_to(request.user), pk=pk)
+    roles = list(found.credits.visible_to(request.user).values_list("role", flat=True))
     features = [Feature(kind, str(pk)) for kind in PEOPLE] if request.user.is_authenticated else []
     corrections = member_corrections(request.user, among=features)
     bans = {one.rule.kind: one for one in corrections if one.rule.effect == TasteRule.Effect.NEVER}
@@ -66,7 +67,9 @@ def person(request: HttpRequest, pk: int) -> HttpResponse:
         "directed": roles.count(Credit.Role.DIRECTOR),
         "acted": roles.count(Credit.Role.ACTOR),
     }
-    return _listing(request, "pages/person.html", BrowseForm(request.GET), context, person_id=pk)
+    return _listing(
+        request, "pages/person.html", BrowseForm(request.GET, request.user), context, person_id=pk
+    )
 
 
 @require_safe
@@ -76,7 +79,11 @@ def suggest(request: HttpRequest) -> HttpResponse:
         movies = browse_movies(
             search=query, limit=SUGGESTIONS, taste=taste_of(request.user), user=request.user
         )
-        context = {"query": query, "movies": movies, "people": search_people(query, limit=2)}
+        context = {
+            "query": query,
+            "movies": movies,
+            "people": search_people(query, limit=2, user=request.user),
+        }
     return render(request, "pages/_suggestions.html", context)
 
 

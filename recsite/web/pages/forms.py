@@ -6,11 +6,13 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django import forms
+from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from catalog.models import FIRST_YEAR, LAST_YEAR, Credit
+from catalog.models import ADULT_AGE, FIRST_YEAR, LAST_YEAR, Credit
 from catalog.search.browse import MovieSort
 from catalog.search.filters import MovieFilter, filter_choices
 from catalog.search.names import MAX_QUERY_LENGTH
@@ -18,11 +20,13 @@ from catalog.search.own_ratings import RatingSort
 from recommender.engine.settings import Algorithm
 from recommender.serving.recommendations import Options
 from recommender.serving.watchlist import WatchlistSort
+from recsite.accounts.models import User
 
 Page = TypeVar("Page")
 
 RUNTIMES = {
     "-89": "Under 90 minutes",
+    "-99": gettext_lazy("Under 100 minutes"),
     "-120": "Up to 2 hours",
     "90-120": "90 minutes to 2 hours",
     "121-": "Over 2 hours",
@@ -86,19 +90,23 @@ class CursorForm(QueryForm):
 class FilterForm(QueryForm):
     runtime = Choice("Length", {"": "Any", **RUNTIMES})
     language = Choice("Language")
+    suitable_for = Choice(gettext_lazy("Suitable for"))
 
-    def __init__(self, data: QueryDict) -> None:
+    def __init__(self, data: QueryDict, user: User | AnonymousUser) -> None:
         super().__init__(data)
-        self.known = filter_choices()
+        self.known = filter_choices(user)
+        ages = ((str(age), _("Age %(age)s") % {"age": age}) for age in range(ADULT_AGE + 1))
+        self.offer("suitable_for", [("", _("Any age")), *ages])
         self.genres = [(genre.slug, genre.name) for genre in self.known.genres]
         self.offer("language", [("", "Any"), *((name, name) for name in self.known.languages)])
 
     def filter_with(self, **limits: Any) -> MovieFilter:
-        shortest, _, longest = self.cleaned_data["runtime"].partition("-")
+        shortest, longest = (self.cleaned_data["runtime"] or "-").split("-")
         return MovieFilter(
             runtime_from=int(shortest) if shortest else None,
             runtime_to=int(longest) if longest else None,
             language=self.cleaned_data["language"],
+            suitable_for=int(age) if (age := self.cleaned_data["suitable_for"]) else None,
             **limits,
         )
 
@@ -116,8 +124,8 @@ class BrowseForm(FilterForm):
     sort = Choice("Sort by", {"": "Best match", **dict(MovieSort.choices)})
     page = forms.IntegerField(label="Page", required=False, min_value=1, max_value=100_000)
 
-    def __init__(self, data: QueryDict) -> None:
-        super().__init__(data)
+    def __init__(self, data: QueryDict, user: User | AnonymousUser) -> None:
+        super().__init__(data, user)
         self.offer("genre", [("", "Any"), *self.genres])
         self.offer("decade", [("", "Any"), *((str(decade), f"{decade}s") for decade in self.known.decades)])
 
@@ -137,8 +145,8 @@ class PickFilterForm(FilterForm, CursorForm):
     year_from = year_field("From year")
     year_to = year_field("To year")
 
-    def __init__(self, data: QueryDict) -> None:
-        super().__init__(data)
+    def __init__(self, data: QueryDict, user: User | AnonymousUser) -> None:
+        super().__init__(data, user)
         self.offer("genre", self.genres)
         self.offer("without", self.genres)
 

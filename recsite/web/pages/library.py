@@ -8,7 +8,7 @@ from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from catalog.models import Rating
+from catalog.models import Rating, of_visible_movies
 from catalog.ratings.lists import read_marks
 from catalog.search.own_ratings import ratings_page
 from recommender.serving.viewer import Viewer
@@ -39,7 +39,7 @@ def ratings(request: MemberRequest) -> HttpResponse:
         "form": form,
         "cards": [Card(rating.movie, marks[rating.movie_id], note=_when(rating)) for rating in rows],
         "next_cursor": next_cursor,
-        "count": request.user.ratings.count(),
+        "count": of_visible_movies(request.user.ratings.all(), request.user).count(),
     }
     return render(request, "pages/ratings.html", context, status=form.status)
 
@@ -67,8 +67,8 @@ def watchlist(request: MemberRequest) -> HttpResponse:
 @members_only
 @require_safe
 def hidden(request: MemberRequest) -> HttpResponse:
-    hidings = request.user.hidden_movies.select_related("movie").order_by("-hidden_at", "-id")
-    page = Paginator(hidings, PAGE_LENGTH).get_page(request.GET.get("page"))
+    hidings = of_visible_movies(request.user.hidden_movies.select_related("movie"), request.user)
+    page = Paginator(hidings.order_by("-hidden_at", "-id"), PAGE_LENGTH).get_page(request.GET.get("page"))
     return render(request, "pages/hidden.html", {"page": page})
 
 

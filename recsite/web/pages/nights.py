@@ -49,7 +49,10 @@ def nights(request: MemberRequest) -> HttpResponse:
 @members_only
 @require_safe
 def night(request: MemberRequest, pk: int) -> HttpResponse:
-    found, form = get_object_or_404(request.user.movie_nights, pk=pk), PickFilterForm(request.GET)
+    found, form = (
+        get_object_or_404(request.user.movie_nights, pk=pk),
+        PickFilterForm(request.GET, request.user),
+    )
     page = form.fetch(
         lambda cursor: night_picks(found, form.movie_filter(), limit=PAGE_LENGTH, cursor=cursor)
     )

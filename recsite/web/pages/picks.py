@@ -19,7 +19,7 @@ TOP_PICKS, LATER_PICKS, MATCHES = 12, 24, 6
 @members_only
 @require_safe
 def for_you(request: MemberRequest) -> HttpResponse:
-    form, viewer = ForYouForm(request.GET), Viewer(request.user)
+    form, viewer = ForYouForm(request.GET, request.user), Viewer(request.user)
     page = form.fetch(
         lambda cursor: recommend_movies(
             viewer, form.options(), limit=LATER_PICKS if cursor else TOP_PICKS, cursor=cursor

@@ -27,7 +27,7 @@ def taste(request: MemberRequest) -> HttpResponse:
         "taste": member_taste(viewer),
         "corrections": member_corrections(request.user),
         "cards": pick_cards(viewer, top_picks(viewer, limit=PICKS_BESIDE)),
-        "known": filter_choices(),
+        "known": filter_choices(request.user),
     }
     return render(request, "pages/taste.html", context)
 

@@ -20,6 +20,7 @@ ONCE_ONLY = {
     "POST auth/password-reset/confirm/",
     "POST me/password/",
     "POST me/delete/",
+    "POST children/{child_id}/delete/",
 }
 
 
@@ -38,7 +39,8 @@ def test_every_operation_answers_its_owner_exactly_as_described(world):
 
     for operation in operations():
         with undone():
-            response = operation.call(api, world)
+            caller = ApiClient(world.child) if operation.route == "auth/switch-back/" else api
+            response = operation.call(caller, world)
         assert response.status_code < 300, (operation, response.content)
         content = operation.described["responses"][str(response.status_code)].get("content")
         assert bool(content) == (response.status_code != 204), operation

@@ -11,6 +11,7 @@ from recommender.feedback.movie_nights import start_night
 from recommender.feedback.onboarding import answer_question
 from recommender.models import Evaluation, TrainingRun
 from recsite.accounts.authorizing import issue_code
+from recsite.accounts.children import add_child
 from recsite.accounts.passwords import reset_path
 from recsite.accounts.tokens import create_token
 from tests.factories import PASSWORD, rate
@@ -44,7 +45,9 @@ def furnish(owner, movie, others):
             outcome="ambiguous",
             candidates=[film.pk],
         )
+    child = add_child(parent=owner, name="Mia", age=8)
     ids = {
+        "child_id": child.pk,
         "movie_id": movie.pk,
         "person_id": person.pk,
         "run_id": run.pk,
@@ -70,6 +73,10 @@ def furnish(owner, movie, others):
         "POST auth/password-reset/confirm/": {"key": reset_path(owner).partition("=")[2]} | new_password,
         "PUT me/email/": {"email": "someone@example.org"} | password,
         "POST me/password/": {"old_password": PASSWORD} | new_password,
+        "PUT me/pin/": {"pin": "2580"} | password,
+        "POST auth/switch-back/": password,
+        "POST children/": {"name": "Leo", "age": 5},
+        "PUT children/{child_id}/": {"name": "Mia", "age": 9},
         "POST me/delete/": password,
         "PUT ratings/{movie_id}/": {"stars": 1},
         "POST ratings/batch/": {"ratings": [offline]},
@@ -91,4 +98,4 @@ def furnish(owner, movie, others):
         "POST private-movies/": {"title": "The Salt Orchard", "year": 2026},
         "POST private-movies/{private_movie_id}/merge/": {"movie_id": movie.pk},
     }
-    return SimpleNamespace(owner=owner, ids=ids, inputs=inputs)
+    return SimpleNamespace(owner=owner, child=child, ids=ids, inputs=inputs)
