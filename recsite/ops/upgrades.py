@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from django.core.management import call_command
-from django.db import connection
 
 from recommender.feedback.changes import keep_change_log
 from recsite.core.locks import SCHEMA
 from recsite.ops.backups.archive import new_backup_path, write_backup
+from recsite.ops.backups.automatic import BEFORE_UPGRADE
 from recsite.ops.schema import has_tables, needs_migrating
 from recsite.ops.server.start_page import Step, report
 
@@ -19,8 +19,8 @@ def upgrade_database(progress: Callable[[str], None]) -> None:
             keep_change_log()  # A migration that was killed at its very end leaves no triggers.
             return
         is_new = not has_tables()
-        if connection.vendor == "sqlite" and not is_new:
-            path = new_backup_path("before-upgrade")
+        if not is_new:
+            path = new_backup_path(BEFORE_UPGRADE)
             progress(f"Backing up to {path}")
             report(Step.BACKUP)
             write_backup(path)

@@ -14,6 +14,7 @@ from django.db.models import Model
 
 from catalog.ratings.triggers import drop_triggers
 from recommender.feedback.changes import keep_change_log
+from recsite.ops.schema import models_as_migrated
 
 CHUNK_ROWS = 20_000
 # How Django spells these in SQLite. PostgreSQL reads all of SQLite's spellings as they are.
@@ -45,7 +46,7 @@ def dump(target: sqlite3.Connection) -> None:
         target.execute(f"DROP TRIGGER {name}")
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        for model in _models():
+        for model in models_as_migrated():
             table, columns = _names(model)
             slots = ", ".join("?" * len(model._meta.local_concrete_fields))
             target.execute(f"DELETE FROM {table}")

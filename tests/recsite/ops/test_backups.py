@@ -72,6 +72,20 @@ def test_going_back_drops_a_later_versions_tables_and_no_others(original, tmp_pa
         assert tables.fetchone() == (None, "owners_notes")
 
 
+@pytest.mark.skipif(not POSTGRES_URL, reason="Needs DATABASE_URL.")
+def test_postgresql_is_backed_up_before_it_is_migrated(original, tmp_path):
+    with Site(tmp_path / "old") as old, Site(tmp_path / "back", DATABASE_URL="") as back:
+        old.run("restore", original.backup)
+        old.run("migrate", "recommender", "0005", "--skip-checks")
+        server = old.start("serve", "--only", "schedule")
+        server.wait_until(lambda: "Data folder" in server.output)
+
+        [backup] = (old.data / "backups").iterdir()
+        assert "Members: 1." in back.run("restore", backup).stdout
+        ratings = "print(list(Rating.objects.order_by('id').values()), User.objects.find_member('MAYA'))"
+        assert back.python(ratings) == original.python(ratings)
+
+
 def test_a_restore_is_refused_while_the_site_runs(original, tmp_path):
     with Site(tmp_path) as site:
         server = site.start("serve", "--only", "schedule")
