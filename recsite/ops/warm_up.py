@@ -17,7 +17,10 @@ logger = logging.getLogger(__name__)
 
 
 def warm_up() -> None:
-    """Load the model, its compiled code and the search index. A failure must not keep the site down."""
+    """Load the model, its compiled code and the search index. A failure must not keep the site down.
+
+    It runs before a fork too, so it must leave no thread running.
+    """
     try:
         browse_movies(search="the", limit=1)
         rating = Rating.objects.select_related("user").last()

@@ -1,16 +1,20 @@
 """The Celery processes: a worker for short tasks, a worker for training, and the schedule."""
 
+import logging
 import os
 import signal
+import threading
 import warnings
 from typing import Any
 
 from billiard import active_children
-from celery import signals
+from celery import beat, signals
 from celery.exceptions import SecurityWarning
 from django.conf import settings
 
 from recsite.celery import app
+
+logger = logging.getLogger(__name__)
 
 TRAINING_NICENESS = 10
 QUIET = {"quiet": True, "without_gossip": True, "without_mingle": True, "without_heartbeat": True}
@@ -24,10 +28,20 @@ def _keep_the_sites_logging(**_: Any) -> None:
     """Celery leaves logging alone when this signal has a receiver."""
 
 
-def run_worker() -> None:
+def run_worker(*, with_schedule: bool = False) -> None:
+    if with_schedule:  # As a thread, it saves a whole process's memory.
+        threading.Thread(target=_keep_schedule, daemon=True).start()
     app.Worker(
         hostname=f"worker-{os.getpid()}@%h", queues=["default"], pool="threads", concurrency=4, **QUIET
     ).start()
+
+
+def _keep_schedule() -> None:
+    try:
+        beat.Service(app).start()
+    except Exception:
+        logger.exception("The schedule failed")
+        os.kill(os.getpid(), signal.SIGTERM)  # `serve` starts both again.
 
 
 def run_training() -> None:

@@ -52,6 +52,8 @@ class WebServer(BaseApplication):
 
         _allow_many_connections()
         get_resolver().reverse_dict  # noqa: B018  Imports every view once, before the fork.
+        if sys.platform == "linux":  # On macOS, the system's linear algebra cannot be used across a fork.
+            warm_up()  # The processes then share the compiled code and the search index.
         gc.freeze()  # Or each process's collector would touch, and so copy, the memory that they share.
         return application
 

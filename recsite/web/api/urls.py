@@ -22,6 +22,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("auth/password-reset/confirm/", accounts.ResetView.as_view()),
     path("me/", accounts.MeView.as_view()),
     path("me/email/", accounts.EmailView.as_view()),
+    path("me/email/confirm/", accounts.EmailConfirmationView.as_view()),
     path("me/password/", accounts.PasswordView.as_view()),
     path("me/delete/", AccountDeletionView.as_view()),
     path("movies/", catalogue.MoviesView.as_view(), name="movies"),

@@ -14,8 +14,9 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("part", choices=PARTS)
         parser.add_argument("--descriptor", type=int, help="The web server's listening socket.")
+        parser.add_argument("--with-schedule", action="store_true", help="The worker keeps the schedule too.")
 
-    def handle(self, *args: Any, part: str, descriptor: int, **options: Any) -> None:
+    def handle(self, *args: Any, part: str, descriptor: int, with_schedule: bool, **options: Any) -> None:
         os.dup2(1, 2)  # A server has no results, so its log takes standard output.
         if part == "web":
             from recsite.ops.server.processes import WebServer
@@ -25,6 +26,9 @@ class Command(BaseCommand):
         os.environ["CELERY_SKIP_CHECKS"] = "1"  # They would import every view.
         from recsite.ops import workers
 
-        {"worker": workers.run_worker, "training": workers.run_training, "schedule": workers.run_schedule}[
-            part
-        ]()
+        if part == "worker":
+            workers.run_worker(with_schedule=with_schedule)
+        elif part == "training":
+            workers.run_training()
+        else:
+            workers.run_schedule()

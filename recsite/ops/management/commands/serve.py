@@ -25,6 +25,8 @@ from recsite.ops.upgrades import upgrade_database
 
 # Requests run side by side already, and a library's own threads would only fight them for the cores.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
+# glibc gives each thread a heap of its own, and what one frees is then of no use to the others.
+FEW_ARENAS = {"MALLOC_ARENA_MAX": "2"}
 
 
 class Command(BaseCommand):
@@ -53,8 +55,7 @@ class Command(BaseCommand):
                 os.environ["PYTHONUNBUFFERED"] = "1"
                 if listener:
                     self.start_web(supervisor, listener, host, is_starting)
-            for part in sorted(set(only) - {"web"}):
-                supervisor.start(Child(["run_part", part]))
+            self.start_workers(supervisor, set(only) - {"web"})
             self.say(f"Data folder: {settings.DATA_DIR}\nPress Ctrl-C to stop.")
             while True:
                 try:
@@ -73,12 +74,21 @@ class Command(BaseCommand):
         names, port = host_names(host), listener.getsockname()[1]
         hosts = ",".join([*settings.ALLOWED_HOSTS, *names])
         arguments = ["run_part", "web", "--descriptor", str(listener.fileno())]
-        web = supervisor.start(Child(arguments, ONE_THREAD | {"RECSITE_HOSTS": hosts}, [listener.fileno()]))
+        web = supervisor.start(
+            Child(arguments, ONE_THREAD | FEW_ARENAS | {"RECSITE_HOSTS": hosts}, [listener.fileno()])
+        )
         while is_starting():
             if web.process.poll() is not None:
                 raise CommandError("The web server could not start. Its reason is above.")
             time.sleep(0.05)
         self.say(f"\nRecsite is ready at {settings.SITE_URL or f'http://{names[0]}:{port}'}/")
+
+    def start_workers(self, supervisor: Supervisor, parts: set[str]) -> None:
+        if parts >= {"worker", "schedule"}:
+            parts = parts - {"worker", "schedule"}
+            supervisor.start(Child(["run_part", "worker", "--with-schedule"], FEW_ARENAS))
+        for part in sorted(parts):
+            supervisor.start(Child(["run_part", part], FEW_ARENAS))
 
     def command_line(self, arguments: str) -> str:
         """Spell a command so that it can be pasted into another terminal."""

@@ -10,6 +10,7 @@ from recommender.feedback.corrections import correct_taste
 from recommender.feedback.movie_nights import start_night
 from recommender.feedback.onboarding import answer_question
 from recommender.models import Evaluation, TrainingRun
+from recsite.accounts.addresses import confirmation_path
 from recsite.accounts.authorizing import issue_code
 from recsite.accounts.children import add_child
 from recsite.accounts.passwords import reset_path
@@ -72,6 +73,7 @@ def furnish(owner, movie, others):
         "POST auth/password-reset/": {"email": "someone@example.org"},
         "POST auth/password-reset/confirm/": {"key": reset_path(owner).partition("=")[2]} | new_password,
         "PUT me/email/": {"email": "someone@example.org"} | password,
+        "POST me/email/confirm/": {"key": confirmation_path(owner).partition("=")[2]},
         "POST me/password/": {"old_password": PASSWORD} | new_password,
         "PUT me/pin/": {"pin": "2580"} | password,
         "POST auth/switch-back/": password,
