@@ -135,9 +135,9 @@ class _Matcher:
         exact = self._find(query, self.everything, Likeness.EXACT)
         namesakes = self._likeliest(exact | self._find(query, self.everything, Likeness.RESPELLED))
         if not namesakes:
-            found = self._find(query, self.everything, Likeness.SHORTENED)
+            found = self._find(query, self.best_known, Likeness.SHORTENED)
             return Match(
-                candidates=self._likeliest(found or self._find(query, self.everything, Likeness.SIMILAR))
+                candidates=self._likeliest(found or self._find(query, self.best_known, Likeness.SIMILAR))
             )
         seen_in = query.seen_in or float("inf")
         released = [pk for pk in namesakes if (self.films[pk].year or 0) <= seen_in]
@@ -185,8 +185,14 @@ class _Matcher:
         return TitleLookup((pk, title) for pk, film in self.films.items() for title in film.titles)
 
     @cached_property
+    def best_known(self) -> TitleLookup:
+        """With no year to narrow them, a large catalogue's titles are slow to compare and often alike."""
+        movie_ids = sorted(self.films, key=lambda pk: -self.films[pk].popularity)[:LARGEST_HEAD]
+        return TitleLookup((pk, title) for pk in movie_ids for title in self.films[pk].titles)
+
+    @cached_property
     def by_year(self) -> dict[int | None, TitleLookup]:
-        titles = defaultdict(list)
+        titles: dict[int | None, list[tuple[int, str]]] = defaultdict(list)
         for pk, film in self.films.items():
             titles[film.year] += [(pk, title) for title in film.titles]
         return {year: TitleLookup(pairs) for year, pairs in titles.items()}

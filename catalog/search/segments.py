@@ -77,7 +77,8 @@ class Segment:
         self.credit_counts = np.bincount(self.credit_people, minlength=len(people)).astype(np.int32)
 
     def _descriptions(self) -> Iterator[Description]:
-        tags, people = defaultdict(list), defaultdict(list)
+        tags: dict[int, list[str]] = defaultdict(list)
+        people = defaultdict(list)
         counted = Tag.objects.filter(Q(user=None) | Q(user__is_active=True)).values_list("movie_id", "text")
         for pk, text, _ in self._read(counted.annotate(uses=Count("*")).order_by("-uses"), "movie_id"):
             if len(tags[pk]) < MOST_TAGS:

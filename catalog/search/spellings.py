@@ -1,9 +1,12 @@
 """The ways in which people and services write one title. Search, matching and linking all go by these."""
 
 import re
+from functools import lru_cache
 from itertools import accumulate
 
 from catalog.search.titles import fold, natural_title
+
+REMEMBERED_TITLES = 8_192  # More than a year's, each of which is taken apart for several kinds of key
 
 _COUNTING = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
@@ -72,6 +75,7 @@ def whole_name(folded: str) -> str:
     return "".join(plain_words(folded))
 
 
+@lru_cache(REMEMBERED_TITLES)
 def title_words(title: str) -> list[str]:
     return plain_words(fold(natural_title(title)))
 
@@ -120,6 +124,8 @@ def part_keys(title: str) -> set[str]:
 
 
 def _pieces(title: str) -> list[list[str]]:
+    if not _SUBTITLE.search(title):
+        return [words] if (words := title_words(title)) else []
     pieces = (plain_words(fold(piece)) for piece in _SUBTITLE.split(natural_title(title)))
     return [piece for piece in pieces if piece]
 

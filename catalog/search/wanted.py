@@ -4,7 +4,7 @@ import html
 from collections import Counter
 from itertools import chain
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from catalog.models import ImportRow, Movie, OutsideId
 from catalog.search.matching import MovieQuery
@@ -22,13 +22,15 @@ def movie_query(row: ImportRow) -> MovieQuery:
 
 def private_movie_query(movie: Movie) -> MovieQuery:
     details = movie.private_details
+    assert details is not None
     # A database may give a JSON object's keys back in any order.
     ids = sorted(details["ids"].items(), key=lambda pair: pair[0] != OutsideId.IMDB)
     return MovieQuery((movie.title, *details["other_titles"]), movie.year, dict(ids))
 
 
 def _missing_rows() -> QuerySet[ImportRow]:
-    return ImportRow.objects.waiting().filter(outcome=ImportRow.Outcome.MISSING)
+    """A row under review counts too if it has a year: its candidates may only resemble its film."""
+    return ImportRow.objects.waiting().filter(Q(outcome=ImportRow.Outcome.MISSING) | Q(year__isnull=False))
 
 
 def _private_movies() -> QuerySet[Movie]:
