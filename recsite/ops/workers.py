@@ -38,7 +38,7 @@ def run_worker(*, with_schedule: bool = False) -> None:
 
 def _keep_schedule() -> None:
     try:
-        beat.Service(app).start()
+        beat.Service(app, scheduler_cls=app.conf.beat_scheduler).start()
     except Exception:
         logger.exception("The schedule failed")
         os.kill(os.getpid(), signal.SIGTERM)  # `serve` starts both again.

@@ -45,6 +45,7 @@ def test_serve_runs_every_part_restarts_one_and_stops_them_together(copy):
     [training] = server.wait_until(lambda: server.children("run_part training"))
     server.wait_until(lambda: os.getpriority(os.PRIO_PROCESS, training) > os.getpriority(os.PRIO_PROCESS, 0))
 
+    server.wait_until(lambda: list(copy.data.glob("backups/scheduled-*.zip")))
     assert sign_in(copy.url, "maya", PASSWORD, host=socket.gethostname().lower()) == 200
     assert requests.get(copy.url, headers={"Host": "rebound.invalid"}).status_code == 400
     [web] = server.children("run_part web")
