@@ -27,7 +27,6 @@ from recommender.engine.model import Model, fit
 from recommender.engine.ordering import canonical
 from recommender.engine.ranking.blend import fit_blend
 from recommender.engine.ranking.examples import make_examples
-from recommender.engine.ranking.signals import SIGNAL_NAMES
 from recommender.engine.ranking.variety import diversity
 from recommender.engine.settings import Algorithm
 from recommender.engine.splits import Split, latest_split, time_split, without
@@ -35,13 +34,13 @@ from recommender.engine.splits import Split, latest_split, time_split, without
 TOP = 10
 SIGNAL_GROUPS = {
     "EASE": ("ease_",),
-    "sequence table": ("sequential_",),
-    "sessions": ("session_knn",),
-    "stats and periods": ("movie_", "popularity_"),
+    "sequential weights": ("sequential_",),
+    "session kNN": ("session_",),
+    "popularity and audience": ("movie_", "popularity_"),
+    "appetite": ("appetite_",),
     "usual choices": ("gap_", "choice_"),
     "content": ("content_",),
-    "pace": ("pace_",),
-    "habits and mood": ("rating_", "mood_", "stars_"),
+    "pace and generosity": ("pace_", "liked_", "generosity_"),
 }
 
 
@@ -63,8 +62,8 @@ class Exam:
         return list_metrics(lists, self.likes, TOP).ndcg
 
     def own_lists(self, model: Model, algorithm: Algorithm = Algorithm.BLEND) -> list[np.ndarray]:
-        members = zip(map(model.member, self.histories), self.allowed, strict=True)
-        return [member.rank(allowed, TOP, algorithm) for member, allowed in members]
+        members = zip(self.histories, self.allowed, strict=True)
+        return [Member(model, history).rank(allowed, TOP, algorithm) for history, allowed in members]
 
     def peer_lists(self, ranker: peers.Ranker, least_stars: float) -> list[np.ndarray]:
         def chosen(ratings: Ratings) -> sp.csr_matrix:
@@ -154,11 +153,11 @@ def errors(guess: Prediction, stars: np.ndarray) -> dict[str, float]:
 
 
 def ablations(train: TrainingData, model: Model) -> Iterable[tuple[str, Model]]:
-    """Refit the networks with a group of signals held at 0. The fixed rule that they correct stays."""
+    """Refit the network with a group of signals held at 0. The fixed rule that it corrects stays."""
     yield "all signals", model
     examples = make_examples(canonical(train), model.content, model.settings, no_progress)
     for group, prefixes in SIGNAL_GROUPS.items():
-        kept = np.array([not name.startswith(prefixes) for name in SIGNAL_NAMES])
+        kept = np.array([not name.startswith(prefixes) for name in examples[0].names])
         blinded = [example._replace(signals=example.signals * kept) for example in examples]
         yield f"without {group}", replace(model, blend=fit_blend(blinded, model.settings, len(train.ratings)))
     yield "fixed rule alone", replace(model, blend=fit_blend([], model.settings, 0))
@@ -176,7 +175,7 @@ def run(
         print(pd.DataFrame({"Recsite": own_errors(split, model), "Surprise": peer_errors(split)}).T.round(4))
     if ablation:
         table = {
-            name: {"nDCG@10": exam.ndcg(exam.own_lists(changed)).mean(), **own_errors(split, changed)}
+            name: {"nDCG@10": exam.ndcg(exam.own_lists(changed)).mean()}
             for name, changed in ablations(split.train, model)
         }
         print(pd.DataFrame(table).T.round(4).to_string())

@@ -158,7 +158,8 @@ def calibration_table(predictions: Metrics) -> Table:
 
 
 def slices_table(split: Metrics, model: str = Algorithm.BLEND) -> Table:
-    slices = [split["slices"][name] for name in SLICES]
+    labels = {name: label for name, label in SLICES.items() if name in split["slices"]}
+    slices = [split["slices"][name] for name in labels]
     models = [slice_["models"][model] for slice_ in slices]
     rows = [
         Row(
@@ -170,7 +171,7 @@ def slices_table(split: Metrics, model: str = Algorithm.BLEND) -> Table:
                 cell(dig(slice_, "models", model, "predictions", "rmse"), FRACTION),
             ],
         )
-        for label, slice_, cells in zip(SLICES.values(), slices, _list_cells(models), strict=True)
+        for label, slice_, cells in zip(labels.values(), slices, _list_cells(models), strict=True)
     ]
     columns = ["Who", "Members", "Precision", "Recall", "nDCG", "Precision of most popular", "RMSE (stars)"]
     return Table(f"{MODELS[model]}: the top ten for each slice", columns, rows)

@@ -24,6 +24,8 @@ SLICES: dict[str, str] = {
     Slice.NEW: f"New members ({NEW_MEMBER_RATINGS} ratings or fewer)",
     Slice.HEAVY: "Heavy raters (the top tenth)",
     Slice.RARE: "Rarely rated films",
+    Slice.RECENT: "Recent films",
+    Slice.UNRATED: "Films that nobody had rated",
 }
 REASONS = {
     "pair": "A genre with an actor",

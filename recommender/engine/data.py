@@ -24,6 +24,10 @@ YEAR = 365.25 * DAY
 Progress = Callable[[str, float], None]
 
 
+# Signals by name. Each has one value a film, or a single value for them all.
+Columns = dict[str, np.ndarray]
+
+
 def no_progress(stage: str, share: float) -> None:
     """Stand in where nobody is watching."""
 

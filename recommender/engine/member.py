@@ -18,7 +18,9 @@ from recommender.engine.ranking.signals import Signals
 from recommender.engine.ranking.variety import vary
 from recommender.engine.settings import Algorithm
 
-_STARS_OF_MARKS = np.array([np.nan, 3.5, 3.5, 1.0], np.float32)  # by FeedbackKind
+# By FeedbackKind: the stars that stand in for a mark, and how much of a rating it is worth.
+_STARS_OF_MARKS = np.array([np.nan, 3.5, 3.5, 1.0], np.float32)
+_WORTH = np.array([1, 0.7, 0.5, 0.5])
 _BULK = 5  # More marks than this in one second come from an import, whose time says nothing of the films.
 
 
@@ -79,7 +81,7 @@ class Member:
         bonus = discovery.dial_bonus(self.model.familiarity, obscurity)
         if self._is_blend(algorithm):
             n_seen = np.count_nonzero(self.feedback_kinds <= FeedbackKind.SEEN)
-            bonus += discovery.canon_bonus(self.model.familiarity, n_seen)
+            bonus += discovery.canon_bonus(self.model.sources.cold_start, n_seen)
             discovery.sink_ignored(bonus, showings)
             order = self._reranker.order(np.flatnonzero(offered), bonus, count)
         else:
@@ -117,7 +119,8 @@ class Member:
 
     @cached_property
     def _reranker(self) -> Reranker:
-        return Reranker(self.model.blend, Signals(self.model.sources, self.feedback, self.muted))
+        signals = Signals(self.model.sources, self.feedback, self.muted, _WORTH[self.feedback_kinds])
+        return Reranker(self.model.blend, signals)
 
 
 def _own_times(marks: Marks) -> np.ndarray:

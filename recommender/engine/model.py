@@ -15,6 +15,7 @@ from recommender.engine.collaborative.neighbours import (
     Neighbours,
     fit_neighbours,
 )
+from recommender.engine.collaborative.popularity_over_time import from_log_share
 from recommender.engine.collaborative.scorers import NaiveBayes, Popular, Scorer
 from recommender.engine.content.model import ContentModel, fit_content
 from recommender.engine.content.onboarding import choose_onboarding
@@ -66,14 +67,16 @@ class Model:
 
     @cached_property
     def familiarity(self) -> np.ndarray:
-        """The log of popularity, but level among films that too few have rated to be called gems."""
-        return np.log(self.popularity + 0.03 * self.popularity.max(initial=0) + 0.1).astype(np.float32)
+        """The log of raters, real or inferred, but level among films with too few to be called gems."""
+        cold_start = self.sources.cold_start
+        expected = from_log_share(cold_start.coldness * cold_start.inferred, self.sources.stats.n_members)
+        known_to = np.maximum(self.popularity, expected)
+        return np.log(known_to + 0.03 * known_to.max(initial=0) + 0.1).astype(np.float32)
 
     @cached_property
     def renown_places(self) -> np.ndarray:
         """Each film's place from the best known, by its raters or by its fame, whichever is the higher."""
-        by_fame = np.searchsorted(np.sort(-self.content.fame), -self.content.fame)
-        by_fame[self.content.fame == 0] = len(by_fame)
+        by_fame = np.searchsorted(np.sort(-self.content.fame), -self.content.fame, "right") - 1
         return np.minimum(np.argsort(self.by_popularity), by_fame)
 
     @cached_property
@@ -119,9 +122,8 @@ class Model:
 
     def with_movies(self, movies: Movies) -> Model:
         """Take in films added or edited since training. New ones get the next movie indices."""
-        content = self.content.with_movies(movies)
-        predictor = self.predictor.with_movies(content)
-        return replace(self, sources=replace(self.sources, content=content), predictor=predictor)
+        sources = self.sources.with_movies(movies)
+        return replace(self, sources=sources, predictor=self.predictor.with_movies(sources.content))
 
     def with_neighbours(self, data: TrainingData, settings: Settings) -> Model:
         """Refit only the two neighbour models, on the data that this model was fitted on."""
@@ -140,16 +142,25 @@ class Model:
 
 
 def fit(
-    data: TrainingData, settings: Settings, progress: Progress = no_progress, earlier: Model | None = None
+    data: TrainingData,
+    settings: Settings,
+    progress: Progress = no_progress,
+    earlier: Model | None = None,
+    *,
+    same_movies: bool = False,
 ) -> Model:
     """Learn from any number of ratings, none included. The order of rows and members doesn't matter.
 
     What each signal is worth changes slowly, and takes most of the time to learn. So the blend of an
-    `earlier` model is kept if its settings are these, and the site has since only grown a little.
+    `earlier` model is kept if its settings are these, and the site has since only grown a little. If it was
+    fitted on the `same_movies`, with no edit since, their features are not worked out again.
     """
     progress("Reading film features", 0)
     data = canonical(shareable(data))
-    content, ratings = fit_content(data), data.ratings
+    content, ratings = (
+        earlier.content.refit(data) if earlier and same_movies else fit_content(data),
+        data.ratings,
+    )
     sizes = np.array([len(ratings), ratings.n_members, len(content.columns)])
     with helper_thread() as helper:
         sources = helper.submit(fit_sources, data, content, settings)
@@ -171,6 +182,6 @@ def fit(
 
 
 def _still_suits(earlier: Model, settings: Settings, sizes: np.ndarray) -> bool:
-    before, was_trained = earlier.blend_basis, earlier.blend.predictor.last.any()
+    before, was_trained = earlier.blend_basis, earlier.blend.names
     barely_grown = ((before <= sizes) & (sizes <= (1 + _LITTLE_GROWTH) * before)).all()
     return bool(was_trained and barely_grown and earlier.settings == settings)

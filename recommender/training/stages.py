@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
@@ -156,7 +157,13 @@ class Training:
         )
         self.monitor.begin(Stage.FIT)
         earlier = storage.open_version(self.live) if self.live and self.run.kind == Kind.REFRESH else None
-        model = fit(self.dataset, settings, self.monitor.report, earlier)
+        same_movies = bool(
+            earlier
+            and self.live
+            and self.live.catalogue_changed_at == version.catalogue_changed_at
+            and np.array_equal(earlier.movie_ids, self.dataset.movies.ids)
+        )
+        model = fit(self.dataset, settings, self.monitor.report, earlier, same_movies=same_movies)
         self.monitor.begin(Stage.SAVE)
         storage.store_model(model, version)
         del model

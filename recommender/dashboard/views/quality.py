@@ -83,6 +83,7 @@ def _live_results() -> list[Metrics]:
 
 def _evaluation_context(evaluation: Evaluation, chosen: dict[str, Any]) -> dict[str, Any]:
     split = evaluation.figures["splits"][chosen["split"]]
+    chosen = _among_its_slices(evaluation, chosen)
     slice_ = split["slices"][chosen["slice"]]
     return _threshold_context(evaluation, chosen) | {
         "form": ViewForm(initial=chosen),
@@ -99,7 +100,14 @@ def _evaluation_context(evaluation: Evaluation, chosen: dict[str, Any]) -> dict[
     }
 
 
+def _among_its_slices(evaluation: Evaluation, chosen: dict[str, Any]) -> dict[str, Any]:
+    """An evaluation from an earlier release has fewer slices."""
+    measured = chosen["slice"] in evaluation.figures["splits"][chosen["split"]]["slices"]
+    return chosen if measured else chosen | {"slice": "everyone"}
+
+
 def _threshold_context(evaluation: Evaluation, chosen: dict[str, Any]) -> dict[str, Any]:
+    chosen = _among_its_slices(evaluation, chosen)
     slice_ = evaluation.figures["splits"][chosen["split"]]["slices"][chosen["slice"]]
     predictions, percent = slice_["models"][chosen["model"]]["predictions"], chosen["threshold"]
     context = {"chosen": chosen, "model_name": wording.MODELS[chosen["model"]], "predictions": predictions}

@@ -1,7 +1,7 @@
 """Tables of how much having rated one film says about another.
 
 Each costs O(n³) to solve and O(n²) to keep, so only the *head* of the catalogue, its most-rated films,
-takes part. A film's position in the head is its *head_index*.
+takes part. A film's position in the head is its *head index*.
 """
 
 from __future__ import annotations
@@ -18,6 +18,11 @@ from recommender.engine.ordering import first_members, member_bounds
 from recommender.engine.settings import Settings
 
 MOST_RATINGS = 12_000_000  # Larger sites are sampled.
+
+# A larger head than the ratings can support takes far longer to solve, and ranks no better.
+_RATINGS_A_HEAD_MOVIE, _SMALL_HEAD = 50, 1000
+_SEQUENCE_DECAY = 0.975 ** np.arange(1, 180)  # by distance in a history, until it is down to a hundredth
+_BACKWARD_WEIGHT = 0.3
 _NEGLIGIBLE = 0.01  # of the largest weight
 
 
@@ -39,7 +44,7 @@ class QuantizedMatrix:
         return cls(levels, scales)
 
     def sums(self, head_indices: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Add up these head_indices' rows, once for each row of weights: (len(weights), n_head)."""
+        """Add up these rows, once for each row of weights: (len(weights), n_head)."""
         sizes = np.abs(weights)
         weights = (
             weights
@@ -59,8 +64,8 @@ class QuantizedMatrix:
 
 @dataclass(frozen=True, eq=False)
 class ItemWeights:
-    head: np.ndarray  # the movie index in each head_index
-    head_indices: np.ndarray  # each film's head_index or -1, and a last -1 for films added since training
+    head: np.ndarray  # the movie index at each head index
+    head_indices: np.ndarray  # each film's head index or -1, and a last -1 for films added since training
     ease: QuantizedMatrix  # EASE on who liked what
     sequential: QuantizedMatrix  # a regression of what members rate next on what they have rated lately
 
@@ -70,7 +75,14 @@ class ItemWeights:
 
 def fit_item_weights(ratings: Ratings, raters: np.ndarray, settings: Settings) -> ItemWeights:
     """`ratings` are in canonical order."""
-    head = np.argsort(-raters, kind="stable")[: min(settings.head_size, int((raters >= 2).sum()))]
+    supported = max(
+        len(
+            ratings
+        )  # A larger head than the ratings can support takes far longer to solve, and ranks no better.
+        // _RATINGS_A_HEAD_MOVIE,
+        _SMALL_HEAD,
+    )
+    head = np.argsort(-raters, kind="stable")[: min(settings.head_size, supported, int((raters >= 2).sum()))]
     head_indices = np.full(len(raters) + 1, -1, np.int32)
     head_indices[head] = np.arange(len(head))
     ratings = first_members(ratings, MOST_RATINGS)
@@ -94,8 +106,8 @@ def _ease(likes: Ratings, size: int, penalty: float) -> QuantizedMatrix:
 
 def _sequential(ratings: Ratings, size: int, penalty: float) -> QuantizedMatrix:
     """Ridge regression from a decayed history to what comes next, and a little to what came before."""
-    counts = _cooccurrences(ratings, size, 0.975 ** np.arange(1, 180))
-    return QuantizedMatrix.of(_inverse(ratings, counts, penalty) @ (counts + 0.3 * counts.T))
+    counts = _cooccurrences(ratings, size, _SEQUENCE_DECAY)
+    return QuantizedMatrix.of(_inverse(ratings, counts, penalty) @ (counts + _BACKWARD_WEIGHT * counts.T))
 
 
 def _cooccurrences(ratings: Ratings, size: int, decay: np.ndarray) -> np.ndarray:

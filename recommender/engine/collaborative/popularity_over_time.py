@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recommender.engine.data import LIKE_THRESHOLD, Ratings
+from recommender.engine.data import LIKE_THRESHOLD, Columns, Ratings
 
 N_PERIODS = 64
+_SHARE_SCALE = 300
 # Ratings about then; likes up to then; and likes by members last seen, or first seen, about then.
 PERIOD_NAMES = ("popularity_now", "popularity_before", "popularity_leavers", "popularity_joiners")
+LEAVERS = PERIOD_NAMES.index("popularity_leavers")
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +26,17 @@ class PopularityOverTime:
         """An unknown time, like one after training, falls in the last period."""
         return np.asarray(self.ends[:-1].searchsorted(times))
 
+    def columns(self, period: int, rows: np.ndarray) -> Columns:
+        return dict(zip(PERIOD_NAMES, self.shares[period][:, rows].astype(np.float32), strict=True))
+
 
 def log_share(count: np.ndarray, total: np.ndarray | float) -> np.ndarray:
     """0 for none, rising as a log from about one in three hundred. A sample gives the same as the whole."""
-    return np.log1p(count * (300 / np.maximum(total, 1e-9)).astype(np.float32))
+    return np.log1p(count * (_SHARE_SCALE / np.maximum(total, 1e-9)).astype(np.float32))
+
+
+def from_log_share(share: np.ndarray, total: float) -> np.ndarray:
+    return np.expm1(share) * np.float32(total / _SHARE_SCALE)
 
 
 def fit_popularity_over_time(

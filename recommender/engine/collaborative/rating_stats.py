@@ -12,7 +12,7 @@ from recommender.engine.collaborative.popularity_over_time import (
     log_share,
 )
 from recommender.engine.collaborative.scorers import STEADYING_RATINGS, Popular
-from recommender.engine.data import LIKE_THRESHOLD, NEUTRAL_STARS, Ratings
+from recommender.engine.data import LIKE_THRESHOLD, NEUTRAL_STARS, Columns, Ratings
 
 FACT_NAMES = ("movie_raters", "movie_stars", "movie_likes", "movie_uptake", "movie_none")
 _FEW_MEMBERS = 15
@@ -24,7 +24,7 @@ class RatingStats:
 
     n_members: int
     usual_stars: float
-    rare_share: float  # of all ratings, those of a film that nobody else has rated
+    departures: np.ndarray  # the time of each member's last rating, sorted
     raters: np.ndarray
     likes: np.ndarray
     above_usual: np.ndarray  # mean stars less the usual, allowing for harsh and generous raters
@@ -43,6 +43,9 @@ class RatingStats:
 
     def rows(self, movie_indices: np.ndarray) -> np.ndarray:
         return np.minimum(movie_indices, self.n_movies)
+
+    def columns(self, rows: np.ndarray) -> Columns:
+        return dict(zip(FACT_NAMES, self.facts[rows].T, strict=True))
 
     def popular(self, fame: np.ndarray) -> Popular:
         rows = self.rows(np.arange(len(fame)))
@@ -72,7 +75,7 @@ def fit_rating_stats(ratings: Ratings, n_movies: int) -> RatingStats:
     return RatingStats(
         n_members,
         usual,
-        rare_share=float((raters == 1).sum() / max(len(ratings), 1)),
+        departures=np.sort(left[rated > 0]),
         raters=raters.astype(np.float32),
         likes=likes.astype(np.float32),
         above_usual=above.astype(np.float32),

@@ -41,6 +41,11 @@ def votes(stars: np.ndarray) -> np.ndarray:
     return np.where(stars >= LIKE_THRESHOLD, 1, dislike).astype(np.float32)
 
 
+def interest(stars: np.ndarray) -> np.ndarray:
+    """Weigh ratings as choices: a middling film still shows interest in its kind, and a poor one doesn't."""
+    return np.interp(stars, (1, 2, 2.5, 3, 3.5), (-0.7, -0.4, -0.2, 0.5, 1)).astype(np.float32)
+
+
 def from_stars(stars: np.ndarray) -> Prediction:
     like_probability = expit(ODDS_PER_STAR * (stars - NEUTRAL_STARS))
     return Prediction(np.clip(stars, LOWEST_STARS, HIGHEST_STARS), like_probability)

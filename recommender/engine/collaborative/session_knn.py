@@ -15,7 +15,7 @@ from numba import njit
 
 from recommender.engine.collaborative.popularity_over_time import PopularityOverTime
 from recommender.engine.collaborative.timeline import JUST, LATELY, Timeline
-from recommender.engine.data import YEAR, History, Ratings
+from recommender.engine.data import YEAR, Columns, History, Ratings
 from recommender.engine.ordering import first_members, member_bounds
 
 MOST_RATINGS = 600_000  # Larger sites are sampled: a request passes once over every window.
@@ -61,7 +61,7 @@ def fit_session_index(ratings: Ratings, n_movies: int, periods: PopularityOverTi
 
 
 class SessionScores:
-    """What the sessions say to one member. `films` are the unrated ones that gain, and `signals` how much."""
+    """What the sessions say to one member: the unrated `movies` that gain, and by what `signals`."""
 
     def __init__(
         self,
@@ -100,11 +100,11 @@ class SessionScores:
         self._scale = np.float32(0.3 * np.partition(gains, -place)[-place] + 1e-6 if place else 1)
         self.signals = np.arcsinh(gains / self._scale)
 
-    def at(self, movie_indices: np.ndarray) -> np.ndarray:
-        return np.arcsinh(self._gains[movie_indices] / self._scale)
+    def columns(self, movie_indices: np.ndarray) -> Columns:
+        return {"session_knn": np.arcsinh(self._gains[movie_indices] / self._scale)}
 
-    def influence(self, movie_indices: np.ndarray, gradients: np.ndarray) -> np.ndarray:
-        """Share out each film's signal, times its slope, among the ratings behind it: (n, n_history)."""
+    def influence(self, movie_indices: np.ndarray, gradients: Columns) -> np.ndarray:
+        """Share out each film's signal, times its gradient, among the ratings behind it: (n, n_history)."""
         sessions, (movies, asked) = self.sessions, np.unique(movie_indices, return_inverse=True)
         askers, raters = np.full((2, len(self._gains) + 1), -1, np.int32)
         askers[movies], raters[self._rows] = np.arange(len(movies)), np.arange(len(self._rows))
@@ -121,9 +121,9 @@ class SessionScores:
             raters,
         )
         # To first order the factor is the power, 4. But without a rating the scale shrinks too.
-        gradients = 2 * gradients / np.hypot(self._scale, self._gains[movie_indices])
+        at_gains = 2 * gradients["session_knn"] / np.hypot(self._scale, self._gains[movie_indices])
         lifts = np.zeros((len(movie_indices), self._n_history), np.float32)
-        lifts[:, self._used] = shares[asked] * self._weights * gradients[:, None]
+        lifts[:, self._used] = shares[asked] * self._weights * at_gains[:, None]
         return lifts
 
 

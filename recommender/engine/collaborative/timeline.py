@@ -17,20 +17,24 @@ _HALF_AGES = np.array([[300], [DAY]])
 class Timeline:
     """Ratings with the same time, or with none, share their weight equally: they carry no order."""
 
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, worth: np.ndarray | None = None) -> None:
+        """A row that is `worth` half a rating weighs half as much, and ages the earlier ones half as far."""
+        worth = np.ones(len(history)) if worth is None else worth
         times = np.where(np.isnan(history.times), -np.inf, history.times)
-        in_order = np.sort(times)
+        order = times.argsort()
+        in_order, worth_since = times[order], np.append(worth[order][::-1].cumsum()[::-1], 0)
         self.dated = in_order[in_order > -np.inf]
         self.latest = self.dated[-1] if len(self.dated) else np.nan
         older, not_newer = (np.searchsorted(in_order, times, side) for side in ("left", "right"))
         # The cap keeps weights clear of subnormal floats, on which arithmetic is a hundred times slower.
-        remaining = np.exp(np.maximum(np.log(_RATES) * np.arange(len(times), -1, -1), -25))
+        remaining = np.exp(np.maximum(np.log(_RATES) * worth_since, -25))
         ages = self.latest - times if len(self.dated) else np.zeros(len(times))
         self.weights = np.ones((TODAY + 1, len(times)), np.float32)
         self.weights[LATELY:SITTING] = (remaining[:, not_newer] - remaining[:, older]) / (
-            (1 - _RATES) * (not_newer - older)
+            (1 - _RATES) * (worth_since[older] - worth_since[not_newer])
         )
         self.weights[SITTING:] = _HALF_AGES / (_HALF_AGES + ages)
+        self.weights *= worth
 
     def means(self, values: np.ndarray) -> np.ndarray:
         """Average (n_history, k) values in every way: (7, k). An empty history gives 0."""

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from recommender.engine.data import History, Prediction, Progress, TrainingData, no_progress
+from recommender.engine.data import YEAR, History, Prediction, Progress, TrainingData, no_progress
 from recommender.engine.evaluation.intervals import (
     FEWEST_MEMBERS,
     coverage_estimate,
@@ -39,6 +39,7 @@ FEWEST_RATINGS = 50
 NEW_MEMBER_RATINGS = 20
 HEAVY_SHARE = 0.1  # of the members
 RARE_SHARE = 0.2  # of the ratings
+RECENT_YEARS = 3  # up to that of the latest rating
 
 Metrics = dict[str, Any]  # Plain JSON. None stands in for a figure that has too few ratings behind it.
 
@@ -54,6 +55,8 @@ class Slice(StrEnum):
     NEW = "new"
     HEAVY = "heavy"
     RARE = "rare"
+    RECENT = "recent"
+    UNRATED = "unrated"
 
 
 @dataclass(frozen=True)
@@ -103,12 +106,16 @@ def evaluate_split(
     model = fit(train, settings, _portion(progress, 0, 0.6))
     raters = np.bincount(train.ratings.movie_indices, minlength=len(data.movies))
     n_members = int(np.count_nonzero(np.bincount(train.ratings.member_indices)))
-    outcomes, rare_outcomes = _ask_every_model(
-        model, held_out, rare_movies(raters), _portion(progress, 0.6, 0.8)
-    )
+    movie_slices = {
+        Slice.RARE: rare_movies(raters),
+        Slice.RECENT: data.movies.years > _year_of(data.ratings.times) - RECENT_YEARS,
+        Slice.UNRATED: raters == 0,
+    }
+    by_slice = _ask_every_model(model, held_out, movie_slices, _portion(progress, 0.6, 0.8))
+    outcomes = by_slice[Slice.EVERYONE]
     evaluator = Evaluator(model, novelty(raters, n_members))
     slices = {
-        str(slice_): evaluator.slice_metrics(rare_outcomes if slice_ == Slice.RARE else outcomes, chosen)
+        str(slice_): evaluator.slice_metrics(by_slice.get(slice_, outcomes), chosen)
         for slice_, chosen in _slices(held_out).items()
     }
     metrics = held_out.totals | {
@@ -219,27 +226,29 @@ def _slices(held_out: HeldOut) -> dict[Slice, np.ndarray]:
         Slice.OWN: held_out.is_own,
         Slice.NEW: sampled & (known <= NEW_MEMBER_RATINGS),
         Slice.HEAVY: sampled & (known >= heavy) & (known > NEW_MEMBER_RATINGS),
-        Slice.RARE: sampled,
+        **dict.fromkeys((Slice.RARE, Slice.RECENT, Slice.UNRATED), sampled),
     }
 
 
 def _ask_every_model(
-    model: Model, held_out: HeldOut, rare: np.ndarray, progress: Progress
-) -> tuple[dict[Algorithm, list[Outcome]], dict[Algorithm, list[Outcome]]]:
-    """Give each member's outcomes about the whole catalogue, and about the rarely rated films alone."""
-    outcomes: dict[Algorithm, list[Outcome]] = {algorithm: [] for algorithm in Algorithm}
-    rare_outcomes: dict[Algorithm, list[Outcome]] = {algorithm: [] for algorithm in Algorithm}
+    model: Model, held_out: HeldOut, movie_slices: dict[Slice, np.ndarray], progress: Progress
+) -> dict[Slice, dict[Algorithm, list[Outcome]]]:
+    """Give each member's outcomes on the whole catalogue, and on each masked part of it alone."""
+    outcomes: dict[Slice, dict[Algorithm, list[Outcome]]] = {
+        slice_: {algorithm: [] for algorithm in Algorithm} for slice_ in (Slice.EVERYONE, *movie_slices)
+    }
     for done, (known, hidden) in enumerate(held_out.histories):
         progress("Scoring members", done / len(held_out.histories))
-        member, rows = Member(model, known), rare[hidden.movie_indices]
-        rare_hidden = hidden.take(rows)
+        member = Member(model, known)
         for algorithm in Algorithm:
-            outcome = _outcome(member, algorithm, hidden)
-            outcomes[algorithm].append(outcome)
-            prediction = Prediction(*(values[rows] for values in outcome.prediction))
-            picks = _picks(member, algorithm, rare_hidden, rare)
-            rare_outcomes[algorithm].append(Outcome(picks, rare_hidden, prediction))
-    return outcomes, rare_outcomes
+            whole = _outcome(member, algorithm, hidden)
+            outcomes[Slice.EVERYONE][algorithm].append(whole)
+            for slice_, movies in movie_slices.items():
+                rows = movies[hidden.movie_indices]
+                prediction = Prediction(*(values[rows] for values in whole.prediction))
+                picks = _picks(member, algorithm, hidden, movies)
+                outcomes[slice_][algorithm].append(Outcome(picks, hidden.take(rows), prediction))
+    return outcomes
 
 
 def _outcome(member: Member, algorithm: Algorithm, hidden: History) -> Outcome:
@@ -249,9 +258,18 @@ def _outcome(member: Member, algorithm: Algorithm, hidden: History) -> Outcome:
 def _picks(
     member: Member, algorithm: Algorithm, hidden: History, allowed: np.ndarray | None = None
 ) -> np.ndarray:
-    if not hidden.liked.any():  # No figure reads this list.
+    likes = hidden.movie_indices[hidden.liked]
+    if not len(likes) or (allowed is not None and not allowed[likes].any()):  # No figure reads this list.
         return np.empty(0, int)
-    return member.rank(allowed, max(LIST_LENGTHS), algorithm)
+    # A member of long ago could not have chosen the films that came out after they left.
+    released = ~(member.model.content.years > _year_of(hidden.times))
+    released[hidden.movie_indices] = True
+    return member.rank(released if allowed is None else released & allowed, max(LIST_LENGTHS), algorithm)
+
+
+def _year_of(times: np.ndarray) -> float:
+    """Give the year of the latest time, or NaN if none is known."""
+    return float(1970 + np.floor(np.fmax.reduce(times, initial=np.nan) / YEAR))
 
 
 def _neighbour_metrics(

@@ -9,10 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from recommender.engine.collaborative.cold_start import ColdStart
+
 _DIAL = 1.2  # At the end of the dial, a film with e times fewer raters gains this much.
 BEST_KNOWN_SHARE = 0.05  # of the catalogue, which the far end of "Hidden gems" leaves out
 # Someone who has logged many films but not a classic has most likely seen it, or passed it over.
-_CANON_LEAN, _LONG_HISTORY = 0.2, 150
+_CANON_LEAN, _LONG_HISTORY = 0.4, 400
+_CANON_AUDIENCE = 3  # On the scale of `log_share`: liked by one member in sixteen.
 FREE_SHOWINGS = 3  # days on which a pick may be ignored at no cost
 _SINKING_A_DAY, _DEEPEST_SINKING = 0.3, 4.0
 
@@ -31,8 +34,11 @@ def dial_bonus(familiarity: np.ndarray, obscurity: float) -> np.ndarray:
     return np.float32(-obscurity * _DIAL) * familiarity
 
 
-def canon_bonus(familiarity: np.ndarray, n_seen: int) -> np.ndarray:
-    return np.float32(-_CANON_LEAN * np.log(max(n_seen / _LONG_HISTORY, 1))) * familiarity
+def canon_bonus(cold_start: ColdStart, n_seen: int) -> np.ndarray | float:
+    if n_seen <= _LONG_HISTORY:
+        return 0
+    canon = np.maximum(cold_start.audience - _CANON_AUDIENCE, 0) * (1 - cold_start.coldness)
+    return np.float32(-_CANON_LEAN * np.log(n_seen / _LONG_HISTORY)) * canon
 
 
 def sink_ignored(bonus: np.ndarray, showings: Showings) -> None:

@@ -15,9 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from recommender.engine.content.model import ContentModel
-from recommender.engine.data import YEAR, History, Progress, Ratings, TrainingData
+from recommender.engine.data import DAY, LIKE_THRESHOLD, YEAR, History, Progress, Ratings, TrainingData
 from recommender.engine.ordering import first_members, member_bounds
-from recommender.engine.ranking.signals import Signals, Sources, fit_sources
+from recommender.engine.ranking.signals import Signals, Sources, fit_sources, stack
 from recommender.engine.settings import Settings
 from recommender.engine.splits import without
 from recommender.engine.threads import helper_thread
@@ -26,8 +26,10 @@ MOST_RATINGS = 1_500_000  # Larger sites are sampled.
 _FOLDS_OF_MEMBERS = 4
 # With less than this, examples say more about a few people than about the signals.
 _LEAST_MEMBERS, _LEAST_RATINGS = 10, 1000
-_NEWCOMERS_SHARE = 0.3  # of the examples, at most
-_UNDATED_SHARE = 0.05  # Some imports bring no dates, and the blend must have met that.
+_BY_TIME_SHARE = 0.33  # of the examples, at most
+_CUTS_IN_TIME = (0.45, 0.65, 0.82)  # as shares of all ratings. A large site has members enough for one.
+_UNDATED_SHARE, _BY_THE_DAY_SHARE, _STARLESS_SHARE = 0.05, 0.35, 0.04  # of the histories
+_NEWCOMER_RATINGS = 18  # Before this many, a member is scored on all that they will rate.
 _MOST_RATED_NEXT = 100  # films kept of those rated next, beyond any that are sampled anyway
 _ALWAYS_KEPT = 40  # best films by the retrieval score; the rest are sampled ever more thinly
 
@@ -43,13 +45,13 @@ class Moment(NamedTuple):
 class Example(NamedTuple):
     """A sample of the films that a member had not rated. Each array has one entry a film."""
 
+    names: tuple[str, ...]  # of the signals
     signals: np.ndarray  # float16
     retrieval_scores: np.ndarray
     retrieval_ranks: np.ndarray
     sampling_rates: np.ndarray  # of having been sampled
     stars: np.ndarray  # given next, or 0
     n_likes: int  # among all the films rated next
-    far_ahead: bool  # whether these ratings came long after the fold's last
 
 
 def make_examples(
@@ -61,7 +63,7 @@ def make_examples(
     rng = np.random.default_rng(0)
     ratings = first_members(data.ratings, MOST_RATINGS)
     data = replace(data, ratings=ratings)
-    by_time = list(_folds_by_time(ratings, int(_NEWCOMERS_SHARE * settings.blend_examples), rng))
+    by_time = list(_folds_by_time(ratings, int(_BY_TIME_SHARE * settings.blend_examples), rng))
     wanted = settings.blend_examples - sum(len(moments) for _, moments in by_time)
     folds = [*by_time, *_folds_by_member(ratings, wanted, rng)]
     examples: list[Example] = []
@@ -76,8 +78,8 @@ def make_examples(
         for number, (_, moments) in enumerate(folds):
             progress("Learning from hidden ratings", number / len(folds))
             if moments:
-                sources, far_ahead = fitted.popleft().result(), number < len(by_time)
-                examples += (_example(sources, ratings, moment, far_ahead, rng) for moment in moments)
+                sources = fitted.popleft().result()
+                examples += filter(None, (_example(sources, ratings, moment, rng) for moment in moments))
     return examples
 
 
@@ -88,6 +90,8 @@ def _folds_by_member(
     bounds = member_bounds(ratings).tolist()
     for fold in range(_FOLDS_OF_MEMBERS):
         hidden, moments = np.zeros(len(ratings), bool), list[Moment]()
+        members_left = ratings.n_members * (1 - fold / _FOLDS_OF_MEMBERS)
+        n_moments = min(max(round(wanted / members_left), 2), 8)
         for member in range(fold, ratings.n_members, _FOLDS_OF_MEMBERS):
             start, end = bounds[member : member + 2]
             if len(moments) >= wanted:
@@ -95,11 +99,6 @@ def _folds_by_member(
             size, unseen = end - start, rng.random() < 0.25
             first = max(int(size * (0.3 if unseen else rng.uniform(0.45, 0.7))), 1)
             hidden[start if unseen else start + first : end] = True
-            n_moments = int(
-                np.clip(
-                    round(_FOLDS_OF_MEMBERS / (_FOLDS_OF_MEMBERS - fold) * wanted / ratings.n_members), 2, 8
-                )
-            )
             cuts = np.unique(np.linspace(first, max(first, 0.88 * size), n_moments).astype(int))
             moments += (_soon(start, start + cut, end) for cut in cuts.tolist() if cut < size)
             moments += (Moment(start, start + cut, end) for cut in (4, 10) if unseen and cut < size)
@@ -110,20 +109,23 @@ def _folds_by_member(
 def _folds_by_time(
     ratings: Ratings, wanted: int, rng: np.random.Generator
 ) -> Iterator[tuple[np.ndarray, list[Moment]]]:
-    """Hide everything after a date. Only this shows how new films and new members fare."""
+    """Hide everything after a date, and so every rating of the later films and of the later members."""
     dated, bounds = ratings.times[~np.isnan(ratings.times)], member_bounds(ratings).tolist()
-    shares = (0.4, 0.6, 0.8) if ratings.n_members < wanted else (0.7,)
+    shares = _CUTS_IN_TIME if ratings.n_members < wanted else _CUTS_IN_TIME[1:2]
     for date in np.quantile(dated, shares) if len(dated) else ():
         hidden, moments = ratings.times > date, list[Moment]()
         n_known = np.bincount(ratings.member_indices[~hidden], minlength=ratings.n_members).tolist()
         for start, end, known in zip(bounds, bounds[1:], n_known, strict=False):
             if len(moments) >= wanted / len(shares):
                 break
-            if known and start + known < end:
-                moments.append(_soon(start, start + known, end))
-            elif not known:
-                cuts = start + rng.integers([1, 7, 12], [7, 12, 18])
+            if start + known == end:
+                continue
+            if not known:
+                cuts = start + rng.integers([1, 8], [8, _NEWCOMER_RATINGS])
                 moments += (Moment(start, cut, end) for cut in cuts.tolist() if cut < end)
+            first = start + max(known, _NEWCOMER_RATINGS)
+            cuts = np.unique(first + (end - first) * rng.uniform([0.1, 0.55], [0.55, 0.9]) // 1).astype(int)
+            moments += (_soon(start, cut, end) for cut in cuts.tolist() if first <= cut < end)
         yield hidden, moments
 
 
@@ -132,17 +134,15 @@ def _soon(start: int, cut: int, end: int) -> Moment:
     return Moment(start, cut, min(end, cut + max((cut - start) // 4, 2)))
 
 
-def _example(
-    sources: Sources, ratings: Ratings, moment: Moment, far_ahead: bool, rng: np.random.Generator
-) -> Example:
+def _example(sources: Sources, ratings: Ratings, moment: Moment, rng: np.random.Generator) -> Example | None:
     everyone = History(ratings.movie_indices, ratings.stars, ratings.times)
     history, ahead = (
         everyone.take(slice(moment.start, moment.cut)),
         everyone.take(slice(moment.cut, moment.end)),
     )
-    if rng.random() < _UNDATED_SHARE:
-        history = replace(history, times=np.full(len(history), np.nan))
-    signals = Signals(sources, history)
+    if not ahead.liked.any():
+        return None
+    signals = Signals(sources, _as_people_bring_it(history, rng))
     # Films that were not out yet would teach the blend that nobody wants new films.
     available = ~(sources.content.years > 1970 + np.floor(ahead.times.max() / YEAR))
     available[ahead.movie_indices], available[history.movie_indices] = True, False
@@ -156,15 +156,27 @@ def _example(
         stars > 0, np.maximum(sampling_rates, min(1, _MOST_RATED_NEXT / len(ahead))), sampling_rates
     )
     places = np.flatnonzero(rng.random(len(movies), np.float32) < sampling_rates)
+    columns = signals.columns(movies[places])
     return Example(
-        signals.of_movies(movies[places]).astype(np.float16),
+        tuple(columns),
+        stack(columns, tuple(columns)).astype(np.float16, order="C"),
         signals.retrieval_scores[movies[places]],
         places,
         sampling_rates[places],
         stars[places],
         int(ahead.liked.sum()),
-        far_ahead,
     )
+
+
+def _as_people_bring_it(history: History, rng: np.random.Generator) -> History:
+    """Blur some histories as exports and households do: dated by the day, undated, or without stars."""
+    if (draw := rng.random()) < _UNDATED_SHARE:
+        history = replace(history, times=np.full(len(history), np.nan))
+    elif draw < _UNDATED_SHARE + _BY_THE_DAY_SHARE:
+        history = replace(history, times=history.times // DAY * DAY)
+    if rng.random() < _STARLESS_SHARE:
+        history = replace(history, stars=np.full_like(history.stars, LIKE_THRESHOLD))
+    return history
 
 
 @cache

@@ -22,26 +22,23 @@ class Network:
     first_bias: np.ndarray
     second: np.ndarray  # (width, second width)
     second_bias: np.ndarray
-    last: np.ndarray  # (second width, n_outputs)
-    last_bias: np.ndarray
-    linear: np.ndarray  # (n_inputs, n_outputs)
+    last: np.ndarray  # (second width,)
+    linear: np.ndarray  # (n_inputs,)
 
     @classmethod
-    def silent(
-        cls, n_inputs: int, widths: tuple[int, int], n_outputs: int, rng: np.random.Generator
-    ) -> Network:
+    def silent(cls, n_inputs: int, widths: tuple[int, int], rng: np.random.Generator) -> Network:
         """Give a random network whose output is 0 until it is trained."""
         shapes = (n_inputs, widths[0]), widths
-        first, second = (rng.normal(0, shape[0] ** -0.5, shape).astype(np.float32) for shape in shapes)
-        zeros = [np.zeros(shape, np.float32) for shape in (*widths, (widths[1], n_outputs), n_outputs)]
-        return cls(
-            first, zeros[0], second, zeros[1], zeros[2], zeros[3], np.zeros((n_inputs, n_outputs), np.float32)
+        first, second = (
+            rng.normal(0, max(shape[0], 1) ** -0.5, shape).astype(np.float32) for shape in shapes
         )
+        first_bias, *rest = (np.zeros(size, np.float32) for size in (*widths, widths[1], n_inputs))
+        return cls(first, first_bias, second, *rest)
 
     @classmethod
     def mean(cls, networks: Sequence[Network]) -> Network:
         """Lay networks side by side as one, whose output is the mean of theirs."""
-        first, first_bias, second, second_bias, last, last_bias, linear = zip(
+        first, first_bias, second, second_bias, last, linear = zip(
             *(vars(n).values() for n in networks), strict=True
         )
         return cls(
@@ -49,8 +46,7 @@ class Network:
             np.hstack(first_bias),
             block_diag(*second),
             np.hstack(second_bias),
-            np.vstack(last) / len(networks),
-            np.mean(last_bias, axis=0),
+            np.hstack(last) / len(networks),
             np.mean(linear, axis=0),
         )
 
@@ -58,11 +54,9 @@ class Network:
         return self._forward(inputs)[2]
 
     def gradients(self, inputs: np.ndarray) -> np.ndarray:
-        """Give the gradient of the first output with respect to each row of inputs."""
+        """Give the gradient of the output with respect to each row of inputs."""
         hidden, deep, _ = self._forward(inputs)
-        return (((deep > 0) * self.last[:, 0]) @ self.second.T * (hidden > 0)) @ self.first.T + self.linear[
-            :, 0
-        ]
+        return (((deep > 0) * self.last) @ self.second.T * (hidden > 0)) @ self.first.T + self.linear
 
     def _forward(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         hidden = inputs @ self.first
@@ -71,21 +65,23 @@ class Network:
         deep = hidden @ self.second
         deep += self.second_bias
         np.maximum(deep, 0, out=deep)
-        return hidden, deep, deep @ self.last + inputs @ self.linear + self.last_bias
+        return hidden, deep, deep @ self.last + inputs @ self.linear
 
-    def _gradients(self, batch: Batch) -> list[np.ndarray]:
+    def weight_gradients(self, batch: Batch) -> list[np.ndarray]:
+        """Give the gradient of the batch's loss with respect to each field, by backpropagation."""
         inputs, loss_gradient = batch
         hidden, deep, outputs = self._forward(inputs)
-        at_outputs = loss_gradient(outputs).astype(np.float32)
-        at_deep = np.dot(at_outputs, self.last.T)
+        at_outputs = loss_gradient(outputs)
+        at_deep = np.outer(at_outputs, self.last)
         at_deep *= deep > 0
         at_hidden = at_deep @ self.second.T
         at_hidden *= hidden > 0
         ones = np.ones(len(inputs), np.float32)
-        layers = (inputs, at_hidden), (hidden, at_deep), (deep, at_outputs)
+        layers = (inputs, at_hidden), (hidden, at_deep)
         return [
             *(part for x, gradient in layers for part in (x.T @ gradient, ones @ gradient)),
-            inputs.T @ at_outputs,
+            at_outputs @ deep,
+            at_outputs @ inputs,
         ]
 
 
@@ -97,7 +93,7 @@ def trained(start: Network, batches: Iterable[Batch], n_steps: int, rate: float,
     for step, batch in enumerate(batches, 1):
         size = rate * min(step / 20, 1) * (1 - (step - 1) / n_steps)
         for values, gradient, mean, square in zip(
-            weights, network._gradients(batch), means, squares, strict=True
+            weights, network.weight_gradients(batch), means, squares, strict=True
         ):
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient * gradient - square)

@@ -2,47 +2,37 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from recommender.engine.collaborative.item_scores import ITEM_SCORE_NAMES, ItemScores
+from recommender.engine.collaborative.appetite import Appetite, Strata
+from recommender.engine.collaborative.cold_start import USUAL_REPUTATION, ColdStart, fit_cold_start
+from recommender.engine.collaborative.item_scores import ItemScores
 from recommender.engine.collaborative.item_weights import ItemWeights, fit_item_weights
-from recommender.engine.collaborative.member_features import AXES, MEMBER_NAMES, MemberFeatures
-from recommender.engine.collaborative.popularity_over_time import PERIOD_NAMES
-from recommender.engine.collaborative.rating_regression import RatingRegression, fit_rating_regression
-from recommender.engine.collaborative.rating_stats import FACT_NAMES, RatingStats, fit_rating_stats
+from recommender.engine.collaborative.member_features import MemberFeatures
+from recommender.engine.collaborative.popularity_over_time import LEAVERS
+from recommender.engine.collaborative.rating_stats import RatingStats, fit_rating_stats
 from recommender.engine.collaborative.scorers import votes
 from recommender.engine.collaborative.session_knn import SessionIndex, SessionScores, fit_session_index
-from recommender.engine.collaborative.timeline import LATELY, RECENT
+from recommender.engine.collaborative.timeline import LATELY, RECENT, Timeline
 from recommender.engine.content import taste
 from recommender.engine.content.model import ContentModel
 from recommender.engine.content.taste import Taste
-from recommender.engine.data import YEAR, Feature, History, TrainingData
+from recommender.engine.data import Columns, Feature, History, Movies, TrainingData
 from recommender.engine.settings import Settings
 
-# Counts of raters mean something else in a fold than in the whole, and these two add nothing.
-_TASTE_COLUMNS = [place for place, name in enumerate(taste.SIGNAL_NAMES) if not name.endswith("crowd_raters")]
-_BAYES = taste.SIGNAL_NAMES.index("bayes_log_odds")
-SIGNAL_NAMES = (
-    *ITEM_SCORE_NAMES,
-    "session_knn",
-    *FACT_NAMES,
-    *PERIOD_NAMES,
-    *("movie_in_head", "movie_age", "movie_time_on_site", "movie_fame"),
-    *(f"gap_{axis}_{span}" for span in ("all", "just", "far") for axis in AXES),
-    *("stars", "stars_drift", "stars_lift"),
-    "content_score",
-    *(f"content_{taste.SIGNAL_NAMES[place]}" for place in _TASTE_COLUMNS),
-    *MEMBER_NAMES,
-)
-_RETRIEVING_ITEM_SCORES = [
-    ITEM_SCORE_NAMES.index(n) for n in ("ease_all", "ease_recent", "sequential_lately", "sequential_just")
-]
-_SESSION_WEIGHT = 1.5  # times that of an item score
-_DEVOTION, _USUAL_DEVOTION = 1.0, 0.4
-_RETRIEVING_POPULARITY = PERIOD_NAMES.index("popularity_leavers")
+# The retrieval rule. Each weight is in log-odds for a unit of its signal. A cold film has no item scores, so
+# its inferred audience and its content count for more.
+_ITEM_WEIGHTS = dict.fromkeys(("ease_all", "ease_recent", "sequential_lately", "sequential_just"), 0.2)
+_SESSION_WEIGHT = 0.3
+_POPULARITY_WEIGHT, _COLD_POPULARITY_WEIGHT = 0.3, 0.5
+_APPETITE_WEIGHT = 0.3
+_CONTENT_WEIGHT, _COLD_CONTENT_WEIGHT = 0.2, 0.15
+_DEVOTION_WEIGHT, _USUAL_DEVOTION = 1.0, 0.4
+_HALF_HISTORY = 15  # With this many ratings, item scores have half their weight.
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +43,16 @@ class Sources:
     stats: RatingStats
     item_weights: ItemWeights
     sessions: SessionIndex
-    regression: RatingRegression
+    cold_start: ColdStart
+
+    def with_movies(self, movies: Movies) -> Sources:
+        content = self.content.with_movies(movies)
+        changed = np.flatnonzero(np.isin(content.movie_ids, movies.ids))
+        return replace(self, content=content, cold_start=self.cold_start.with_movies(content, changed))
+
+    @cached_property
+    def strata(self) -> Strata:
+        return Strata.of(self.content, self.cold_start)
 
 
 def fit_sources(data: TrainingData, content: ContentModel, settings: Settings) -> Sources:
@@ -61,22 +60,26 @@ def fit_sources(data: TrainingData, content: ContentModel, settings: Settings) -
     stats = fit_rating_stats(data.ratings, len(data.movies))
     item_weights = fit_item_weights(data.ratings, stats.raters[:-1], settings)
     sessions = fit_session_index(data.ratings, len(data.movies), stats.periods)
-    return Sources(
-        content, stats, item_weights, sessions, fit_rating_regression(data.ratings, data.movies, stats)
-    )
+    return Sources(content, stats, item_weights, sessions, fit_cold_start(content, stats))
 
 
 class Signals:
-    def __init__(self, sources: Sources, history: History, muted: frozenset[Feature] = frozenset()) -> None:
-        self.sources, self.history = sources, history
-        self.member = MemberFeatures(history, sources.stats, sources.regression, sources.content.years)
-        self.taste = Taste(sources.content, history, muted, self.member.timeline.weights[RECENT])
-        self.item_scores = ItemScores(sources.item_weights, history, self.member.timeline)
-        self.session_scores = SessionScores(
-            sources.sessions, sources.stats.periods, history, self.member.timeline, len(sources.content)
-        )
-        # A few ratings say less than the stats does.
-        self._item_weight = 0.2 * sources.stats.trust * len(history) / (len(history) + 15)
+    def __init__(
+        self,
+        sources: Sources,
+        history: History,
+        muted: frozenset[Feature] = frozenset(),
+        weights: np.ndarray | None = None,
+    ) -> None:
+        """`weights` says how much of a rating each row of the history is worth."""
+        self.sources, self.history, self.timeline = sources, history, Timeline(history, weights)
+        content, stats, timeline = sources.content, sources.stats, self.timeline
+        self.member = MemberFeatures(history, timeline, content, stats, sources.cold_start)
+        self.appetite = Appetite(sources.strata, history, timeline, self.member.now)
+        self.taste = Taste(content, history, muted, timeline.weights[RECENT])
+        self.item_scores = ItemScores(sources.item_weights, history, timeline)
+        self.session_scores = SessionScores(sources.sessions, stats.periods, history, timeline, len(content))
+        self._confidence = stats.trust * len(history) / (len(history) + _HALF_HISTORY)
 
     @cached_property
     def content_scores(self) -> np.ndarray:
@@ -88,71 +91,67 @@ class Signals:
     @cached_property
     def retrieval_scores(self) -> np.ndarray:
         """Score the whole catalogue by a fixed rule: it picks candidates, and the blend corrects it."""
-        stats, trust = self.sources.stats, self.sources.stats.trust
+        stats, cold_start, trust = self.sources.stats, self.sources.cold_start, self.sources.stats.trust
         # Few members keep to one genre, so the blend can hardly learn that those who do want more of it.
-        by_content = 0.2 * (2 - trust) + _DEVOTION * max(self.taste.devotion - _USUAL_DEVOTION, 0)
-        scores = by_content * self.content_scores + 0.3 * (1 - trust) * self.sources.content.fame
-        scores[: stats.n_movies] += (
-            0.3
-            * trust
-            * stats.periods.shares[self.member.period, _RETRIEVING_POPULARITY, :-1].astype(np.float32)
+        devotion = _DEVOTION_WEIGHT * max(self.taste.devotion - _USUAL_DEVOTION, 0)
+        scores = (_CONTENT_WEIGHT * (2 - trust) + devotion) * self.content_scores
+        scores += _POPULARITY_WEIGHT * (1 - trust) * self.sources.content.fame
+        then = stats.periods.shares[self.member.period, LEAVERS, :-1].astype(np.float32)
+        scores[: stats.n_movies] += _POPULARITY_WEIGHT * trust * then
+        scores += (
+            trust
+            * cold_start.coldness
+            * (_COLD_POPULARITY_WEIGHT * cold_start.inferred + _COLD_CONTENT_WEIGHT * self.content_scores)
         )
-        scores[self.sources.item_weights.head] += self._item_weight * self.item_scores.total(
-            _RETRIEVING_ITEM_SCORES
-        )
-        scores[self.session_scores.movies] += (
-            _SESSION_WEIGHT * self._item_weight * self.session_scores.signals
-        )
+        by_year = _APPETITE_WEIGHT * sum(self.appetite.lifts.values())
+        if len(
+            self.timeline.dated
+        ):  # The blend never meets films that came out after a member's last rating.
+            by_year -= (self.appetite.ages < 0) * np.log1p(np.abs(self.appetite.ages - 1))
+        scores += by_year.astype(np.float32)[self.sources.strata.years]
+        scores[self.sources.item_weights.head] += self._confidence * self.item_scores.total(_ITEM_WEIGHTS)
+        scores[self.session_scores.movies] += self._confidence * _SESSION_WEIGHT * self.session_scores.signals
         return scores
 
-    def of_movies(self, movie_indices: np.ndarray) -> np.ndarray:
-        """Give float32 of shape (n, len(SIGNAL_NAMES)), never NaN."""
-        stats, member = self.sources.stats, self.member
-        rows, head_indices = (
-            stats.rows(movie_indices),
-            self.sources.item_weights.head_indices_of(movie_indices),
-        )
-        axes, tastes = member.axes(movie_indices), np.arcsinh(self.taste.signals(movie_indices))
-        gaps, matches = [axes - centre for centre in member.centres], self.content_scores[movie_indices]
-        on_site = (member.now - stats.first_rated[rows]) / YEAR
-        lift, drift = (self.sources.regression.values[rows] @ member.leanings).T
-        # Where few have rated a film its regression say little, and its content must speak for it.
-        evidence = tastes[:, _BAYES] - np.arcsinh(np.log(self.taste.prior[0] / self.taste.prior[1]))
-        hunch = (0.25 * evidence + 0.1 * np.arcsinh(matches)) / (1 + stats.trust * stats.raters[rows] / 10)
-        columns = [
-            self.item_scores.at(head_indices),
-            self.session_scores.at(movie_indices),
-            stats.facts[rows],
-            stats.periods.shares[member.period][:, rows].T,
-            head_indices >= 0,
-            axes[:, AXES.index("age")],
-            np.where(np.isnan(on_site), 0, np.arcsinh(np.maximum(on_site, -1))),
-            self.sources.content.fame[movie_indices],
-            *gaps,
-            np.log1p(np.abs(gaps[-1]) / member.spreads),
-            stats.usual_stars + stats.above_usual[rows] + lift + hunch,
-            drift,
-            lift - member.generosity,
-            matches,
-            tastes[:, _TASTE_COLUMNS],
-            np.broadcast_to(member.signals, (len(rows), len(MEMBER_NAMES))),
-        ]
-        return np.concatenate([c[:, None] if c.ndim == 1 else c for c in columns], axis=1, dtype=np.float32)
+    def columns(self, movie_indices: np.ndarray) -> Columns:
+        """Give every signal for these films, never NaN."""
+        content, stats, cold_start = self.sources.content, self.sources.stats, self.sources.cold_start
+        rows = stats.rows(movie_indices)
+        tastes = zip(taste.SIGNAL_NAMES, np.arcsinh(self.taste.signals(movie_indices)).T, strict=True)
+        return {
+            **self.item_scores.columns(movie_indices),
+            **self.session_scores.columns(movie_indices),
+            **self.appetite.columns(movie_indices),
+            **stats.columns(rows),
+            **stats.periods.columns(self.member.period, rows),
+            **self.member.columns(movie_indices),
+            "movie_coldness": cold_start.coldness[movie_indices],
+            "movie_audience": cold_start.audience[movie_indices],
+            "movie_inferred_audience": cold_start.inferred[movie_indices],
+            "movie_fame": content.fame[movie_indices],
+            "movie_reputation": np.nan_to_num(content.reputations[movie_indices] - USUAL_REPUTATION),
+            "content_score": self.content_scores[movie_indices],
+            # Counts of raters mean something else in a fold than in the whole.
+            **{f"content_{name}": values for name, values in tastes if not name.endswith("_raters")},
+        }
 
-    def influence(self, movie_indices: np.ndarray, gradients: np.ndarray) -> np.ndarray:
+    def influence(self, movie_indices: np.ndarray, gradients: Columns) -> np.ndarray:
         """Share out films' scores among the ratings, given the blend's gradient: (n, n_history).
 
         It is a first-order estimate, which leaves out the blend's aversion to dislikes.
         """
-        session_gradients = (
-            gradients[:, SIGNAL_NAMES.index("session_knn")] + _SESSION_WEIGHT * self._item_weight
-        )
-        by_sessions = self.session_scores.influence(movie_indices, session_gradients)
-        gradients = gradients[:, : len(ITEM_SCORE_NAMES)].copy()
-        gradients[:, _RETRIEVING_ITEM_SCORES] += self._item_weight
-        weights = votes(self.history.stars) * (1 + self.member.timeline.weights[LATELY])
-        by_content = self.taste.closeness(movie_indices) * (2 * weights / np.float32(len(weights) + 4) ** 0.5)
-        by_items = self.item_scores.influence(
-            self.sources.item_weights.head_indices_of(movie_indices), gradients
-        )
-        return by_content + by_items + by_sessions
+        by_rule = _ITEM_WEIGHTS | {"session_knn": _SESSION_WEIGHT}
+        gradients = gradients | {name: gradients[name] + self._confidence * w for name, w in by_rule.items()}
+        weights = votes(self.history.stars) * (1 + self.timeline.weights[LATELY])
+        lifts = self.taste.closeness(movie_indices) * (2 * weights / np.float32(len(weights) + 4) ** 0.5)
+        for source in (self.item_scores, self.session_scores):
+            lifts += source.influence(movie_indices, gradients)
+        return lifts
+
+
+def stack(columns: Columns, names: Sequence[str]) -> np.ndarray:
+    """Give float32 of shape (n_movies, len(names))."""
+    table = np.empty((len(names), len(columns["content_score"])), np.float32)
+    for row, name in enumerate(names):
+        table[row] = columns[name]
+    return table.T

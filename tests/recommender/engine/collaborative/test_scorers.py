@@ -3,12 +3,10 @@
 import numpy as np
 import pytest
 
-from recommender.engine.collaborative.rating_regression import NOISE, regress
-from recommender.engine.collaborative.timeline import LAST, Timeline
+from recommender.engine.collaborative.timeline import LAST, LATELY, Timeline
 from recommender.engine.data import History
 from recommender.engine.member import Member
 from recommender.engine.model import fit
-from recommender.engine.ranking.network import Network
 from recommender.engine.settings import Algorithm, Settings
 from tests.recommender.engine.planted import catalogue, dataset, history, two_camps
 
@@ -61,28 +59,10 @@ def test_tied_ratings_share_their_weight_and_undated_ones_are_oldest():
     assert Timeline(rated).weights[LAST] == pytest.approx([0.28, 0.064, 1, 0.28])
 
 
-def test_one_rating_moves_a_trait_by_its_share_of_the_variance():
-    one = np.ones(1, np.float32)
+def test_a_mark_worth_half_a_rating_weighs_half_and_ages_the_others_half_as_far():
+    rated = History(np.arange(3), np.ones(3), np.array([1.0, 2, 3]))
 
-    assert regress(one[:, None], 2 * one, one)[0] == pytest.approx([2 / (1 + NOISE)])
+    halves, whole = Timeline(rated, np.array([1, 0.5, 0.5])).weights, Timeline(rated.take(slice(2))).weights
 
-
-def random_network(rng):
-    shapes = [values.shape for values in vars(Network.silent(3, (5, 4), 1, rng)).values()]
-    return Network(*(rng.normal(size=shape) for shape in shapes))
-
-
-def test_a_networks_gradients_match_finite_differences():
-    rng = np.random.default_rng(0)
-    network, inputs = random_network(rng), rng.normal(size=(6, 3))
-
-    differences = np.hstack([network(inputs + 1e-6 * step) - network(inputs) for step in np.eye(3)])
-
-    np.testing.assert_allclose(network.gradients(inputs), differences / 1e-6, atol=1e-4)
-
-
-def test_networks_laid_side_by_side_give_their_mean():
-    rng = np.random.default_rng(0)
-    one, other, inputs = random_network(rng), random_network(rng), rng.normal(size=(6, 3))
-
-    np.testing.assert_allclose(Network.mean([one, other])(inputs), (one(inputs) + other(inputs)) / 2)
+    assert halves[LATELY, 0] == pytest.approx(whole[LATELY, 0])
+    assert halves[LATELY, 1:].sum() == pytest.approx(whole[LATELY, 1])

@@ -38,7 +38,7 @@ def follow(walks, rated, stars=5, day=0, first_days=None):
 def test_one_close_match_outweighs_several_faint_ones():
     scores = follow([[A, B, C, 50], [A, 60], [B, 60], [C, 60], [A, 60]], [A, B, C])
 
-    close, faint = scores.at(np.array([50, 60]))
+    close, faint = scores.columns(np.array([50, 60]))["session_knn"]
 
     assert close > faint > 0
 
@@ -66,7 +66,10 @@ def test_a_members_own_trail_does_not_lead_back_to_a_rating_they_removed():
 def test_members_of_the_same_time_count_for_more():
     walks, movies = [[A, B, 50], [A, B, 60]], np.array([50, 60])
 
-    early, late = (follow(walks, [A, B], day=day, first_days=[0, 3000]).at(movies) for day in (0, 3000))
+    early, late = (
+        follow(walks, [A, B], day=day, first_days=[0, 3000]).columns(movies)["session_knn"]
+        for day in (0, 3000)
+    )
 
     assert early[0] > early[1]
     assert late[1] > late[0]
@@ -74,13 +77,13 @@ def test_members_of_the_same_time_count_for_more():
 
 def test_a_loathed_film_and_one_added_since_training_lead_nowhere():
     assert not len(follow([[A, B, C]], [A], stars=1).movies)
-    assert not follow([[A, B, C]], [N_MOVIES]).at(np.arange(N_MOVIES + 1)).any()
+    assert not follow([[A, B, C]], [N_MOVIES]).columns(np.arange(N_MOVIES + 1))["session_knn"].any()
 
 
 def test_influence_goes_to_the_ratings_on_the_trail():
     scores = follow([[*OPENING, 50], [C, 60]], [A, C, D, B])
 
-    lifts = scores.influence(np.array([50, 60, 70, 50]), np.ones(4))
+    lifts = scores.influence(np.array([50, 60, 70, 50]), {"session_knn": np.ones(4)})
 
     assert (lifts > 0).tolist() == [[1, 0, 0, 1], [0, 1, 0, 0], [0, 0, 0, 0], [1, 0, 0, 1]]
 
@@ -93,9 +96,9 @@ def test_influence_goes_to_the_ratings_on_the_trail():
 def test_the_ratings_shares_add_up_to_each_films_signal(walks, rated):
     scores = follow(walks, rated)
 
-    shares = scores.influence(scores.movies, np.ones(len(scores.movies))).sum(axis=1)
+    shares = scores.influence(scores.movies, {"session_knn": np.ones(len(scores.movies))}).sum(axis=1)
 
     assert not set(scores.movies) & set(rated)
-    assert scores.signals == pytest.approx(scores.at(scores.movies))
+    assert scores.signals == pytest.approx(scores.columns(scores.movies)["session_knn"])
     # The slope of arcsinh x against log x is tanh(arcsinh x). Faint, distant matches are left out.
     assert shares == pytest.approx(2 * np.tanh(scores.signals), rel=0.1, abs=0.05)

@@ -98,7 +98,7 @@ def test_a_large_site_is_tuned_on_a_sample_that_holds_no_other_ratings(monkeypat
 
     assert 200 <= len(sample.ratings) < 215
     assert sample.ratings.stars.base is None
-    assert run_trial(sample, {"part": "item_weights", "candidates": [{}]})[0] > 0
+    assert run_trial(sample, {"setting": "ease_penalty", "candidates": [{}]})[0] > 0
 
 
 def test_only_the_training_ratings_of_a_split_are_held_during_the_fit(monkeypatch):
@@ -165,6 +165,24 @@ def test_slices_hold_their_members_and_say_when_they_are_too_few(metrics):
     assert own["lists"] is not None
     assert own["predictions"] is None
     assert 0 < metrics["slices"][Slice.RARE]["hidden_ratings"] < metrics["hidden_ratings"]
+
+
+def test_recent_and_unrated_films_have_slices_and_nobody_is_offered_a_film_from_their_future():
+    # Ratings are from 2017. Two films of that year are only ever rated last, and ten are of 2030.
+    movies = planted.catalogue(["Western"] * 20 + ["Musical"] * 20 + ["Western"] * 12)
+    movies.years[40:42], movies.years[42:] = 2017, 2030
+    old = CAMPS.ratings
+    rows = [
+        *zip(old.member_indices, old.movie_indices, old.stars, (old.times - 1.5e9) / planted.DAY, strict=True)
+    ]
+    data = planted.dataset(movies, rows + [(member, 40, 5, 99) for member in range(0, 40, 2)])
+
+    slices = offline.evaluate_split(data, FIRST_TWELVE, SplitName.LATEST, Settings())["slices"]
+
+    for name in (Slice.RECENT, Slice.UNRATED):
+        assert slices[name]["hidden_ratings"] == 20
+        assert slices[name]["models"]["blend"]["lists"]["recall@5"]["value"] == 1
+        assert slices[name]["models"]["blend"]["lists"]["coverage"]["value"] == 2 / 52
 
 
 def test_own_members_outside_the_sample_count_only_in_their_own_slice(monkeypatch):

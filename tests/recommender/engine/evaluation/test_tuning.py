@@ -10,8 +10,6 @@ from recommender.engine.evaluation.tuning import run_trial, tune
 from recommender.engine.settings import Settings
 from tests.recommender.engine.planted import shelf_walkers, two_camps
 
-QUICK = {"blend_examples": 100, "measure": "cosine", "transform": "raw"}
-
 
 def test_trials_travel_as_json_and_tell_candidates_apart():
     data, seen = shelf_walkers(n_members=40), []
@@ -21,10 +19,10 @@ def test_trials_travel_as_json_and_tell_candidates_apart():
             seen.append((trial, json.loads(json.dumps(run_trial(data, trial)))))
             yield seen[-1][1]
 
-    tune(data, QUICK, map_trials=elsewhere)
+    tune(data, {}, map_trials=elsewhere)
 
-    telling = {trial["part"] for trial, scores in seen if len(set(scores)) > 1}
-    assert telling == {"item_weights", "neighbours", "blend"}
+    telling = {trial["setting"] for trial, scores in seen if len(set(scores)) > 1}
+    assert telling == {"ease_penalty", "sequence_penalty"}
     assert all(len(scores) == len(trial["candidates"]) and min(scores) > 0 for trial, scores in seen)
 
 
@@ -39,19 +37,19 @@ def favouring(gain, **wanted):
 
 
 def test_clear_winners_are_taken_unless_the_admin_fixed_that_setting():
-    judge = favouring(0.1, ease_penalty=800, shrinkage=0, measure="dice")
+    judge = favouring(0.1, ease_penalty=800, sequence_penalty=100)
 
-    tuned = tune(two_camps(), {"shrinkage": 3}, map_trials=judge)
+    tuned = tune(two_camps(), {"sequence_penalty": 3}, map_trials=judge)
 
-    assert tuned == Settings(ease_penalty=800, shrinkage=3, measure="dice")
+    assert tuned == Settings(ease_penalty=800, sequence_penalty=3)
 
 
 def test_a_gain_that_rests_on_one_member_does_not_count(monkeypatch):
     standing, lucky, steady = np.full((3, 40), 0.1)
     lucky[0], steady[:] = 1, 0.11
-    monkeypatch.setattr(tuning, "_try_neighbours", lambda *_: [standing, lucky, steady])
+    monkeypatch.setattr(tuning, "_member_ndcg", lambda *_: [standing, lucky, steady])
 
-    scores = run_trial(two_camps(), {"part": "neighbours", "candidates": [{}] * 3})
+    scores = run_trial(two_camps(), {"setting": "ease_penalty", "candidates": [{}] * 3})
 
     assert lucky.mean() > steady.mean()
     assert scores[1] < scores[0] < scores[2]
@@ -62,7 +60,7 @@ def test_a_sample_of_a_large_site_may_leave_out_those_who_tagged(monkeypatch):
     everyone = np.arange(40, dtype=np.int32)
     data = replace(two_camps(), tags=Tags(everyone, everyone, np.zeros(40), np.full(40, "bleak", object)))
 
-    assert run_trial(data, {"part": "neighbours", "candidates": [{}]})[0] > 0
+    assert run_trial(data, {"setting": "ease_penalty", "candidates": [{}]})[0] > 0
 
 
 def test_a_household_keeps_the_defaults():

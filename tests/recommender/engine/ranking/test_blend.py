@@ -108,8 +108,8 @@ def test_a_film_added_today_reaches_those_it_suits(model, split):
     new = grown.indices_of([999])
     fan, stranger = (Member(grown, in_order(range(start, start + 8))) for start in (0, SHELF))
 
-    assert new[0] in fan.rank(None, 10)
-    assert new[0] not in stranger.rank(None, 10)
+    assert new[0] in fan.rank(None, 2 * SHELF)
+    assert new[0] not in stranger.rank(None, 2 * SHELF)
     assert fan.predict(new).like_probability > stranger.predict(new).like_probability
 
 

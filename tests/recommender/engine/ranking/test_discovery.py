@@ -38,6 +38,7 @@ def test_a_longer_history_leans_further_from_the_canon(model, monkeypatch):
 
     short = popularity_of_picks()
     monkeypatch.setattr(discovery, "_LONG_HISTORY", 1)
+    monkeypatch.setattr(discovery, "_CANON_AUDIENCE", 0)
 
     assert popularity_of_picks() < short
 
