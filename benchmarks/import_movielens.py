@@ -26,7 +26,9 @@ import pandas as pd
 MANAGE = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
 BLANKS = {
     "catalog_movie": {
-        **dict.fromkeys(["language", "plot", "poster_path", "imdb_id", "korean_title", "series"], ""),
+        **dict.fromkeys(
+            ["language", "plot", "plot_url", "poster_path", "imdb_id", "korean_title", "series"], ""
+        ),
         **dict.fromkeys(["fame", "changed_at", "popularity", "acclaim"], 0),
         **dict.fromkeys(["genre_names", "spread", "edited_fields", "labelled_fields", "keywords"], "[]"),
     },

@@ -3,7 +3,7 @@ from typing import Any
 from django.apps import AppConfig
 from django.db.models.signals import post_migrate, pre_migrate
 
-from catalog.signals import genre_renamed
+from catalog.signals import genre_renamed, training_wanted
 
 
 class RecommenderConfig(AppConfig):
@@ -11,6 +11,7 @@ class RecommenderConfig(AppConfig):
 
     def ready(self) -> None:
         genre_renamed.connect(_follow_genre)
+        training_wanted.connect(_retrain)
         pre_migrate.connect(_drop_triggers, sender=self)
         post_migrate.connect(_install_triggers, sender=self)
 
@@ -29,6 +30,12 @@ def _install_triggers(**details: Any) -> None:
     from recommender.feedback.changes import keep_change_log
 
     keep_change_log()
+
+
+def _retrain(progress: Any, **details: Any) -> None:
+    from recommender.training.pipeline import retrain_after_update
+
+    retrain_after_update(progress)
 
 
 def _follow_genre(old: Any, new: Any, **details: Any) -> None:

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 from django.db import connection
-from django.db.models import Max, Q
+from django.db.models import BigIntegerField, Max, Q
+from django.db.models.functions import Coalesce
 
 from catalog.models import Credit, Movie, MovieQuerySet, Person, Rating, Tag, name_key
 from catalog.movies.people import find_directors
@@ -150,17 +151,26 @@ def _read_numbers(columns: list[str], condition: str, values: list[Any]) -> list
 
 
 def _read_tags(user_ids: np.ndarray, movie_ids: np.ndarray) -> Tags:
+    """A large release has millions, so no row is kept as an object, and each text is held once."""
     tags = Tag.objects.filter(Q(user=None) | Q(user__is_active=True))
-    users, movies, instants, texts = _columns(tags.values_list("user_id", "movie_id", "tagged_at", "text"), 4)
-    movie_indices = _Positions(movie_ids)(np.array(movies, np.int64))
+    instant = Coalesce("tagged_at", _UNDATED, output_field=BigIntegerField())
+    numbers: dict[str, int] = {}
+    rows = (
+        (user or 0, movie, at, numbers.setdefault(text, len(numbers)))
+        for user, movie, at, text in tags.values_list("user_id", "movie_id", instant, "text").iterator(_CHUNK)
+    )
+    users, movies, instants, text_of_tag = np.fromiter(rows, np.dtype((np.int64, 4))).T
+    movie_indices = _Positions(movie_ids)(movies)
     # A tag that names a person would go on counting after "not because of this actor".
-    people = {name.casefold() for name in Person.objects.values_list("name", flat=True)} if texts else set()
-    kept = (movie_indices >= 0) & np.array([text.casefold() not in people for text in texts], bool)
+    people = {name.casefold() for name in Person.objects.values_list("name", flat=True)} if numbers else set()
+    kept = (movie_indices >= 0) & np.array([text.casefold() not in people for text in numbers], bool)[
+        text_of_tag
+    ]
     return Tags(
-        member_indices=_Positions(user_ids)(np.array([pk or 0 for pk in users], np.int64))[kept],
+        member_indices=_Positions(user_ids)(users[kept]),
         movie_indices=movie_indices[kept],
-        times=np.array([at.timestamp() if at else np.nan for at in instants], np.float64)[kept],
-        texts=np.array(texts, object)[kept],
+        times=_seconds(instants[kept]),
+        texts=np.array(list(numbers), object)[text_of_tag[kept]],
     )
 
 

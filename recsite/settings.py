@@ -232,6 +232,8 @@ CELERY_TASK_ROUTES = {
         "recommender.tasks.train",
         "recommender.tasks.work_on_part",
         "recommender.tasks.check_live_model",
+        "catalog.tasks.update_catalogue",
+        "catalog.tasks.update_catalogue_on_schedule",
         "recsite.ops.tasks.clean_up",
         "recsite.ops.tasks.back_up",
     )
@@ -308,6 +310,7 @@ ONLINE_UPDATES = env.bool("RECSITE_ONLINE_UPDATES", False)
 CONTACT = env.str("RECSITE_CONTACT", "")
 MOVIELENS_URL = env.str("RECSITE_MOVIELENS_URL", "https://files.grouplens.org/datasets/movielens")
 WIKIDATA_URL = env.str("RECSITE_WIKIDATA_URL", "https://query.wikidata.org/sparql")
+WIKIPEDIA_URL = env.str("RECSITE_WIKIPEDIA_URL", "https://en.wikipedia.org/w/api.php")
 TMDB_URL = env.str("RECSITE_TMDB_URL", "https://api.themoviedb.org/3")
 TMDB_TOKEN = env.str("RECSITE_TMDB_TOKEN", "")
 
@@ -316,7 +319,11 @@ TMDB_TOKEN = env.str("RECSITE_TMDB_TOKEN", "")
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
-        "img-src": [SELF, "data:", *(["https://image.tmdb.org"] if TMDB_TOKEN else [])],
+        "img-src": [
+            SELF,
+            "data:",
+            *(["https://image.tmdb.org", "https://www.themoviedb.org"] if TMDB_TOKEN else []),
+        ],
         "object-src": [NONE],
         "base-uri": [NONE],
         "form-action": [SELF],

@@ -15,7 +15,7 @@ from recsite.settings import ALLOWED_HOSTS, CACHES, DATA_DIR, DATABASES, REDIS_U
 
 ALLOWED_HOSTS = [*ALLOWED_HOSTS, "testserver"]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-WIKIDATA_URL = TMDB_URL = MOVIELENS_URL = ""  # No test may reach a real service.
+WIKIDATA_URL = WIKIPEDIA_URL = TMDB_URL = MOVIELENS_URL = ""  # No test may reach a real service.
 # Parallel test processes each clear the cache, so each has a Redis database of its own.
 if REDIS_URL and (worker := os.environ.get("PYTEST_XDIST_WORKER")):
     REDIS_URL = CELERY_BROKER_URL = urlsplit(REDIS_URL)._replace(path=worker.replace("gw", "/")).geturl()

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, URLField
 from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -12,7 +12,7 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 
-from catalog.admin import updates
+from catalog.admin import online, updates
 from catalog.admin.forms import ID_FORMS, MovieForm, OutsideIdForm
 from catalog.admin.large import LargeAdmin
 from catalog.models import Movie, OtherTitle, OutsideId
@@ -51,6 +51,7 @@ class LabelledFilter(admin.SimpleListFilter):
 @admin.register(Movie)
 class MovieAdmin(LargeAdmin):
     form = MovieForm
+    formfield_overrides = {URLField: {"assume_scheme": "https"}}
     inlines = [OtherTitleInline, OutsideIdInline]
     actions = ["merge"]
     list_display = ["title", "year", "genre_list", "imdb_id", "ratings", "labelled"]
@@ -62,7 +63,7 @@ class MovieAdmin(LargeAdmin):
     readonly_fields = ["ratings", "model_labelled", "edited_by_staff"]
     fieldsets = [
         (None, {"fields": ["title", "korean_title", "year", "is_namesake", "runtime", "language", "genres"]}),
-        ("Story", {"fields": ["plot", "keywords", "minimum_age", "series", "series_part"]}),
+        ("Story", {"fields": ["plot", "plot_url", "keywords", "minimum_age", "series", "series_part"]}),
         ("Credits", {"fields": ["directors", "cast"]}),
         (
             "On this site",
@@ -74,7 +75,9 @@ class MovieAdmin(LargeAdmin):
         view = self.admin_site.admin_view
         return [
             path("more/", view(updates.more_films), name="catalog_more_films"),
-            path("look-up/", view(updates.look_up), name="catalog_look_up"),
+            path("look-up/", view(online.look_up), name="catalog_look_up"),
+            path("update/", view(online.change_update), name="catalog_update"),
+            path("update/progress/", view(online.show_progress), name="catalog_update_progress"),
             *super().get_urls(),
         ]
 

@@ -55,6 +55,9 @@ class FoundMovies(TypedDict):
 class MovieDetail(MovieCard):
     other_titles: list[str]
     plot: str | None
+    plot_url: Annotated[
+        str | None, "The Wikipedia article that the plot is from, under CC BY-SA 4.0. Link to it."
+    ]
     keywords: list[str]
     series: Annotated[str | None, "The story that the film is a part of."]
     series_part: int | None
@@ -86,6 +89,7 @@ def movie_detail(request: Request, movie: Movie) -> MovieDetail:
         **movie_cards(request, [movie])[0],
         "other_titles": list(movie.other_titles.order_by("id").values_list("title", flat=True)),
         "plot": movie.plot or None,
+        "plot_url": movie.plot_url or None,
         "keywords": movie.keywords,
         "series": movie.series or None,
         "series_part": movie.series_part,

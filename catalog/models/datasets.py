@@ -25,6 +25,12 @@ class DataSet(models.Model):
         max_length=20, blank=True, editable=False, help_text="The starter catalogue that the sample last got."
     )
 
+    ends_at = models.DateTimeField("latest rating", null=True, blank=True)
+    from_update = models.BooleanField(default=False, editable=False, help_text="The next update replaces it.")
+    most_ratings = models.PositiveIntegerField(
+        null=True, editable=False, help_text="The limit that an update took it with, once that has finished."
+    )
+
     class Meta:
         ordering = ["name"]
 

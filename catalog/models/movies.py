@@ -133,6 +133,9 @@ class Movie(models.Model):
     language = models.CharField(max_length=60, blank=True, db_index=True, help_text="Its name in English.")
     korean_title = models.CharField(max_length=500, blank=True, help_text="Its release title in Korea.")
     plot = models.TextField(blank=True)
+    plot_url = models.URLField(
+        "plot’s source", max_length=1000, blank=True, help_text="The Wikipedia article to credit, if any."
+    )
     keywords = models.JSONField(default=list, blank=True, help_text="Subjects and moods, in lower case.")
     minimum_age = models.PositiveSmallIntegerField(
         null=True, blank=True, validators=[MaxValueValidator(ADULT_AGE)], help_text="In years."

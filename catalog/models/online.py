@@ -1,24 +1,29 @@
 """What keeping the catalogue current has to remember between runs."""
 
-from datetime import timedelta
-
 from django.db import models
 from django.db.models import Q
-from django.utils import timezone
 
-from recsite.core.clock import is_pending
+USUAL_RATINGS = 2_000_000  # As many as a small machine copes with.
 
 
 class OnlineUpdate(models.Model):
-    """The one row that says which online work is asked for, and who is doing it."""
+    """The one row that says which online work is asked for, and how far it is."""
 
-    LONGEST_HOLD = timedelta(minutes=10)
+    MAX_CONTACT = 200
 
     stages = models.JSONField(default=list, help_text="Those that are asked for and not yet finished.")
-    holder = models.CharField(max_length=32, blank=True)
-    held_until = models.DateTimeField(default=timezone.now)
+    finished_stages = models.JSONField(default=list, help_text="Those of the latest request.")
+    stopped_stages = models.JSONField(default=list, help_text="Those that resuming asks for again.")
+    most_ratings = models.PositiveIntegerField(default=USUAL_RATINGS)
+    release_path = models.TextField(blank=True, help_text="A zip that stands in for GroupLens's download.")
+    contact = models.CharField(
+        max_length=MAX_CONTACT, blank=True, help_text="How Wikimedia can reach the owner."
+    )
     first_year = models.PositiveSmallIntegerField(null=True, help_text="Where the catalogue ended at first.")
-    status = models.TextField(blank=True)
+    running_stage = models.CharField(max_length=20, blank=True)
+    status = models.TextField(blank=True, help_text="The step under way.")
+    report = models.JSONField(default=dict, help_text="What the latest request has done so far.")
+    problems = models.JSONField(default=list)
 
     class Meta:
         default_permissions = ()
@@ -26,10 +31,6 @@ class OnlineUpdate(models.Model):
 
     def __str__(self) -> str:
         return self.status
-
-    @property
-    def is_running(self) -> bool:
-        return is_pending(self.held_until, self.LONGEST_HOLD)
 
 
 class LookUp(models.Model):

@@ -4,14 +4,18 @@ Unlike a member's rows, a source's records are all different films, so each film
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import QuerySet
 
 from catalog.models import Credit, Movie, OtherTitle, OutsideId, name_key
 from catalog.movies.records import MovieRecord
 from catalog.search.likeness import Likeness, TitleLookup
 from catalog.search.spellings import core_keys, part_keys, short_keys, title_words
 from catalog.search.titles import fold, title_key
+from recsite.core.batches import batches
 
 MOST_YEARS_OFF = 2  # Between a festival and a release
 PLAIN_GENRES = {"Animation", "Documentary", "Horror"}  # Those on which sources seldom disagree
@@ -26,6 +30,7 @@ class Film:
     genres: list[str]
     ids: dict[str, set[str]] = field(default_factory=dict)
     directors: set[str] = field(default_factory=set)  # Keys of their names
+    runtime: int | None = None
 
     def years(self, off: int) -> set[int]:
         """A title without a year is too little to go on: "Item 7" of two data sets is not one film."""
@@ -44,15 +49,21 @@ class Links:
     doubtful: set[int] = field(default_factory=set)  # Records that fit several films, or share one.
 
 
-def link_records(records: Sequence[MovieRecord], *, own_source: str = "", loosely: bool = False) -> Links:
-    """Link by outside id, then by title and year.
+def link_records(
+    records: Sequence[MovieRecord],
+    *,
+    own_source: str = "",
+    loosely: bool = False,
+    among: Collection[int] | None = None,
+) -> Links:
+    """Link by outside id, then by title and year, to any film or to those whose ids are `among`.
 
     Films with different ids of `own_source` are never taken for one. `loosely` also tries any part
     of a title, which suits sources that only add details.
     """
     if not Movie.objects.exists():
         return Links()
-    linker = _Linker(records, own_source)
+    linker = _Linker(records, own_source, among)
     linker.link_by_id()
     linker.link_by_title(_main_key, _main_key, 0)
     linker.link_by_title(_all_keys, _all_keys, 0)
@@ -67,14 +78,52 @@ def link_records(records: Sequence[MovieRecord], *, own_source: str = "", loosel
     return linker.links
 
 
+def find_twins(records: Sequence[MovieRecord], links: Mapping[int, int], among: Set[int]) -> dict[int, int]:
+    """Give, by position, a second film that a linked record describes just as surely.
+
+    Two sources that knew a film by different titles have each added it. A merge cannot be undone, so a twin
+    needs the record's id, or its director, one of its titles, its year and its length.
+    """
+    sources = [OutsideId.IMDB, OutsideId.WIKIDATA, OutsideId.MOVIELENS, OutsideId.STARTER]
+    movies = _read_movies(sources, among | set(links.values()))
+    spare, twins = {pk: movies[pk] for pk in movies.keys() - links.values()}, {}
+    for position, pk in links.items():
+        record = _describe(records[position])
+        fitting = [
+            other
+            for other, movie in spare.items()
+            if _is_surely(record, movie)
+            and not any(movie.contradicts(film, sources) for film in (record, movies[pk]))
+        ]
+        if len(fitting) == 1:
+            twins[position] = fitting[0]
+            del spare[fitting[0]]
+    return twins
+
+
+def _is_surely(record: Film, movie: Film) -> bool:
+    if any(movie.ids[source] & record.ids.get(source, set()) for source in movie.ids):
+        return True
+    if record.directors.isdisjoint(movie.directors) or not record.year or not movie.year:
+        return False
+    # A director may remake a short at full length, under the same title, within a year.
+    if record.runtime and movie.runtime:
+        is_near = abs(record.year - movie.year) <= 1 and 0.75 < record.runtime / movie.runtime < 1.33
+    else:
+        is_near = record.year == movie.year
+    return is_near and not _all_keys(record).isdisjoint(_all_keys(movie))
+
+
 class _Linker:
-    def __init__(self, records: Sequence[MovieRecord], own_source: str) -> None:
+    def __init__(
+        self, records: Sequence[MovieRecord], own_source: str, among: Collection[int] | None
+    ) -> None:
         self.links, self.own_source = Links(), own_source
         self.linked_by_title: dict[int, Film] = {}
         self.records = dict(enumerate(map(_describe, records)))
         self.title_counts = Counter(title_key(record.title) for record in records)
         self.sources = list(dict.fromkeys([own_source, *(s for record in records for s in record.ids)]))
-        self.movies = _read_movies(self.sources)
+        self.movies = _read_movies(self.sources, among)
 
     def link_by_id(self) -> None:
         owners = {(s, v): pk for pk, movie in self.movies.items() for s in movie.ids for v in movie.ids[s]}
@@ -181,7 +230,9 @@ class _Linker:
 def _describe(record: MovieRecord) -> Film:
     ids = {source: {value} for source, value in record.ids.items()}
     directors = set(map(name_key, record.directors))
-    return Film([record.title, *record.other_titles], record.year, record.genres, ids, directors)
+    return Film(
+        [record.title, *record.other_titles], record.year, record.genres, ids, directors, record.runtime
+    )
 
 
 def _is_retitled(record: Film, movie: Film) -> bool:
@@ -219,19 +270,21 @@ def _genres_agree(these: set[str], those: set[str]) -> bool:
     return not these or not those or bool(these & those)
 
 
-def _read_movies(sources: list[str]) -> dict[int, Film]:
-    rows = Movie.objects.values_list("id", "title", "year", "genre_names")
-    movies = {pk: Film([title], year, genres) for pk, title, year, genres in rows}
-    for pk, title in OtherTitle.objects.values_list("movie_id", "title"):
+def _read_movies(sources: list[str], among: Collection[int] | None) -> dict[int, Film]:
+    def read(table: QuerySet[Any], key: str, *columns: str) -> Iterator[Any]:
+        parts = [table] if among is None else (table.filter(**{f"{key}__in": ids}) for ids in batches(among))
+        for part in parts:
+            yield from part.values_list(key, *columns)
+
+    rows = read(Movie.objects.all(), "id", "title", "year", "genre_names", "runtime")
+    movies = {pk: Film([title], year, genres, runtime=runtime) for pk, title, year, genres, runtime in rows}
+    for pk, title in read(OtherTitle.objects.all(), "movie_id", "title"):
         if pk in movies:
             movies[pk].titles.append(title)
-    for pk, source, value in OutsideId.objects.filter(source__in=sources).values_list(
-        "movie_id", "source", "value"
-    ):
-        if pk in movies:
+    for pk, source, value in read(OutsideId.objects.all(), "movie_id", "source", "value"):
+        if pk in movies and source in sources:
             movies[pk].ids.setdefault(source, set()).add(value)
-    directors = Credit.objects.filter(role=Credit.Role.DIRECTOR).values_list("movie_id", "person__name_key")
-    for pk, key in directors:
+    for pk, key in read(Credit.objects.filter(role=Credit.Role.DIRECTOR), "movie_id", "person__name_key"):
         if pk in movies:
             movies[pk].directors.add(key)
     return movies

@@ -67,6 +67,7 @@ def _merge_details(kept: Movie, duplicate: Movie) -> None:
         gives_way = getattr(kept, name) in (None, "", []) or name in ours - theirs
         if gives_way and name not in kept.edited_fields and getattr(duplicate, name) not in (None, "", []):
             setattr(kept, name, getattr(duplicate, name))
+            kept.plot_url = duplicate.plot_url if name == "plot" else kept.plot_url
             ours = ours - {name} | theirs & {name}
     # Recorded credits are never mixed with a model's.
     for name, role in ROLES.items():

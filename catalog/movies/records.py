@@ -74,6 +74,9 @@ class MovieRecord:
     series: str = ""
     series_part: int | None = None
     reputation: float | None = None
+    plot_url: str = ""  # The article to credit for the plot
+    corrected: frozenset[str] = frozenset()  # Fields in which it replaces what any source gave before.
+    doubted: frozenset[str] = frozenset()  # Fields in which it doesn't even replace what is model-labelled.
 
     def __post_init__(self) -> None:
         self.title = tidy(self.title)[:MAX_TITLE]

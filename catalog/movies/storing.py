@@ -1,6 +1,7 @@
 """Writing records into the catalogue.
 
-A source fills gaps and replaces what is model-labelled. Staff's word replaces anything.
+A source fills gaps and replaces what is model-labelled, unless its record says to do more or less. Staff's
+word replaces anything.
 """
 
 import json
@@ -96,10 +97,11 @@ def _add_movies(records: list[MovieRecord], as_staff: bool) -> list[int]:
             json.dumps(_given(record)) if record.model_labelled else "[]",
             json.dumps(sorted({genres[name].name for name in record.genres})),
             record.ids.get(OutsideId.IMDB, ""),
+            record.plot_url,
         )
         for record in records
     )
-    names = [*COLUMNS, "edited_fields", "labelled_fields", "genre_names", "imdb_id"]
+    names = [*COLUMNS, "edited_fields", "labelled_fields", "genre_names", "imdb_id", "plot_url"]
     movie_ids = create_rows(Movie, names, rows)
     by_movie = dict(zip(movie_ids, records, strict=True))
     _add_genres(by_movie)
@@ -138,6 +140,7 @@ def _update_movies(records: dict[int, MovieRecord], as_staff: bool) -> int:
     update_rows(Movie, ["edited_fields", "labelled_fields"], marks)
     for name in COLUMNS:
         update_rows(Movie, [name], ((pk, *_cells(records[pk], [name])) for pk in writes[name]))
+    update_rows(Movie, ["plot_url"], ((pk, records[pk].plot_url) for pk in writes["plot"]))
     GenreLink._default_manager.filter(movie_id__in=writes["genres"]).delete()
     _add_genres({pk: records[pk] for pk in writes["genres"]})
     write_credits(credited, writes)
@@ -154,7 +157,10 @@ def _yields(movie: Held, name: str, record: MovieRecord, as_staff: bool) -> bool
     """Tell whether the film's value gives way to the record's."""
     if name == "fame" and not as_staff:
         return record.fame > movie[name]  # Each source sees only some of the signs of it.
-    return as_staff or not _is_known(name, movie[name]) or name in movie["labelled_fields"]
+    if as_staff or name in record.corrected or not _is_known(name, movie[name]):
+        return True
+    is_disputed = name in record.doubted and _differs(name, getattr(record, name), movie[name])
+    return name in movie["labelled_fields"] and not is_disputed
 
 
 def _differs(name: str, new: Any, old: Any) -> bool:
@@ -184,7 +190,7 @@ def _new_titles(record: MovieRecord, movie: Held, *, renamed: bool) -> list[str]
     """A film goes on being found by every title that it has had or been given."""
     known = {title.casefold() for title in [record.title if renamed else movie["title"], *movie["titles"]]}
     return sorted(
-        {t for t in [movie["title"], record.title, *record.other_titles] if t.casefold() not in known}
+        {t for t in [movie["title"], record.title, *record.other_titles] if t and t.casefold() not in known}
     )
 
 

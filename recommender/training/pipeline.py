@@ -5,7 +5,9 @@ from __future__ import annotations
 import errno
 import logging
 import time
+from collections.abc import Callable
 
+from django.core.exceptions import ValidationError
 from django.db import InterfaceError, OperationalError, connection
 
 from recommender.engine.data import Progress, no_progress
@@ -42,6 +44,21 @@ def train_now(
         time.sleep(WAIT_SECONDS)
     _carry_out(run, progress, LocalExecutor)
     return run
+
+
+def retrain_after_update(show: Callable[[str], None]) -> None:
+    """Refresh, which is quick. The schedule tunes afterwards if the data has outgrown the settings."""
+    last = ""
+
+    def progress(step: str, share: float) -> None:
+        nonlocal last
+        if step != last:
+            show(f"Training. {step}")
+        last = step
+
+    run = train_now(kind=TrainingRun.Kind.REFRESH, trigger=Trigger.STAFF, progress=progress)
+    if run.status in (Status.FAILED, Status.HELD):
+        raise ValidationError(f"{run}: {run.get_status_display().lower()}. {run.message}")
 
 
 def train_queued() -> None:

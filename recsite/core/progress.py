@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 Progress = Callable[[str], None]
 
@@ -18,6 +19,20 @@ class Report:
     done: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
+
+    def add(self, other: "Report") -> None:
+        self.done.update(other.done)
+        self.skipped.update(other.skipped)
+        self.notes = list(dict.fromkeys(self.notes + other.notes))
+
+    def to_json(self) -> dict[str, Any]:
+        """Counts are kept as pairs, since a database may reorder an object's keys."""
+        return {"done": list(self.done.items()), "skipped": list(self.skipped.items()), "notes": self.notes}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Report":
+        done, skipped = (Counter(dict(stored.get(name, ()))) for name in ("done", "skipped"))
+        return cls(done, skipped, stored.get("notes", []))
 
     def lines(self) -> list[str]:
         return [

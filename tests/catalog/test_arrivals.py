@@ -12,7 +12,7 @@ from catalog.models import Movie
 from catalog.movies.merging import merge_movies
 from catalog.search.names import search_movie_ids
 from catalog.sources.movielens.importing import import_movielens
-from catalog.sources.online.asking import change_stages
+from catalog.sources.online.asking import current_update
 from catalog.sources.sheet import import_films
 from recommender.serving.onboarding import next_questions
 from recommender.serving.viewer import Viewer
@@ -66,10 +66,10 @@ def test_from_wikidata_after_one_click(member, admin_client, wikidata):  # noqa:
         wikidata.add(title, year)
     wikidata.add("Dune", 2021, kind="Q5398426")
 
-    for back, place in [("/import/1/", "/import/1/"), ("//elsewhere/", reverse("admin:catalog_more_films"))]:
+    for back, place in [("/import/1/", "/import/1/"), ("//elsewhere/", reverse("admin:index"))]:
         assert admin_client.post(reverse("admin:catalog_look_up"), {"next": back}).url == place
-    assert change_stages() == ["wanted"]
-    tasks.update_catalogue()
+    assert current_update().stages == ["wanted"]
+    tasks.look_up_wanted()
 
     assert rated(member) == {
         "Barbie (2023)": 4.5,
@@ -78,7 +78,7 @@ def test_from_wikidata_after_one_click(member, admin_client, wikidata):  # noqa:
         f"{odd} (2020)": 1,
     }
     assert Movie.objects.count() == 6
-    assert "Films added: 6" in admin_client.get(reverse("admin:catalog_more_films")).text
+    assert "Films added: 6" in admin_client.get(reverse("admin:index")).text
 
 
 def test_a_site_starts_from_the_public_domain_records_alone(member):

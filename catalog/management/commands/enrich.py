@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from catalog.sources.enriching import enrich
+from catalog.sources.online.asking import CATALOGUE_STAGES, ask_for
 from recsite.core.commands import ReportingCommand
 from recsite.core.progress import Report
 
@@ -17,12 +18,13 @@ class Command(ReportingCommand):
         mode.add_argument(
             "--online",
             action="store_true",
-            help="ask Wikidata for members' missing films, newer films and credits, and TMDB for posters",
+            help="do what `update` does, without GroupLens's ratings and the retraining",
         )
 
     def run(self, **options: Any) -> Report:
         if options["online"]:
-            from catalog.sources.online.updating import update_online  # Offline runs need no HTTP client.
+            from catalog.sources.online.updating import update_now  # Offline runs need no HTTP client.
 
-            return update_online(progress=self.progress)
+            ask_for(CATALOGUE_STAGES)
+            return update_now(progress=self.progress)
         return enrich(add_films=options["add_films"], progress=self.progress)

@@ -29,6 +29,7 @@ from recsite.core.bulk import TransactionPacer, add_rows, create_rows
 from recsite.core.progress import Progress, Report, silent
 
 MAX_NAME = 80
+TAGS_A_WRITE, TAGS_A_REPORT = 10_000, 200_000
 
 
 @contextmanager
@@ -83,10 +84,12 @@ def _store_contents(contents: Contents, name: str, progress: Progress) -> Report
     accounts = _store_raters(name, raters.tolist(), report)
     store_ratings(contents.ratings, accounts, movie_ids, report, progress)
     if len(contents.tags):
-        progress(f"Tags: {len(contents.tags):,}")
-        report.done["tags added"] += _store_tags(contents.tags, accounts, movie_ids)
+        report.done["tags added"] += _store_tags(contents.tags, accounts, movie_ids, progress)
     settle_catalogue()
-    DataSet.objects.filter(pk=dataset.pk).update(unfinished=False, imported_at=timezone.now())
+    ends_at = max(filter(None, [dataset.ends_at, contents.ends_at]), default=None)
+    DataSet.objects.filter(pk=dataset.pk).update(
+        unfinished=False, imported_at=timezone.now(), ends_at=ends_at
+    )
     return report
 
 
@@ -95,6 +98,8 @@ def _store_movies(dataset: DataSet, movies: dict[int, MovieRecord], report: Repo
     sources = [dataset.id_source, *([OutsideId.MOVIELENS] if dataset.is_release else [])]
     for item_id, record in movies.items():
         record.ids = dict.fromkeys(sources, str(item_id)) | record.ids
+        # MovieLens lists a film when it is announced, and seldom corrects its working title or its year.
+        record.doubted = frozenset({"title", "year"})
     records = list(movies.values())
     links = link_records(records, own_source=dataset.id_source).movie_ids
     stored = store_records(records, links, add=set(range(len(records))) - set(links))
@@ -126,16 +131,19 @@ def _store_raters(name: str, raters: list[int], report: Report) -> pd.DataFrame:
     return table.assign(is_new=~table.index.isin(known))
 
 
-def _store_tags(tags: pd.DataFrame, accounts: pd.DataFrame, movie_ids: np.ndarray) -> int:
-    rows = zip(
-        movie_ids[tags["film"]].tolist(),
-        accounts["id"].loc[tags["rater"]].tolist(),
-        tags["text"].tolist(),
-        (None if time == UNDATED else time for time in tags["time"].tolist()),
-        strict=True,
-    )
+def _store_tags(tags: pd.DataFrame, accounts: pd.DataFrame, movie_ids: np.ndarray, progress: Progress) -> int:
     added, pacer = 0, TransactionPacer()
-    for batch in batches(rows, 30_000):
+    for start in range(0, len(tags), TAGS_A_WRITE):
+        if not start % TAGS_A_REPORT:
+            progress(f"Tags: {start:,} of {len(tags):,}")
+        part = tags.iloc[start : start + TAGS_A_WRITE]
+        rows = zip(
+            movie_ids[part["film"]].tolist(),
+            accounts["id"].loc[part["rater"]].tolist(),
+            part["text"].tolist(),
+            (None if time == UNDATED else time for time in part["time"].tolist()),
+            strict=True,
+        )
         with pacer.atomic():
-            added += len(add_rows(Tag, ["movie_id", "user_id", "text", "tagged_at"], batch))
+            added += len(add_rows(Tag, ["movie_id", "user_id", "text", "tagged_at"], rows))
     return added

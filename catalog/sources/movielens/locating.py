@@ -10,8 +10,6 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path, PurePosixPath
 
-from django.conf import settings
-
 from catalog.sources.tables import file_error
 from recsite.core.progress import Progress
 
@@ -54,8 +52,11 @@ def open_files(source: str, progress: Progress) -> Iterator[Files]:
                         f"There is no file or folder “{source}”. To download a data set, "
                         f"give one of these names: {', '.join(RELEASES)}."
                     )
-                path = Path(stack.enter_context(tempfile.TemporaryDirectory())) / f"{source}.zip"
-                _download(path, progress)
+                # Only a download needs an HTTP client.
+                from catalog.sources.movielens.downloading import download_release
+
+                folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+                path = download_release(source, folder, progress)
             if path.is_dir():
                 yield _choose([(f, f.stat().st_size) for f in _files_near(path)], path.name)
             elif zipfile.is_zipfile(path):
@@ -105,13 +106,3 @@ def _choose(files: list[tuple[File, int]], outer_name: str) -> Files:
         else file.parent.name
     )
     return Files(name, layout, held[movies], held[ratings], held.get(tags), held.get(links))
-
-
-def _download(path: Path, progress: Progress) -> None:
-    import requests  # Only a download needs it. Its errors are OSErrors.
-
-    url = f"{settings.MOVIELENS_URL}/{path.name}"
-    progress(f"Downloading {url}. The README inside gives GroupLens’s terms of use.")
-    with requests.get(url, stream=True, timeout=60) as response, path.open("wb") as file:
-        response.raise_for_status()
-        file.writelines(response.iter_content(2**20))

@@ -3,7 +3,7 @@
 import re
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -55,20 +55,41 @@ def clean_ratings(chunks: Iterable[pd.DataFrame], item_ids: list[int], skipped: 
     return RatingArrays(*map(np.concatenate, zip(empty, *parts, strict=True)))
 
 
-def clean_tags(rows: pd.DataFrame | None, item_ids: list[int], skipped: Counter[str]) -> pd.DataFrame:
+def choose_raters(chunks: Iterable[pd.DataFrame], most_ratings: int) -> np.ndarray:
+    """Give the most recently active raters whose whole histories fit in the limit, and one at least."""
+    parts = []
+    for chunk in chunks:
+        rows = pd.DataFrame({"rater": _numbers(chunk["userid"]), "time": _read_times(chunk, Counter())})
+        parts.append(rows.groupby("rater")["time"].agg(["max", "size"]))
+    if not parts:
+        return np.empty(0)
+    raters = pd.concat(parts).groupby("rater").agg({"max": "max", "size": "sum"})
+    sizes = raters.sort_values("max", ascending=False, kind="stable")["size"]
+    return sizes.index[: max(1, (sizes.cumsum() <= most_ratings).sum())].to_numpy()
+
+
+def rows_of_raters(chunks: Iterable[pd.DataFrame], raters: np.ndarray) -> Iterator[pd.DataFrame]:
+    return (chunk[pd.Index(_numbers(chunk["userid"])).isin(raters)] for chunk in chunks)
+
+
+def clean_tags(chunks: Iterable[pd.DataFrame], item_ids: list[int], skipped: Counter[str]) -> pd.DataFrame:
     """Give the columns rater, film (a position), text and time, in that order."""
-    if rows is None or rows.empty:
+    parts, spellings = [], dict[str, str]()  # Each text is held once, however often it is used.
+    for rows in (chunk for chunk in chunks if len(chunk)):
+        raters, movies, usable = _read_keys(rows, "tags", item_ids, skipped)
+        texts = rows["tag"].fillna("").str.normalize("NFC").str.strip().str[:MAX_TAG]
+        skipped["empty tags"] += int((usable & (texts == "")).sum())
+        usable = usable & (texts != "").to_numpy()
+        tags = {
+            "rater": raters[usable].astype(np.int64),
+            "film": movies[usable],
+            "text": pd.Series([spellings.setdefault(text, text) for text in texts[usable]], dtype=object),
+            "time": _read_times(rows[usable], skipped),
+        }
+        parts.append(pd.DataFrame(tags))
+    if not parts:
         return pd.DataFrame({"rater": [], "film": [], "text": [], "time": []}, dtype=np.int64)
-    raters, movies, usable = _read_keys(rows, "tags", item_ids, skipped)
-    texts = rows["tag"].fillna("").str.normalize("NFC").str.strip().str[:MAX_TAG]
-    skipped["empty tags"] += int((usable & (texts == "")).sum())
-    usable = usable & (texts != "").to_numpy()
-    tags = {
-        "rater": raters[usable].astype(np.int64),
-        "film": movies[usable],
-        "text": texts[usable].to_numpy(),
-    }
-    return pd.DataFrame(tags | {"time": _read_times(rows[usable], skipped)}).sort_values([*tags, "time"])
+    return pd.concat(parts, ignore_index=True).sort_values(["film", "rater", "text", "time"])
 
 
 def _read_keys(

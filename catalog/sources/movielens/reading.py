@@ -5,9 +5,10 @@ import io
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import islice
 from typing import IO, Any
 
@@ -15,16 +16,25 @@ import pandas as pd
 from django.core.exceptions import ValidationError
 
 from catalog.models import OutsideId
+from catalog.models.fields import EPOCH, MICROSECOND
 from catalog.movies.records import MovieRecord, tidy
 from catalog.search.matching import read_imdb_id
 from catalog.search.titles import parse_title
-from catalog.sources.decoding import decode
+from catalog.sources.decoding import decode, open_text
 from catalog.sources.movielens.locating import File, Files, Layout
-from catalog.sources.movielens.ratings import RatingArrays, clean_ratings, clean_tags
+from catalog.sources.movielens.ratings import (
+    UNDATED,
+    RatingArrays,
+    choose_raters,
+    clean_ratings,
+    clean_tags,
+    rows_of_raters,
+)
 from catalog.sources.tables import LINES_ABOVE_HEADER, file_error, find_header, read_table
+from recsite.core.progress import Progress, silent
 
 MAX_MOVIES = 1_000_000
-CHUNK_ROWS = 1_000_000
+CHUNK_ROWS, TAG_CHUNK_ROWS, CHUNKS_A_REPORT = 1_000_000, 200_000, 4
 RATING_COLUMNS, TAG_COLUMNS = ["userid", "movieid", "rating"], ["userid", "movieid", "tag"]
 GENRES_OF_100K = (
     "unknown|Action|Adventure|Animation|Children|Comedy|Crime|Documentary|Drama|Fantasy|Film-Noir|Horror"
@@ -40,21 +50,44 @@ class Contents:
     tags: pd.DataFrame
     skipped: Counter[str]
 
+    @property
+    def ends_at(self) -> datetime | None:
+        latest = int(self.ratings.times.max(initial=UNDATED))
+        return None if latest == UNDATED else EPOCH + latest * MICROSECOND
 
-def read_contents(files: Files) -> Contents:
+
+def read_contents(
+    files: Files,
+    *,
+    most_ratings: int | None = None,
+    without_ids: Set[tuple[str, str]] = frozenset(),
+    progress: Progress = silent,
+) -> Contents:
+    """With `most_ratings` it reads the ratings twice, so as never to hold those that it leaves out."""
     skipped: Counter[str] = Counter()
     with _blaming(files.movies):
         movies = read_records(_movie_rows(files.movies, files.layout, skipped), skipped)
     if files.links:
         with _blaming(files.links):
             _read_links(files.links, movies)
+    movies = {item: record for item, record in movies.items() if without_ids.isdisjoint(record.ids.items())}
     with _blaming(files.ratings):
-        ratings = clean_ratings(_rating_chunks(files.ratings, files.layout, skipped), list(movies), skipped)
-    tag_rows = None
-    if files.tags:
-        with _blaming(files.tags), _counting_long_rows("tags", skipped):
-            tag_rows = _tag_rows(files.tags, files.layout)
-    return Contents(movies, ratings, clean_tags(tag_rows, list(movies), skipped), skipped)
+        chunks = _counting(_rating_chunks(files.ratings, files.layout, skipped), "Reading ratings", progress)
+        if most_ratings is not None:
+            first = _rating_chunks(files.ratings, files.layout, Counter())
+            raters = choose_raters(_counting(first, "Choosing raters", progress), most_ratings)
+            chunks = rows_of_raters(chunks, raters)
+        ratings = clean_ratings(chunks, list(movies), skipped)
+    with _blaming(files.tags or files.movies):
+        tag_chunks = _tag_chunks(files.tags, files.layout, skipped) if files.tags else ()
+        return Contents(movies, ratings, clean_tags(tag_chunks, list(movies), skipped), skipped)
+
+
+def _counting(chunks: Iterable[pd.DataFrame], step: str, progress: Progress) -> Iterator[pd.DataFrame]:
+    for number, chunk in enumerate(chunks):
+        if number and not number % CHUNKS_A_REPORT:
+            progress(f"{step}: {number * CHUNK_ROWS:,} rows so far")
+        yield chunk
 
 
 def read_records(rows: Iterable[tuple[str, str, str]], skipped: Counter[str]) -> dict[int, MovieRecord]:
@@ -156,25 +189,29 @@ def _rating_chunks(file: File, layout: Layout, skipped: Counter[str]) -> Iterato
         )
 
 
-def _tag_rows(file: File, layout: Layout) -> pd.DataFrame | None:
-    text = decode(file.read_bytes()).replace("\0", "")
-    if not text.strip():
-        return None
+def _tag_chunks(file: File, layout: Layout, skipped: Counter[str]) -> Iterator[pd.DataFrame]:
+    data = decode(file.read_bytes()).replace("\0", "").encode()  # As text, it may take four times the room.
+    if not data.strip():
+        return
     if layout is Layout.DAT:
-        rows = [(*row[:2], "::".join(row[2:-1]), row[-1]) for row in _split_lines(text, "::") if len(row) > 3]
-        return pd.DataFrame(rows, columns=[*TAG_COLUMNS, "timestamp"])
-    options = _csv_options(io.StringIO(text, newline=None), TAG_COLUMNS)
-    # Tags such as "NA" and "1984" are words.
-    return pd.read_csv(
-        io.StringIO(text, newline=None),
-        **options,
-        dtype={"tag": str},
-        keep_default_na=False,
-        na_values=[""],
-        on_bad_lines="warn",
-        index_col=False,
-        low_memory=False,
-    )
+        lines = _split_lines(data.decode(), "::")
+        rows = [(*row[:2], "::".join(row[2:-1]), row[-1]) for row in lines if len(row) > 3]
+        yield pd.DataFrame(rows, columns=[*TAG_COLUMNS, "timestamp"])
+        return
+    options = _csv_options(open_text(data, "utf-8"), TAG_COLUMNS)
+    with _counting_long_rows("tags", skipped):
+        # Tags such as "NA" and "1984" are words.
+        yield from pd.read_csv(
+            open_text(data, "utf-8"),
+            **options,
+            dtype={"tag": str},
+            keep_default_na=False,
+            na_values=[""],
+            on_bad_lines="warn",
+            index_col=False,
+            low_memory=False,
+            chunksize=TAG_CHUNK_ROWS,
+        )
 
 
 def _csv_options(text: IO[str], needed: list[str]) -> dict[str, Any]:

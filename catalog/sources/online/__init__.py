@@ -1,1 +1,1 @@
-"""Keeping the catalogue current from Wikidata and TMDB. Nothing here runs unless the owner asks."""
+"""Updating from GroupLens, Wikidata, Wikipedia and TMDB. Nothing here runs unless the owner asks."""

@@ -3,10 +3,11 @@
 import time
 from collections.abc import Callable
 from datetime import timedelta
+from string import punctuation
 from typing import Any
+from urllib.parse import quote
 
 import requests
-from django.conf import settings
 from django.utils import timezone
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
@@ -29,16 +30,27 @@ class Refused(Exception):
     """The service wants no more requests for now."""
 
 
+class Unauthorized(Refused):
+    """The service does not know our token."""
+
+
 class Service:
     def __init__(
-        self, name: str, url: str, *, gap: float, busy_for: Callable[[float], None], token: str = ""
+        self,
+        name: str,
+        url: str,
+        *,
+        gap: float,
+        check: Callable[[], None],
+        contact: str = "",
+        token: str = "",
     ) -> None:
-        """`gap` is the seconds between requests. `busy_for` hears how long each wait may last."""
-        self.name, self.url, self.gap, self.busy_for = name, url, gap, busy_for
+        """`gap` is the seconds between requests. `check` is called before each, and while waiting."""
+        self.name, self.url, self.gap, self.check = name, url, gap, check
         self.pause_key, self.ready_at = f"pause:{name}", 0.0
         self.session = requests.Session()
-        contact = settings.CONTACT or "a self-hosted film site"
-        self.session.headers["User-Agent"] = f"Recsite-bot/1 ({contact}) requests/{requests.__version__}"
+        owner = quote(contact, safe=punctuation + " ") or "a self-hosted film site"
+        self.session.headers["User-Agent"] = f"Recsite-bot/2 ({owner}) requests/{requests.__version__}"
         if token:
             self.session.headers["Authorization"] = f"Bearer {token}"
 
@@ -60,7 +72,8 @@ class Service:
 
     def _read(self, response: requests.Response) -> dict[str, Any] | None:
         if response.status_code in (401, 403):
-            raise Refused(f"{self.name} refused us (HTTP {response.status_code}). Check the site’s settings.")
+            refusal = Unauthorized if response.status_code == 401 else Refused
+            raise refusal(f"{self.name} refused us (HTTP {response.status_code}). Check the site’s settings.")
         if response.status_code == 429 or (response.status_code == 503 and "Retry-After" in response.headers):
             # Stored, so that a restart or another process keeps away too.
             until = timezone.now() + min(timedelta(seconds=_retry_after(response)), LONGEST_PAUSE)
@@ -79,8 +92,11 @@ class Service:
             if wait > LONGEST_SLEEP_SECONDS:
                 until = timezone.localtime(pause.due_at)
                 raise Refused(f"{self.name} asked us to wait until {until:%Y-%m-%d %H:%M}.")
-        self.busy_for(wait + TIMEOUT_SECONDS)
-        time.sleep(wait)
+        ready_at = time.monotonic() + wait
+        self.check()
+        while (left := ready_at - time.monotonic()) > 0:
+            time.sleep(min(left, 1))
+            self.check()
 
 
 def _retry_after(response: requests.Response) -> float:

@@ -2,7 +2,8 @@
 
 import math
 import time
-import uuid
+from collections import Counter
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from django.core.exceptions import ValidationError
@@ -10,7 +11,10 @@ from django.utils import timezone
 
 from catalog.models import LookUp, OnlineUpdate
 from catalog.movies.storing import settle_catalogue
-from catalog.sources.online.asking import STAGES, change_stages
+from catalog.signals import training_wanted
+from catalog.sources.movielens.downloading import DownloadError
+from catalog.sources.movielens.updating import update_ratings
+from catalog.sources.online.asking import STAGES, UPDATING, changing_update, current_update, stop_update
 from catalog.sources.online.service import Failed, Refused
 from catalog.sources.online.stages import Stages, Step
 from recsite.core.clock import pending
@@ -18,72 +22,128 @@ from recsite.core.progress import Progress, Report, silent
 
 FAILURES_IN_A_ROW = 3
 LONGEST_GOOD_FOR = timedelta(days=180)
-SPARE_SECONDS = 30  # For storing an answer.
 
 
-class Busy(ValidationError):
+class Busy(Exception):
     """Another process is doing the work."""
 
 
-def update_online(*, progress: Progress) -> Report:
-    """Do every stage here and now."""
-    change_stages(add=STAGES)
+class Stopped(Exception):
+    """The stage is no longer asked for."""
+
+
+def update_now(*, progress: Progress) -> Report:
+    """Do here and now what has been asked for."""
     run = Run(progress=progress)
-    run.work()
+    try:
+        run.work(waiting=lambda: progress("Waiting for the update that is running"))
+    except KeyboardInterrupt:
+        stop_update()
+        raise ValidationError("Stopped. What was fetched is kept. Run it again to go on.") from None
     if run.problems:
+        for line in run.report.lines():
+            progress(line)
         raise ValidationError([*run.problems, "What was fetched is kept. Run it again to go on."])
+    if current_update().stopped_stages:
+        run.report.notes.append("The update is stopped. Run `recsite update` to go on.")
     return run.report
 
 
+def _give_up() -> None:
+    raise Busy
+
+
 class Run:
-    def __init__(self, *, seconds: float = math.inf, progress: Progress = silent) -> None:
-        self.deadline, self.progress = time.monotonic() + seconds, progress
-        self.report, self.problems = Report(), dict[str, None]()
-        self.report.done.update({"films added": 0, "films given new details": 0})
-        self.stages = Stages(self.report, self._hold)
-        self.holder = uuid.uuid4().hex
-        self.mine = OnlineUpdate.objects.filter(holder=self.holder)
-        self.tried: set[str] = set()
-        self.steps_done = 0
+    def __init__(
+        self, *, seconds: float = math.inf, only: Sequence[str] = STAGES, progress: Progress = silent
+    ) -> None:
+        self.deadline, self.only, self.progress = time.monotonic() + seconds, only, progress
+        self.report = Report(Counter({"films added": 0, "films given new details": 0}))
+        self.problems: dict[str, None] = {}
+        self.tried: set[str] = set()  # Keys of LookUp rows
+        self.failed_stages: set[str] = set()
+        self.stage, self.steps_done = "", 0
 
     @property
     def out_of_time(self) -> bool:
         return bool(self.steps_done) and time.monotonic() > self.deadline
 
-    def work(self) -> None:
-        now = timezone.now()
-        free = OnlineUpdate.objects.exclude(pending("held_until", OnlineUpdate.LONGEST_HOLD))
-        if not free.update(holder=self.holder, held_until=now + timedelta(seconds=SPARE_SECONDS)):
-            raise Busy("Another update is running. If it was killed, this one can start in two minutes.")
-        status = "Interrupted."
-        try:
-            begun = set()
-            while not self.out_of_time and (waiting := [s for s in change_stages() if s not in begun]):
-                begun.add(waiting[0])
-                self._work_on(waiting[0])
-            status = "\n".join([*self.report.lines(), *self.problems])
-        finally:
-            self.mine.update(holder="", held_until=timezone.now(), status=status)
+    def stages_left(self) -> list[str]:
+        """Those that failed wait for the hourly schedule."""
+        return [stage for stage in current_update().stages if stage not in self.failed_stages]
 
-    def _work_on(self, stage: str) -> None:
-        try:
-            if self._do_steps(stage):
-                change_stages(remove=[stage])
-        except Refused as refusal:
-            self.problems[str(refusal)] = None
-        finally:
-            settle_catalogue()
+    def work(self, waiting: Callable[[], object] = _give_up) -> None:
+        with UPDATING.held(waiting=waiting):
+            self.report.add(Report.from_json(current_update().report))
+            self.stages = Stages(self.report, self._check)
+            while not self.out_of_time and (left := [s for s in self.stages_left() if s in self.only]):
+                self.stage, finished = left[0], False
+                try:
+                    finished = self._work_on_stage()
+                except Stopped:
+                    pass
+                finally:
+                    self._record(finished)
 
-    def _do_steps(self, stage: str) -> bool:
-        """Tell whether the stage is finished. It is planned again at the end, for what arrived meanwhile."""
-        finished, failures = True, 0
-        while steps := list(getattr(self.stages, stage)(self._asked())):
-            for step in steps:
-                if self.out_of_time or failures == FAILURES_IN_A_ROW or stage not in change_stages():
-                    return False
-                failures = 0 if self._do(step) else failures + 1
-                finished = finished and not failures
-        return finished
+    def _record(self, finished: bool) -> None:
+        with changing_update() as update:
+            if finished:
+                update.stages = [stage for stage in update.stages if stage != self.stage]
+                update.stopped_stages = [stage for stage in update.stopped_stages if stage != self.stage]
+                update.finished_stages = sorted({*update.finished_stages, self.stage})
+            update.running_stage = update.status = ""
+            update.report, update.problems = self.report.to_json(), list(self.problems)
+
+    def _work_on_stage(self) -> bool:
+        """Tell whether nothing is left of it."""
+        try:
+            if self.stage == "ratings":
+                self._update_ratings()
+            elif self.stage == "training":
+                self._train()
+            else:
+                return self._do_steps()
+        except (DownloadError, Refused) as error:
+            self._note(error)
+            self.failed_stages.add(self.stage)
+            return False
+        except ValidationError as error:  # Trying again every hour would not help.
+            self._note(error)
+            with changing_update() as update:
+                update.stages = [stage for stage in update.stages if stage != self.stage]
+            return False
+        return True
+
+    def _note(self, error: Exception) -> None:
+        self.problems[" ".join(error.messages) if isinstance(error, ValidationError) else str(error)] = None
+
+    def _update_ratings(self) -> None:
+        update = current_update()
+        report = update_ratings(
+            most_ratings=update.most_ratings, source=update.release_path, progress=self._step
+        )
+        self.report.add(report)
+        if report.done:
+            self.steps_done += 1
+            self._train()  # The other stages can take an hour, and the picks need not wait for them.
+
+    def _train(self) -> None:
+        self._step("Training")
+        training_wanted.send(None, progress=self._show)
+
+    def _do_steps(self) -> bool:
+        """The stage is planned again at its end, for what arrived meanwhile."""
+        failures, done_before = 0, self.steps_done
+        try:
+            while steps := list(getattr(self.stages, self.stage)(self._asked())):
+                for step in steps:
+                    if self.out_of_time or failures == FAILURES_IN_A_ROW:
+                        return False
+                    failures = 0 if self._do(step) else failures + 1
+        finally:
+            if self.steps_done > done_before:
+                settle_catalogue()
+        return self.stage not in self.failed_stages
 
     def _asked(self) -> set[str]:
         return self.tried.union(
@@ -91,13 +151,13 @@ class Run:
         )
 
     def _do(self, step: Step) -> bool:
-        self.progress(step.label)
-        self.mine.update(status=step.label)
+        self._step(step.label)
         self.tried.update(step.keys)
         try:
             good_for = step.run()
         except Failed as failure:
-            self.problems[str(failure)] = None
+            self._note(failure)
+            self.failed_stages.add(self.stage)
             return False
         LookUp.objects.bulk_create(
             [LookUp(key=key, due_at=timezone.now() + good_for) for key in step.keys],
@@ -108,6 +168,14 @@ class Run:
         self.steps_done += 1
         return True
 
-    def _hold(self, seconds: float) -> None:
-        if not self.mine.update(held_until=timezone.now() + timedelta(seconds=seconds + SPARE_SECONDS)):
-            raise Busy("Another process took over the update while this one was stalled.")
+    def _step(self, label: str) -> None:
+        self._check()
+        self._show(label)
+
+    def _show(self, label: str) -> None:
+        self.progress(label)
+        OnlineUpdate.objects.update(running_stage=self.stage, status=label)
+
+    def _check(self) -> None:
+        if self.stage not in current_update().stages:
+            raise Stopped

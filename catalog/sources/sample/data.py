@@ -55,4 +55,4 @@ def _read_ratings() -> Contents:
         skipped,
     )
     ratings = clean_ratings([table], list(movies), skipped)
-    return Contents(movies, ratings, clean_tags(None, list(movies), skipped), skipped)
+    return Contents(movies, ratings, clean_tags((), list(movies), skipped), skipped)

@@ -161,7 +161,7 @@ def test_staff_need_the_permissions(client, member):
     staff = make_user(is_staff=True)
     staff.user_permissions.set(Permission.objects.filter(codename__in=["view_movie", "delete_movie"]))
     client.force_login(staff)
-    for name in ("admin:catalog_more_films", "admin:catalog_look_up"):
+    for name in ("admin:catalog_more_films", "admin:catalog_look_up", "admin:catalog_update"):
         assert client.post(reverse(name)).status_code == 403
     client.post(
         url(Movie), {"action": "merge", "_selected_action": [m.pk for m in movies], "keep": movies[0].pk}

@@ -1,101 +1,51 @@
-import io
 from datetime import timedelta
 from itertools import pairwise
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.exceptions import ValidationError
+from django.core.management import CommandError
 from django.utils import timezone
 
 from catalog import tasks
 from catalog.models import LookUp, Movie, OnlineUpdate
-from catalog.movies.editing import record_edit
 from catalog.sources.online import service, stages
-from catalog.sources.online.asking import change_stages
-from catalog.sources.online.updating import Run, update_online
-from tests.catalog.checks import names
+from catalog.sources.online.asking import UPDATING, ask_for, current_update, stop_update
+from catalog.sources.online.updating import update_now
+from tests.catalog.sources.online.running import command, run, titles
 from tests.factories import make_movie
 
+pytestmark = pytest.mark.usefixtures("wikipedia")
 NOW = timezone.now().year
 EMPTY = (200, {}, b'{"head": {"vars": []}, "results": {"bindings": []}}')
 CUT_OFF = (200, {}, b'{"results": {"bindings": [ java.util.concurrent.TimeoutException')
 
 
 def enrich_online():
-    out = io.StringIO()
-    call_command("enrich", "--online", stdout=out, stderr=io.StringIO())
-    return out.getvalue()
+    return command("enrich", "--online")
 
 
-def run(*chosen):
-    change_stages(add=chosen)
-    Run().work()
-
-
-def titles():
-    return sorted(Movie.objects.values_list("title", flat=True))
-
-
-def test_notable_films_are_added_for_each_year_since_the_catalogue_ends(wikidata):
-    for year in [NOW - 2] * 4 + [NOW]:
-        make_movie(year=year, cast=["Someone"])
-    wikidata.add(
-        "Barbie",
-        NOW - 1,
-        imdb="tt1517268",
-        links=70,
-        tag="mul",
-        more="wdt:P4947 '346698' ; skos:altLabel 'Barbie Movie'@en ; "
-        "p:P2047 [psn:P2047 [wikibase:quantityAmount 6840.0]]",
-        P57=["Greta Gerwig"],
-        P161=["Margot Robbie", "Ryan Gosling"],
-        P136=["romantic comedy", "Edwardian film"],
-        P364=["English"],
-    )
-    wikidata.add("Flow", NOW - 2, links=30, kind="Q202866", P725=["A Cat"])
-    wikidata.add("Too old", NOW - 3, links=99)
-    wikidata.add("Not out yet", NOW + 1, links=99)
-    wikidata.add("Obscure", NOW - 1, links=2)
-    wikidata.add("A series", NOW - 1, links=99, kind="Q5398426")
-
-    assert "Films added: 2" in enrich_online()
-
-    barbie, flow = Movie.objects.best_known_first()[:2]
-    assert (barbie.title, barbie.year, barbie.runtime, barbie.language) == ("Barbie", NOW - 1, 114, "English")
-    assert (barbie.imdb_id, barbie.genre_names) == ("tt1517268", ["Comedy", "Romance"])
-    assert names(barbie, "director") + names(barbie, "actor") == [
-        "Greta Gerwig",
-        "Margot Robbie",
-        "Ryan Gosling",
-    ]
-    assert (barbie.outside_ids.get(source="tmdb").value, str(barbie.other_titles.get())) == (
-        "346698",
-        "Barbie Movie",
-    )
-    assert names(flow, "actor") == ["A Cat"]
-    assert wikidata.requests[0].headers["User-Agent"].startswith("Recsite")
+def test_what_has_been_asked_is_not_asked_again(wikidata):
+    wikidata.add("New", NOW, links=20)
+    assert "Films added: 1" in enrich_online()
     asked = len(wikidata.requests)
     assert "Films added: 0" in enrich_online()
     assert len(wikidata.requests) == asked
 
 
-def test_credits_are_filled_by_id_or_title_but_never_guessed_or_overwritten(wikidata):
-    by_id = make_movie("Se7en", 1995, ids={"imdb": "tt0114369"}, runtime=100)
-    by_title = make_movie("Deadpool", 2016, cast=["A Guess"], labelled_fields=["cast"])
-    doubtful, edited = make_movie("Chaos", 2005), make_movie("Heat", 1995)
-    record_edit(movie_ids=[edited.pk], fields=["cast"])
-    wikidata.add("Seven", 1995, imdb="tt0114369", P161=["Brad Pitt"])
-    for title, year in [
-        ("Deadpool", 2016),
-        ("Chaos", 2005),
-        ("Chaos", 2005),
-        ("Heat", 1995),
-        ("Deadpool", 1988),
-    ]:
-        wikidata.add(title, year, P161=[f"Star of {year}"])
-    run("credits")
-    cast = [names(movie, "actor") for movie in (by_id, by_title, doubtful, edited)]
-    assert cast == [["Brad Pitt"], ["Star of 2016"], [], []]
-    assert titles() == ["Chaos", "Deadpool", "Heat", "Se7en"]
+@pytest.mark.parametrize(
+    ("setting", "value"), [("CONTACT", "ann@example.org"), ("SITE_URL", "https://films.example.org")]
+)
+def test_wikimedia_is_told_whom_to_contact(wikidata, settings, setting, value):
+    setattr(settings, setting, value)
+    run("years")
+    assert wikidata.requests[0].headers["User-Agent"].startswith(f"Recsite-bot/2 ({value}) requests/")
+
+
+def test_a_stop_ends_a_wait(wikidata, monkeypatch):
+    wikidata.faults = [(429, {"Retry-After": "100"}, b"")]
+    monkeypatch.setattr(service.time, "sleep", lambda seconds: stop_update())
+    run("years")
+    assert (len(wikidata.requests), current_update().stopped_stages) == (1, ["years"])
 
 
 @pytest.mark.parametrize("fault", ["hang", CUT_OFF, (500, {}, b"Timeout"), (200, {}, b""), (200, {}, b"[]")])
@@ -124,7 +74,7 @@ def test_a_long_retry_after_stops_this_run_and_the_next(wikidata):
 
 
 def test_an_empty_year_is_asked_about_again_the_next_day(wikidata):
-    wikidata.faults = [EMPTY]
+    wikidata.faults = [EMPTY] * 2
     run("years")
     assert LookUp.objects.get().due_at < timezone.now() + timedelta(hours=25)
 
@@ -134,43 +84,46 @@ def test_an_outage_ends_the_run_and_the_schedule_resumes_it(wikidata):
     for year in (NOW, NOW - 9):
         wikidata.add(f"Of {year}", year, links=20, P161=["Someone"])
     wikidata.faults = [None, None, *[(502, {}, b"")] * 9]
-    with pytest.raises(CommandError, match="HTTP 502"):
-        enrich_online()
+    assert "HTTP 502" in "".join(run("years").problems)
     assert (len(wikidata.requests), titles()) == (11, [f"Of {NOW}", "Old"])
     tasks.update_catalogue_on_schedule()
     assert f"Of {NOW - 9}" in titles()
     assert not any(f"{NOW}-01-01" in request.body for request in wikidata.requests[11:])
-    assert change_stages() == []
+    assert current_update().stages == []
 
 
-def test_one_process_works_at_a_time_and_a_dead_one_is_taken_over(wikidata):
-    change_stages()
-    OnlineUpdate.objects.update(holder="other", held_until=timezone.now() + timedelta(minutes=1))
-    with pytest.raises(CommandError, match="Another update is running"):
-        enrich_online()
-    tasks.update_catalogue()
+def test_one_process_works_at_a_time(wikidata):
+    ask_for(["years"])
+    with UPDATING.held():
+        tasks.update_catalogue()
     assert not wikidata.requests
-    OnlineUpdate.objects.update(held_until=timezone.now())
     tasks.update_catalogue()
     assert wikidata.requests
 
 
-def test_ctrl_c_lets_the_next_run_start_at_once():
+def test_ctrl_c_stops_the_update_until_it_is_run_again(wikidata):
     def interrupt(message):
         raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
-        update_online(progress=interrupt)
+    ask_for(["years"])
+    with pytest.raises(ValidationError, match="Stopped"):
+        update_now(progress=interrupt)
+    tasks.update_catalogue_on_schedule()
+    assert not wikidata.requests
     assert "Films added" in enrich_online()
 
 
-def test_a_task_works_in_slices(wikidata, monkeypatch, django_capture_on_commit_callbacks):
+def test_a_task_works_in_slices_with_one_report(wikidata, monkeypatch, django_capture_on_commit_callbacks):
     monkeypatch.setattr(tasks, "SLICE_SECONDS", 0)
     make_movie("Old", NOW - 1)
-    change_stages(add=["years"])
+    for year in (NOW, NOW - 1):
+        wikidata.add(f"Of {year}", year, links=20)
+    ask_for(["years"])
     with django_capture_on_commit_callbacks() as queued:
         tasks.update_catalogue()
-    assert (len(wikidata.requests), len(queued), change_stages()) == (1, 1, ["years"])
+    assert (len(wikidata.requests), len(queued), current_update().stages) == (2, 1, ["years"])
+    tasks.update_catalogue()
+    assert ["films added", 2] in current_update().report["done"]
 
 
 def test_nothing_is_asked_unless_it_is_switched_on(wikidata, settings):
@@ -205,11 +158,28 @@ def test_posters_arrive_with_a_token_alone(wikidata, tmdb, settings):
     stored = Movie.objects.order_by("id")
     assert [movie.poster_path for movie in stored] == ["/one.jpg", "/two.jpg", "", "", "", "/mine.jpg"]
     assert stored[0].poster_url == "https://image.tmdb.org/t/p/w342/one.jpg"
-    assert stored[0].outside_ids.get(source="tmdb").value == "1"
     assert (len(tmdb.requests), wikidata.requests) == (7, [])
     assert all(b.at - a.at >= stages.TMDB_GAP_SECONDS for a, b in pairwise(tmdb.requests[2:]))
     settings.TMDB_TOKEN = ""
     assert stored[0].poster_url == ""
+
+
+@pytest.mark.parametrize("loss", ["film", "token removed", "token revoked", "outage", None])
+def test_a_poster_goes_with_its_film_or_the_token_and_after_six_months(tmdb, settings, loss):
+    movie, staffs = (
+        make_movie(ids={"tmdb": "2"}),
+        make_movie(poster_path="/a.jpg", edited_fields=["poster_path"]),
+    )
+    tmdb.movies["2"] = {"id": 2, "poster_path": "/two.jpg"}
+    tasks.update_catalogue_on_schedule()
+    LookUp.objects.update(due_at=timezone.now() - timedelta(days=31 if loss == "outage" else 1))
+    settings.TMDB_TOKEN = {"token removed": "", "token revoked": "old"}.get(loss, "the-token")
+    tmdb.faults = [(502, {}, b"")] * 3 * (loss == "outage")
+    if loss == "film":
+        tmdb.movies.clear()
+    tasks.update_catalogue_on_schedule()
+    paths = [Movie.objects.get(pk=each.pk).poster_path for each in (movie, staffs)]
+    assert paths == ["" if loss else "/two.jpg", "/a.jpg"]
 
 
 def test_a_wrong_token_is_reported_after_one_request(tmdb, settings):
@@ -218,4 +188,4 @@ def test_a_wrong_token_is_reported_after_one_request(tmdb, settings):
     with pytest.raises(CommandError, match="TMDB refused") as raised:
         enrich_online()
     assert len(tmdb.requests) == 1
-    assert "a-secret" not in f"{raised.value}{OnlineUpdate.objects.get().status}"
+    assert "a-secret" not in f"{raised.value}{OnlineUpdate.objects.get().problems}"
