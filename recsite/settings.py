@@ -94,6 +94,7 @@ MIDDLEWARE = [
     "django.middleware.http.ConditionalGetMiddleware",
     "csp.middleware.CSPMiddleware",
     "corsheaders.middleware.CorsMiddleware",
+    "recsite.accounts.middleware.keep_out_of_caches",
     "recsite.core.api.middleware.api_responses",
     "recsite.web.health.DatabaseOutageMiddleware",
     "recsite.web.body_limit.refuse_huge_bodies",

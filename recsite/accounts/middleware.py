@@ -1,13 +1,25 @@
+from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from recsite.accounts.children import is_closed_to_children
 from recsite.accounts.models import age_limit
+
+
+def keep_out_of_caches(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable:
+    """Unless a view says otherwise. Back then shows what has changed since, and nothing after signing out."""
+
+    def respond(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.headers.setdefault("Cache-Control", "private, no-store")
+        return response
+
+    return respond
 
 
 class PrivateSiteMiddleware(LoginRequiredMiddleware):

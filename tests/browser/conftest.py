@@ -49,8 +49,8 @@ def open_page(browser, live_server, problems):
         if not request.url.startswith(f"{live_server.url}/"):
             problems.append(f"Request to another host: {request.url}")
 
-    def open_page(user=None, **options):
-        context = browser.new_context(base_url=live_server.url, **options)
+    def open_page(user=None, service_workers="block", **options):
+        context = browser.new_context(base_url=live_server.url, service_workers=service_workers, **options)
         contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)
         context.on("console", watch_console)

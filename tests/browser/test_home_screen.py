@@ -7,7 +7,7 @@ STORED = """async () => {
   const requests = (await Promise.all(stores.map((store) => store.keys()))).flat();
   return {
     files: requests.map((request) => new URL(request.url).pathname).sort(),
-    others: localStorage.length + sessionStorage.length + (await indexedDB.databases()).length,
+    others: [...[localStorage, sessionStorage].flatMap(Object.values), ...(await indexedDB.databases())],
   };
 }"""
 
@@ -34,9 +34,10 @@ def test_the_site_installs_says_when_it_is_offline_and_keeps_nothing_private(ope
     expect(page.get_by_text("A Private Favourite").first).to_be_visible()
     with page.expect_navigation():
         page.locator("form[action='/accounts/logout/']").first.evaluate("form => form.submit()")
+    signed_out_at = page.evaluate("location.pathname")  # htmx notes the page that it is on.
     page.context.set_offline(True)
     page.go_back()
     expect(page.get_by_role("heading")).to_have_text("Recsite can’t be reached")
     files = [f"/static/recsite/{name}" for name in ("base.css", "components.css", "logo.svg")]
-    assert page.evaluate(STORED) == {"files": files, "others": 0}
+    assert page.evaluate(STORED) == {"files": files, "others": [signed_out_at]}
     problems[:] = [problem for problem in problems if "ERR_INTERNET_DISCONNECTED" not in problem]

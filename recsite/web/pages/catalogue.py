@@ -16,7 +16,6 @@ from recommender.models import TasteRule
 from recommender.serving.viewer import taste_of
 from recsite.web.pages.cards import movie_cards
 from recsite.web.pages.forms import BrowseForm, SearchForm
-from recsite.web.pages.requests import not_stored
 
 PAGE_LENGTH, SHELF_LENGTH, SUGGESTIONS = 36, 12, 6
 
@@ -33,7 +32,6 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "pages/home.html", context)
 
 
-@not_stored
 @require_safe
 def browse(request: HttpRequest) -> HttpResponse:
     form = BrowseForm(request.GET, request.user)
@@ -42,7 +40,6 @@ def browse(request: HttpRequest) -> HttpResponse:
     return _listing(request, "pages/browse.html", form, {"people": people})
 
 
-@not_stored
 @require_safe
 def genre(request: HttpRequest, slug: str) -> HttpResponse:
     form = BrowseForm(request.GET, request.user)
@@ -52,7 +49,6 @@ def genre(request: HttpRequest, slug: str) -> HttpResponse:
     return _listing(request, "pages/genre.html", form, {"genre": found}, genres=(slug,))
 
 
-@not_stored
 @require_safe
 def person(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(Person.objects.visible_to(request.user), pk=pk)

@@ -69,3 +69,6 @@ for (const button of navigator.clipboard ? document.querySelectorAll("[data-copy
     button.textContent = "Copied";
   });
 }
+
+// The same goes for service workers. Ours shows a page when the site can't be reached.
+navigator.serviceWorker?.register("/service-worker.js").catch(() => {});

@@ -56,7 +56,8 @@ def test_browser_keeps_no_page_that_shows_a_members_marks(member_client, urls):
         for name, url in urls.items()
         if "no-store" not in member_client.get(url).get("Cache-Control", "")
     }
-    assert stored == {"home", "suggest", "cover"}
+    assert stored == {"cover"}
+    assert "no-store" in member_client.get("/import/")["Cache-Control"]
 
 
 def test_private_site_shows_a_visitor_no_page_and_no_way_to_search(client, urls, settings):
