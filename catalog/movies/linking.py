@@ -55,16 +55,20 @@ def link_records(
     own_source: str = "",
     loosely: bool = False,
     among: Collection[int] | None = None,
+    complete_to: int | None = None,
 ) -> Links:
     """Link by outside id, then by title and year, to any film or to those whose ids are `among`.
 
     Films with different ids of `own_source` are never taken for one. `loosely` also tries any part
-    of a title, which suits sources that only add details.
+    of a title, which suits sources that only add details. `complete_to` is the last year of a source
+    that lists nearly every well-known film until then.
     """
     if not Movie.objects.exists():
         return Links()
     linker = _Linker(records, own_source, among)
     linker.link_by_id()
+    if complete_to:
+        linker.forget_movies_after(complete_to)
     linker.link_by_title(_main_key, _main_key, 0)
     linker.link_by_title(_all_keys, _all_keys, 0)
     if loosely:
@@ -75,6 +79,8 @@ def link_records(
     linker.link_by_title(_all_keys, shorter, 0)
     linker.link_by_title(shorter, _all_keys, 0)
     linker.link_by_director()
+    if complete_to:
+        linker.link_undated()
     return linker.links
 
 
@@ -123,7 +129,7 @@ class _Linker:
         self.records = dict(enumerate(map(_describe, records)))
         self.title_counts = Counter(title_key(record.title) for record in records)
         self.sources = list(dict.fromkeys([own_source, *(s for record in records for s in record.ids)]))
-        self.movies = _read_movies(self.sources, among)
+        self.movies = _read_movies([*self.sources, OutsideId.STARTER], among)
 
     def link_by_id(self) -> None:
         owners = {(s, v): pk for pk, movie in self.movies.items() for s in movie.ids for v in movie.ids[s]}
@@ -185,6 +191,28 @@ class _Linker:
                     and self._may_be_one(record, self.movies[pk], exact=True)
                 }
                 for position, record in self.records.items()
+            }
+        )
+
+    def forget_movies_after(self, year: int) -> None:
+        """The source cannot have them, so a namesake a year earlier is another film."""
+        self.movies = {pk: movie for pk, movie in self.movies.items() if (movie.year or 0) <= year}
+
+    def link_undated(self) -> None:
+        """A film that was listed before it had a year is the starter film of its title that is left over."""
+        left = defaultdict(list)
+        for pk, movie in self.movies.items():
+            if OutsideId.STARTER in movie.ids:
+                left[title_key(movie.titles[0])].append(pk)
+        self._settle(
+            {
+                position: {
+                    pk
+                    for pk in left.get(title_key(record.titles[0]), ())
+                    if self._may_be_one(record, self.movies[pk], exact=False)
+                }
+                for position, record in self.records.items()
+                if record.year is None
             }
         )
 

@@ -101,7 +101,8 @@ def _store_movies(dataset: DataSet, movies: dict[int, MovieRecord], report: Repo
         # MovieLens lists a film when it is announced, and seldom corrects its working title or its year.
         record.doubted = frozenset({"title", "year"})
     records = list(movies.values())
-    links = link_records(records, own_source=dataset.id_source).movie_ids
+    last_year = max(record.year or 0 for record in records) if dataset.is_release and records else None
+    links = link_records(records, own_source=dataset.id_source, complete_to=last_year).movie_ids
     stored = store_records(records, links, add=set(range(len(records))) - set(links))
     report.done.update({"films added": stored.added, "films already in the catalogue": len(links)})
     return np.array([stored.movie_ids[position] for position in range(len(records))])

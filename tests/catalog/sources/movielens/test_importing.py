@@ -286,3 +286,31 @@ def test_a_member_gets_a_turn_between_bulk_transactions(monkeypatch):
     pacer.write_each(range(12), write)
     rater.join()
     assert (len(rated), rated[0], rated[-1]) == (12, False, True)
+
+
+def test_a_release_links_to_the_starter_catalogue_without_renaming_it_or_guessing(folder):
+    def starter(title, year, genre="Drama"):
+        ids, labelled = {"starter": f"{title}{year}"}, ["title", "year"]
+        return make_movie(title, year, genres=[genre], ids=ids, labelled_fields=labelled).pk
+
+    listed = {
+        "Moonlight": starter("Moonlight", 2016),
+        "No Time to Die (2020)": starter("No Time to Die", 2021),
+        "Avengers: Infinity War - Part I (2018)": starter("Avengers: Infinity War", 2018),
+    }
+    unlike = {
+        "Here (2023)": starter("Here", 2024),
+        "Sinners": starter("Sinners", 2025),
+        "The King": [starter("The King", year) for year in (2017, 2019)],
+        "Apollo": starter("Apollo", 2019, "Documentary"),
+        "Hamlet": make_movie("Hamlet", 1990),
+    }
+    before = [str(movie) for movie in Movie.objects.order_by("id")]
+    rows = "".join(f"{number},{title},Drama\n" for number, title in enumerate([*listed, *unlike], 100))
+    movies = f"movieId,title,genres\n1,Toy Story (1995),\n{rows}"
+    import_movielens(folder(movies=movies, ratings="userId,movieId,rating\n1,1,4\n"))
+
+    after = [str(movie) for movie in Movie.objects.order_by("id")]
+    assert after == [*before, "Toy Story (1995)", *unlike]
+    linked = Movie.objects.filter(outside_ids__source="movielens", pk__in=listed.values()).order_by("id")
+    assert [movie.labelled_fields for movie in linked] == [["year"], ["year"], ["title"]]
