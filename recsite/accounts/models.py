@@ -107,7 +107,7 @@ class User(AbstractUser):
         if User.objects.named(self.username).exclude(pk=self.pk).exists():
             raise ValidationError({"username": NAME_TAKEN})
 
-    def save(self, *, update_fields: Any = None, **options: Any) -> None:  # type: ignore[override]
+    def save(self, *, update_fields: Any = None, **options: Any) -> None:
         """Keep the columns that follow from the name and the address in step with them."""
         fields = None if update_fields is None else set(update_fields)
         if fields is None or "username" in fields:

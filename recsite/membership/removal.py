@@ -10,6 +10,7 @@ from django.db.models.functions import Concat
 from django.utils.translation import gettext as _
 
 from catalog.models import Rating
+from catalog.models.ratings import RatingQuerySet
 from catalog.ratings.locking import keep_movies_in_place
 from catalog.ratings.statistics import count_ratings, discount_ratings
 from recommender.training.runs.audit import FORMER_STAFF, log_action
@@ -71,7 +72,7 @@ def set_suspended(users: QuerySet[User], *, suspended: bool, by: User) -> int:
     return changed
 
 
-def _withdraw(ratings: QuerySet[Rating]) -> None:
+def _withdraw(ratings: RatingQuerySet) -> None:
     if ratings.filter(user__is_active=True).exists():
         note_removal()
     discount_ratings(ratings)

@@ -22,6 +22,8 @@ Hold = ModelVersion.Hold
 def make_live(version: ModelVersion) -> None:
     """Call it with the plan locked."""
     ModelVersion.objects.filter(is_live=True).update(is_live=False)
+    now = timezone.now()  # A clock that ran ahead must not leave a version the latest to fall back on.
+    ModelVersion.objects.filter(went_live_at__gt=now).update(went_live_at=now)
     version.is_live, version.went_live_at, version.hold = True, timezone.now(), ""
     version.save()
     Evaluation.objects.filter(version_number=version.pk).update(went_live=True)

@@ -32,7 +32,8 @@ MAX_BODY_BYTES = MAX_BODY_MEGABYTES * 2**20
 MAX_WAITING_BYTES = 4 * MAX_BODY_BYTES  # Of all the uploads that one process holds.
 
 Message = dict[str, Any]
-Receive, Send = Callable[[], Awaitable[Message]], Callable[[Message], Awaitable[None]]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
 
 
 class _Refused(Exception):
@@ -132,7 +133,7 @@ async def _send_body(answer: IO[bytes], send: Send) -> None:
 
 
 def _spool() -> Any:
-    return SpooledTemporaryFile(CHUNK_BYTES, dir=settings.DATA_DIR)  # /tmp is often held in memory.
+    return SpooledTemporaryFile(CHUNK_BYTES, dir=str(settings.DATA_DIR))  # /tmp is often held in memory.
 
 
 @lru_cache(1024)

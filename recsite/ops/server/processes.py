@@ -1,6 +1,7 @@
 """The web processes, on a socket that `serve` holds open across restarts.
 
 gunicorn forks them after Django is loaded, so that they share its memory. uvicorn speaks HTTP in each.
+Granian is no faster under Django, starts each process afresh, and cannot be handed a socket.
 """
 
 import gc

@@ -12,7 +12,8 @@ from catalog.models import Movie
 from catalog.movies.refreshing import refresh_movies
 from catalog.ratings.marks import set_mark
 from catalog.ratings.writing import RATINGS, rate_movie, unrate_movie
-from recommender.models import TrainingPlan, TrainingRun
+from recommender.models import ModelVersion, TrainingPlan, TrainingRun
+from recommender.training.registry.versions import rollback_target
 from recommender.training.runs.schedule import follow_schedule
 from recsite.celery import app
 from recsite.core.clock import is_pending, is_recent
@@ -20,6 +21,7 @@ from recsite.core.limits import Limit, TooManyAttempts
 from recsite.ops.scheduler import Scheduler
 from recsite.portability.imports.jobs import due_imports
 from tests.factories import make_movie
+from tests.recommender.training.steps import retrain_on_more
 
 MONTH, MINUTE = timedelta(days=30), timedelta(minutes=1)
 
@@ -80,6 +82,14 @@ def test_retraining_and_stranded_work_go_on(member):
     dead.refresh_from_db()
     assert (dead.status, TrainingRun.objects.queued().count()) == ("failed", 1)
     assert list(due_imports()) == [job]
+
+
+def test_a_rollback_goes_to_the_version_that_really_served_last(trained):
+    ModelVersion.objects.update(went_live_at=timezone.now() + MONTH)
+    before_last = retrain_on_more().version
+    retrain_on_more()
+
+    assert rollback_target() == before_last
 
 
 def test_an_edited_film_still_moves_the_catalogue_on(db):
