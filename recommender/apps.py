@@ -12,18 +12,18 @@ class RecommenderConfig(AppConfig):
     def ready(self) -> None:
         genre_renamed.connect(_follow_genre)
         training_wanted.connect(_retrain)
-        pre_migrate.connect(_drop_triggers, sender=self)
+        pre_migrate.connect(_suspend_log, sender=self)
         post_migrate.connect(_install_triggers, sender=self)
 
 
 # Each imports its work when called, as most commands never need it.
 
 
-def _drop_triggers(plan: Any, **details: Any) -> None:
-    from catalog.ratings.triggers import drop_triggers
+def _suspend_log(plan: Any, **details: Any) -> None:
+    from catalog.ratings.triggers import suspend_log
 
     if plan:
-        drop_triggers()
+        suspend_log()
 
 
 def _install_triggers(**details: Any) -> None:

@@ -22,20 +22,19 @@ _NOW = {  # In microseconds, as InstantField
 
 @transaction.atomic
 def install_triggers(kinds: Sequence[MarkKind]) -> None:
-    """Make them unless they are there. The log then catches up, and every cursor given out expires."""
+    """Make them unless they are there. The log then catches up with marks that it lacks."""
     triggers = list(_triggers(kinds))
     tables = {"catalog_change", *(table for _, table, *_ in triggers)}
     if not tables <= {*connection.introspection.table_names()}:
         return
     if set(_installed()) == {(name, table) for name, table, *_ in triggers}:
         return
-    drop_triggers()
+    _drop_triggers()
     with connection.cursor() as cursor:
         for trigger in triggers:
             for statement in _create(*trigger):
                 cursor.execute(statement)
         cursor.execute("DELETE FROM catalog_change WHERE user_id NOT IN (SELECT id FROM accounts_user)")
-        cursor.execute("UPDATE catalog_change SET logged_at = logged_at + 1")
         for kind in kinds:
             subject, now = _subject(kind, "mark"), _NOW[connection.vendor]
             cursor.execute(
@@ -47,7 +46,16 @@ def install_triggers(kinds: Sequence[MarkKind]) -> None:
             )
 
 
-def drop_triggers() -> None:
+@transaction.atomic
+def suspend_log() -> None:
+    """Drop the triggers. What changes without them goes unlogged, so every cursor given out expires."""
+    _drop_triggers()
+    if "catalog_change" in connection.introspection.table_names():
+        with connection.cursor() as cursor:
+            cursor.execute("UPDATE catalog_change SET logged_at = logged_at + 1")
+
+
+def _drop_triggers() -> None:
     with connection.cursor() as cursor:
         for name, _ in _installed():
             is_sqlite = connection.vendor == "sqlite"

@@ -12,8 +12,6 @@ from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
-from catalog.ratings.triggers import drop_triggers
-from recommender.feedback.changes import keep_change_log
 from recsite.ops.schema import models_as_migrated
 
 CHUNK_ROWS = 20_000
@@ -63,17 +61,15 @@ def load(source: sqlite3.Connection) -> None:
             cursor.execute(f'DROP TABLE "{table}" CASCADE')
         call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
         cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
-        drop_triggers()
         tables = [_names(model)[0] for model in _models()]
         cursor.execute(f"TRUNCATE {', '.join(tables)}")
-        with _without_keys(cursor, tables):
+        with _without_keys(cursor, tables), _without_triggers(cursor, tables):
             for table, columns in map(_names, _models()):
                 with cursor.copy(f"COPY {table} ({columns}) FROM STDIN") as copy:
                     for row in source.execute(f"SELECT {columns} FROM {table}"):
                         copy.write_row(row)
         for statement in connection.ops.sequence_reset_sql(no_style(), _models()):
             cursor.execute(statement)
-        keep_change_log()
         cursor.execute(f"ANALYZE {', '.join(tables)}")
 
 
@@ -96,6 +92,15 @@ def _without_keys(cursor: Any, tables: list[str]) -> Iterator[None]:
     yield
     for _, create, _ in reversed(statements):
         cursor.execute(create)
+
+
+@contextmanager
+def _without_triggers(cursor: Any, tables: list[str]) -> Iterator[None]:
+    for table in tables:
+        cursor.execute(f"ALTER TABLE {table} DISABLE TRIGGER USER")
+    yield
+    for table in tables:
+        cursor.execute(f"ALTER TABLE {table} ENABLE TRIGGER USER")
 
 
 def _rows_for_sqlite(model: type[Model]) -> Iterator[Any]:

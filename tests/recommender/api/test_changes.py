@@ -15,7 +15,7 @@ from catalog.movies.editing import delete_movies
 from catalog.movies.merging import merge_movies
 from catalog.ratings.change_log import compact_log
 from catalog.ratings.lists import add_to_watchlist, remove_from_watchlist
-from catalog.ratings.triggers import drop_triggers
+from catalog.ratings.triggers import suspend_log
 from catalog.ratings.writing import rate_movie, unrate_movie
 from recommender.api.changes import VALUES
 from recommender.feedback import corrections
@@ -281,7 +281,7 @@ def test_the_log_catches_up_with_a_migration_and_its_cursors_expire(phone, membe
     rate(member, {first: 4})
     phone.pull()
     connection.check_constraints()  # PostgreSQL alters no table while these are pending.
-    drop_triggers()
+    suspend_log()
     rate(member, {second: 2})
     connection.check_constraints()
 
