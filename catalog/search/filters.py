@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
 
@@ -34,6 +34,11 @@ class MovieFilter:
 
     def __bool__(self) -> bool:
         return self != MovieFilter()
+
+    def within_age(self, age: int | None) -> MovieFilter:
+        """Add a limit on age, of which the stricter holds."""
+        ages = [one for one in (self.suitable_for, age) if one is not None]
+        return replace(self, suitable_for=min(ages, default=None))
 
     def movies(self, user: User | AnonymousUser | None = None) -> MovieQuerySet:
         lookups = {

@@ -1,4 +1,4 @@
-"""Movie nights. Guests see each other's names and chances, and nothing else."""
+"""Movie nights. Guests see each other's names and chances, and never their ratings."""
 
 from datetime import datetime
 from functools import partial
@@ -44,6 +44,8 @@ class Invitation(TypedDict):
 class Night(Invitation):
     id: int
     guests: list[str]
+    age_limit: Annotated[int | None, "The age of the youngest child among them, which every film suits."]
+    watchlists_shared_by: list[str]
     invitation: Annotated[str | None, "The key to pass on. Null once it has expired."]
     invitation_url: Annotated[str | None, "The same as a link to the site."]
 
@@ -62,7 +64,7 @@ def _present_invitation(night: MovieNight) -> Invitation:
     return {
         "name": night.name,
         "invitation_expires_at": night.invitation_expires_at,
-        "what_others_learn": nights.WHAT_OTHERS_LEARN,
+        "what_others_learn": str(nights.WHAT_OTHERS_LEARN),
     }
 
 
@@ -71,6 +73,8 @@ def _present(request: Request, night: MovieNight) -> Night:
     return {
         "id": night.pk,
         "guests": sorted(guest.username for guest in night.guests.all()),
+        "age_limit": night.age_limit(),
+        "watchlists_shared_by": sorted(guest.username for guest in night.watchlist_sharers.all()),
         "invitation": night.invitation if night.invitation_is_open else None,
         "invitation_url": url if night.invitation_is_open else None,
         **_present_invitation(night),
@@ -84,11 +88,16 @@ def _invited_night(invitation: str) -> MovieNight:
     return night
 
 
+class GuestView(MemberView):
+    def night(self, night_id: int) -> MovieNight:
+        return get_object_or_404(self.member.movie_nights, pk=night_id)
+
+
 class NightsView(MemberView):
     @endpoint(query=NumberedPageQuery)
     def get(self, request: Request, query: dict[str, Any]) -> Page[Night]:
         """List the member's movie nights, newest first."""
-        rows = self.member.movie_nights.prefetch_related("guests")
+        rows = self.member.movie_nights.prefetch_related("guests", "watchlist_sharers")
         return page_of_rows(request, query, rows, partial(_present, request))
 
     @endpoint(body=NewNightSerializer, status=201)
@@ -114,37 +123,51 @@ class JoinNightView(MemberView):
         return _present(request, night)
 
 
-class NightView(MemberView):
+class NightView(GuestView):
     @endpoint()
     def get(self, request: Request, night_id: int) -> Night:
         """Read a movie night."""
-        return _present(request, get_object_or_404(self.member.movie_nights, pk=night_id))
+        return _present(request, self.night(night_id))
 
 
-class NightInvitationView(MemberView):
+class NightInvitationView(GuestView):
     @endpoint()
     def post(self, request: Request, night_id: int) -> Night:
         """Make a new invitation, which ends the old one."""
-        return _present(
-            request, nights.renew_invitation(night=get_object_or_404(self.member.movie_nights, pk=night_id))
-        )
+        return _present(request, nights.renew_invitation(night=self.night(night_id)))
 
 
-class LeaveNightView(MemberView):
+class LeaveNightView(GuestView):
     @endpoint()
     def post(self, request: Request, night_id: int) -> None:
         """Leave a movie night, which is a 404 from then on.
 
         It ends when its last guest leaves.
         """
-        nights.leave_night(user=self.member, night=get_object_or_404(self.member.movie_nights, pk=night_id))
+        nights.leave_night(user=self.member, night=self.night(night_id))
 
 
-class NightPicksView(MemberView):
+class NightChildView(GuestView):
+    @endpoint(errors=(400,))
+    def put(self, request: Request, night_id: int, child_id: int) -> Night:
+        """Bring one of the member's children as a guest."""
+        night, child = self.night(night_id), get_object_or_404(self.member.children, pk=child_id)
+        nights.join_night(user=child, night=night)
+        return _present(request, night)
+
+    @endpoint()
+    def delete(self, request: Request, night_id: int, child_id: int) -> Night:
+        """Go on without them."""
+        night, child = self.night(night_id), get_object_or_404(self.member.children, pk=child_id)
+        nights.leave_night(user=child, night=night)
+        return _present(request, night)
+
+
+class NightPicksView(GuestView):
     @endpoint(query=NightPicksQuery)
     def get(self, request: Request, query: dict[str, Any], night_id: int) -> Page[GroupPick]:
         """Get films that no guest has seen and none is likely to dislike."""
-        night = get_object_or_404(self.member.movie_nights, pk=night_id)
+        night = self.night(night_id)
         found = night_picks(night, read_filter(query), limit=query["limit"], cursor=query["cursor"])
         cards = movie_cards(request, (pick.movie for pick in found.picks))
         results: list[GroupPick] = [

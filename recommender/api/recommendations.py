@@ -8,11 +8,13 @@ from rest_framework.request import Request
 
 from catalog.api.cards import MovieBrief, movie_briefs
 from catalog.api.filters import FilterQuery, read_filter
+from catalog.api.movies import SearchQuery
 from catalog.api.paging import PageQuery, turn_short_list
 from recommender.api.picks import Feature, Pick, present_feature, present_picks
 from recommender.engine.settings import Algorithm
+from recommender.serving.for_you import for_you_page
 from recommender.serving.recommendations import Options, note_shown, recommend_movies
-from recommender.serving.shelves import SHELF_LENGTH, member_shelves
+from recommender.serving.shelves import SHELF_LENGTH, NamedShelf, member_shelves
 from recommender.serving.viewer import Viewer
 from recommender.serving.watchlist import WatchlistSort, watchlist_picks
 from recsite.accounts.api.views import MemberView
@@ -34,8 +36,8 @@ class ShelvesQuery(PicksQuery):
     )
 
 
-class WatchlistQuery(PageQuery):
-    sort = Choice(WatchlistSort.values, default=WatchlistSort.ADDED.value)
+class WatchlistQuery(SearchQuery, FilterQuery, PageQuery):
+    sort = Choice(WatchlistSort.values, default="", help_text="By default best match, or else `added`.")
 
 
 class Recommendations(TypedDict):
@@ -49,6 +51,24 @@ class Shelf(TypedDict):
     features: Annotated[list[Feature], "Every film on the shelf has them all."]
     liked_movies: Annotated[list[MovieBrief], "Likes that the title rests on."]
     results: list[Pick]
+
+
+class ForYou(Recommendations):
+    watchlist: Annotated[list[Pick], "The few saved films that the member is likeliest to like."]
+    shelves: list[Shelf]
+
+
+def _present_shelves(request: Request, shelves: list[NamedShelf]) -> list[Shelf]:
+    picks = iter(present_picks(request, [pick for shelf in shelves for pick in shelf.picks], unmarked=True))
+    return [
+        {
+            "title": shelf.title,
+            "features": [present_feature(feature) for feature in shelf.features],
+            "liked_movies": movie_briefs(request, shelf.liked_movies),
+            "results": list(islice(picks, len(shelf.picks))),
+        }
+        for shelf in shelves
+    ]
 
 
 def _read_options(query: dict[str, Any]) -> Options:
@@ -80,25 +100,39 @@ class ShelvesView(MemberView):
         picks = [pick for shelf in shelves for pick in shelf.picks]
         viewer.present = True
         note_shown(viewer, picks)
-        presented = iter(present_picks(request, picks, unmarked=True))
-        results: list[Shelf] = [
-            {
-                "title": shelf.title,
-                "features": [present_feature(feature) for feature in shelf.features],
-                "liked_movies": movie_briefs(request, shelf.liked_movies),
-                "results": list(islice(presented, len(shelf.picks))),
-            }
-            for shelf in shelves
-        ]
-        return make_page(request, results, cursor)
+        return make_page(request, _present_shelves(request, shelves), cursor)
+
+
+class ForYouView(MemberView):
+    @endpoint(query=PicksQuery)
+    def get(self, request: Request, query: dict[str, Any]) -> ForYou:
+        """Get the whole “For you” screen: top picks, the best of the watchlist, and shelves.
+
+        Later pages hold only picks, and none that the first page's shelves showed.
+        """
+        viewer, limit = Viewer(self.member), query["limit"]
+        found = for_you_page(viewer, _read_options(query), top=limit, limit=limit, cursor=query["cursor"])
+        return {
+            **make_page(request, present_picks(request, found.picks, unmarked=True), found.next_cursor),
+            "personal": viewer.is_personal,
+            "watchlist": present_picks(request, found.watchlist),
+            "shelves": _present_shelves(request, found.shelves),
+        }
 
 
 class WatchlistView(MemberView):
     @endpoint(query=WatchlistQuery)
     def get(self, request: Request, query: dict[str, Any]) -> Page[Pick]:
-        """List the watchlist.
+        """List, search or filter the watchlist.
 
         `sort=best` puts first the films that the member is likeliest to like.
         """
-        found = watchlist_picks(Viewer(self.member), **query)
+        found = watchlist_picks(
+            Viewer(self.member),
+            search=query["search"],
+            filters=read_filter(query),
+            sort=query["sort"],
+            limit=query["limit"],
+            cursor=query["cursor"],
+        )
         return make_page(request, present_picks(request, found.picks), found.next_cursor)

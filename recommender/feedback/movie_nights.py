@@ -6,16 +6,20 @@ from datetime import timedelta
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Count
+from django.http import Http404
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
+from catalog.ratings.locking import keep_movies_in_place
 from recommender.models import MovieNight
 from recsite.accounts.models import User
 
 INVITATION_LIFETIME = timedelta(days=7)
 MOST_GUESTS, MOST_NIGHTS = 12, 50
-WHAT_OTHERS_LEARN = (
-    "The others will see your username and your chance of liking each film on the group’s list, and can tell "
-    "that you haven’t rated or hidden those films. They never see your ratings. You can leave at any time."
+WHAT_OTHERS_LEARN = gettext_lazy(
+    "The others will see your username, your votes and your chance of liking each film on the group’s list, "
+    "and can tell that you haven’t rated or hidden those films. They see the age of the youngest child. "
+    "They never see your ratings, nor your watchlist unless you share it. You can leave at any time."
 )
 
 
@@ -63,8 +67,25 @@ def join_night(*, user: User, night: MovieNight) -> None:
 def leave_night(*, user: User, night: MovieNight) -> None:
     if MovieNight.objects.select_for_update().filter(pk=night.pk).first():
         night.guests.remove(user)
+        night.watchlist_sharers.remove(user)
+        night.votes.filter(user=user).delete()
         if not night.guests.exists():
             night.delete()
+
+
+def lock_night(night: MovieNight, *, guest: User) -> None:
+    """Make the night's other writes wait for this transaction. Raises Http404 if the guest has just left."""
+    keep_movies_in_place()
+    if not MovieNight.objects.select_for_update().filter(pk=night.pk).first() or not night.guests.contains(
+        guest
+    ):
+        raise Http404
+
+
+@transaction.atomic
+def share_watchlist(*, user: User, night: MovieNight, shared: bool) -> None:
+    lock_night(night, guest=user)
+    (night.watchlist_sharers.add if shared else night.watchlist_sharers.remove)(user)
 
 
 def leave_all_nights(*, user: User) -> None:

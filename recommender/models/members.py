@@ -60,22 +60,3 @@ class UnseenMovie(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} has not seen {self.movie}"
-
-
-class MovieNight(models.Model):
-    """A group that gets picks together. It has no owner, and ends when its last guest leaves."""
-
-    NAME_LENGTH = 80
-
-    name = models.CharField(max_length=NAME_LENGTH)
-    guests = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="movie_nights")
-    invitation = models.CharField(max_length=64, unique=True, editable=False)
-    invitation_expires_at = models.DateTimeField()
-    created_at = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return self.name
-
-    @property
-    def invitation_is_open(self) -> bool:
-        return self.invitation_expires_at > timezone.now()

@@ -10,6 +10,7 @@ from catalog.models import Movie
 from catalog.search.browse import movies_in_order
 from catalog.search.filters import MovieFilter
 from recommender.engine.group import LEAST_LIKE_PROBABILITY, rank_for_group
+from recommender.feedback.voting import Ballot, read_ballot
 from recommender.models import MovieNight
 from recommender.serving.recommendations import ModelSource, Options, PopularSource
 from recommender.serving.viewer import EVEN_PROBABILITY, Viewer
@@ -33,10 +34,9 @@ class GroupPage:
 
 
 class _GroupSource(ModelSource):
-    def __init__(self, viewers: list[Viewer], filters: MovieFilter) -> None:
-        super().__init__(
-            viewers[0], Options(), np.all([viewer.unseen(filters) for viewer in viewers], axis=0)
-        )
+    def __init__(self, viewers: list[Viewer], filters: MovieFilter, ruled_out_ids: list[int]) -> None:
+        unseen = np.all([viewer.unseen(filters) for viewer in viewers], axis=0)
+        super().__init__(viewers[0], Options(), viewers[0].without(unseen, ruled_out_ids))
         self.members = [viewer.member for viewer in viewers]
 
     def rank(self, skipped_ids: np.ndarray, count: int) -> np.ndarray:
@@ -71,9 +71,16 @@ class _GroupSource(ModelSource):
 
 
 def night_picks(
-    night: MovieNight, filters: MovieFilter | None = None, *, limit: int, cursor: str = ""
+    night: MovieNight,
+    filters: MovieFilter | None = None,
+    *,
+    limit: int,
+    cursor: str = "",
+    ballot: Ballot | None = None,
 ) -> GroupPage:
-    """Give films that no guest has seen, hidden or banned, and that none is likely to dislike."""
+    """Give films that no guest has seen, hidden, banned or vetoed, and that none is likely to dislike."""
+    ballot = ballot or read_ballot(night)
+    filters = (filters or MovieFilter()).within_age(ballot.age_limit)
     viewers = [Viewer(guest) for guest in night.guests.filter(is_active=True).order_by("username")]
     if not viewers:
         return GroupPage([], None)
@@ -81,7 +88,7 @@ def night_picks(
     model = viewers[0].shared
     for viewer in viewers:
         viewer.live = viewer.shared = model
-    source = _GroupSource(viewers, filters or MovieFilter()) if model else _popular_source(viewers, filters)
+    source = (_GroupSource if model else _popular_source)(viewers, filters, ballot.ruled_out_ids)
     ids, next_cursor = turn_page(
         owner=f"night-{night.pk}", cursor=cursor, limit=limit, rank=source.rank, check=source.check
     )
@@ -96,8 +103,8 @@ def night_picks(
     return GroupPage(picks, next_cursor, is_personal=any(viewer.is_personal for viewer in viewers))
 
 
-def _popular_source(viewers: list[Viewer], filters: MovieFilter | None) -> PopularSource:
-    movies = viewers[0].unseen_movies(filters)
+def _popular_source(viewers: list[Viewer], filters: MovieFilter, ruled_out_ids: list[int]) -> PopularSource:
+    movies = viewers[0].unseen_movies(filters).exclude(pk__in=ruled_out_ids)
     for viewer in viewers[1:]:
         movies = movies.filter(pk__in=viewer.unseen_movies().values("id"))
     return PopularSource(viewers[0], movies)

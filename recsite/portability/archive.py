@@ -11,10 +11,11 @@ from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.utils import timezone
 
-from catalog.models import ImportRow, Movie, OutsideId, Person, Rating
+from catalog.models import ImportRow, Movie, OutsideId, Person, Rating, of_visible_movies
 from catalog.movies.private import private_movies
 from catalog.ratings.writing import RATINGS
 from recommender.engine.data import PEOPLE
+from recommender.models import Winner
 from recsite.accounts.models import User
 from recsite.core.batches import batches
 
@@ -54,6 +55,7 @@ def _private_facts(private: Record, genres: list[str], runtime: int | None) -> R
 
 
 def build_archive(user: User) -> Record:
+    winners = of_visible_movies(Winner.objects.filter(night__guests=user), user)
     with_movies = {
         "ratings": [_rating(rating) for rating in user.ratings.order_by("movie_id")],
         "ratings_removed": _removed_ratings(user),
@@ -61,6 +63,9 @@ def build_archive(user: User) -> Record:
         "hidden": user.hidden_movies.order_by("movie_id").values("movie", "reason", "hidden_at"),
         "not_seen": user.unseen_movies.order_by("movie_id").values("movie"),
         "tags": user.tags.order_by("id").values("movie", "text", "tagged_at"),
+        "night_votes": user.night_votes.order_by("id").values("movie", "choice", "night__name"),
+        "night_winners": winners.order_by("id").values("movie", "chosen_at", "night__name"),
+        "rating_requests": user.rating_requests.order_by("id").values("movie", "due_at"),
         "picks_shown": user.impressions.order_by("id").values("movie", "reason_kind", "shown_at"),
     }
     lists: dict[str, list[Any]] = {name: list(records) for name, records in with_movies.items()}
@@ -82,6 +87,9 @@ def build_archive(user: User) -> Record:
         "imports": _imports(user),
         # Not the invitation, which lets its holder in, nor the other guests, who are other people.
         "movie_nights": list(user.movie_nights.order_by("id").values("name", "created_at")),
+        "watchlist_shared_with": list(
+            user.nights_with_watchlist.order_by("id").values_list("name", flat=True)
+        ),
         "children": [build_archive(child) for child in user.children.order_by("id")],
     }
 

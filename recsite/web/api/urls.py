@@ -4,9 +4,11 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from catalog.api import lists, ratings
 from catalog.api import movies as catalogue
-from recommender.api import changes, movie_nights, movies, recommendations, taste, training
+from recommender.api import changes, movie_nights, movies, recommendations, taste, training, voting
 from recsite.accounts.api import account as accounts
+from recsite.accounts.api import children
 from recsite.membership.api import AccountDeletionView
+from recsite.membership.children import ChildDeletionView, ChildExportView
 from recsite.web.api import docs
 
 app_name = "api"
@@ -16,6 +18,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("auth/login/", accounts.LoginView.as_view()),
     path("auth/code/", accounts.CodeView.as_view()),
     path("auth/logout/", accounts.LogoutView.as_view()),
+    path("auth/switch-back/", children.SwitchBackView.as_view()),
     path("auth/tokens/", accounts.TokensView.as_view()),
     path("auth/tokens/<id:token_id>/", accounts.TokenView.as_view()),
     path("auth/password-reset/", accounts.ResetMailView.as_view()),
@@ -24,7 +27,13 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("me/email/", accounts.EmailView.as_view()),
     path("me/email/confirm/", accounts.EmailConfirmationView.as_view()),
     path("me/password/", accounts.PasswordView.as_view()),
+    path("me/pin/", children.PinView.as_view()),
     path("me/delete/", AccountDeletionView.as_view()),
+    path("children/", children.ChildrenView.as_view()),
+    path("children/<id:child_id>/", children.ChildView.as_view()),
+    path("children/<id:child_id>/tokens/", children.ChildTokenView.as_view()),
+    path("children/<id:child_id>/export/", ChildExportView.as_view()),
+    path("children/<id:child_id>/delete/", ChildDeletionView.as_view()),
     path("movies/", catalogue.MoviesView.as_view(), name="movies"),
     path("movies/filters/", catalogue.FiltersView.as_view()),
     path("movies/<id:movie_id>/", movies.MovieView.as_view()),
@@ -38,6 +47,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("ratings/<id:movie_id>/", ratings.RatingView.as_view()),
     path("changes/", changes.ChangesView.as_view()),
     path("recommendations/", recommendations.RecommendationsView.as_view()),
+    path("for-you/", recommendations.ForYouView.as_view()),
     path("shelves/", recommendations.ShelvesView.as_view()),
     path("watchlist/", recommendations.WatchlistView.as_view()),
     path("watchlist/<id:movie_id>/", lists.WatchlistEntryView.as_view()),
@@ -54,6 +64,13 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("movie-nights/<id:night_id>/picks/", movie_nights.NightPicksView.as_view()),
     path("movie-nights/<id:night_id>/invitation/", movie_nights.NightInvitationView.as_view()),
     path("movie-nights/<id:night_id>/leave/", movie_nights.LeaveNightView.as_view()),
+    path("movie-nights/<id:night_id>/children/<id:child_id>/", movie_nights.NightChildView.as_view()),
+    path("movie-nights/<id:night_id>/watchlist/", voting.SharedWatchlistView.as_view()),
+    path("movie-nights/<id:night_id>/ballot/", voting.BallotView.as_view()),
+    path("movie-nights/<id:night_id>/votes/<id:movie_id>/", voting.VoteView.as_view()),
+    path("movie-nights/<id:night_id>/winner/", voting.WinnerView.as_view()),
+    path("rating-requests/", voting.RatingRequestsView.as_view()),
+    path("rating-requests/<id:movie_id>/", voting.RatingRequestView.as_view()),
     path("training/runs/", training.RunsView.as_view()),
     path("training/runs/<id:run_id>/", training.RunView.as_view()),
     path("training/runs/<id:run_id>/cancel/", training.CancelRunView.as_view()),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from django import forms
@@ -144,6 +145,7 @@ class PickFilterForm(FilterForm, CursorForm):
     without = forms.MultipleChoiceField(label="Not these genres", required=False)
     year_from = year_field("From year")
     year_to = year_field("To year")
+    in_sight: dict[str, Any] = {}  # The filters that a page has outside the panel, each with its empty value
 
     def __init__(self, data: QueryDict, user: User | AnonymousUser) -> None:
         super().__init__(data, user)
@@ -165,7 +167,10 @@ class PickFilterForm(FilterForm, CursorForm):
 
     @property
     def is_narrowed(self) -> bool:
-        return not self.is_valid() or bool(self.movie_filter() or self.cleaned_data.get("algorithm"))
+        """Tell whether the panel of filters has something to show."""
+        if not self.is_valid():
+            return True
+        return bool(replace(self.movie_filter(), **self.in_sight) or self.cleaned_data.get("algorithm"))
 
 
 class ForYouForm(PickFilterForm):
@@ -182,5 +187,12 @@ class RatingsForm(CursorForm):
     sort = Choice("Sort by", {"": gettext_lazy("Best match, or latest"), **dict(RatingSort.choices)})
 
 
-class WatchlistForm(CursorForm):
-    sort = Choice("Sort by", WatchlistSort.choices, default=WatchlistSort.ADDED)
+class WatchlistForm(PickFilterForm):
+    q = search_field(gettext_lazy("Title, person or story"))
+    sort = Choice("Sort by", {"": gettext_lazy("Best match, or latest"), **dict(WatchlistSort.choices)})
+    in_sight = {"genres": (), "runtime_from": None, "runtime_to": None}
+
+
+class NightFilterForm(PickFilterForm):
+    q = search_field(gettext_lazy("Search for a film to nominate"))
+    saved = forms.BooleanField(required=False)  # The whole of the shared watchlists, in place of the picks

@@ -12,7 +12,7 @@ from catalog.models import Rating, of_visible_movies
 from catalog.ratings.lists import read_marks
 from catalog.search.own_ratings import ratings_page
 from recommender.serving.viewer import Viewer
-from recommender.serving.watchlist import watchlist_picks
+from recommender.serving.watchlist import count_genres, watchlist_picks
 from recsite.web.pages.cards import Card, pick_cards, show_bans
 from recsite.web.pages.forms import RatingsForm, WatchlistForm
 from recsite.web.pages.requests import MemberRequest, members_only
@@ -47,10 +47,15 @@ def ratings(request: MemberRequest) -> HttpResponse:
 @members_only
 @require_safe
 def watchlist(request: MemberRequest) -> HttpResponse:
-    form, viewer = WatchlistForm(request.GET), Viewer(request.user)
+    form, viewer = WatchlistForm(request.GET, request.user), Viewer(request.user)
     page = form.fetch(
         lambda cursor: watchlist_picks(
-            viewer, sort=form.cleaned_data["sort"], limit=PAGE_LENGTH, cursor=cursor
+            viewer,
+            search=form.cleaned_data["q"],
+            filters=form.movie_filter(),
+            sort=form.cleaned_data["sort"],
+            limit=PAGE_LENGTH,
+            cursor=cursor,
         )
     )
     cards = pick_cards(viewer, page.picks if page else [])
@@ -60,7 +65,10 @@ def watchlist(request: MemberRequest) -> HttpResponse:
         if card.marks.rating:
             card.like_probability, card.note = None, _when(card.marks.rating)
     show_bans(viewer, cards)
-    context = {"form": form, "page": page, "cards": cards}
+    counts, chosen = count_genres(viewer), request.GET.getlist("genre")
+    genres = [(slug, name) for slug, name in form.genres if counts[name] or slug in chosen]
+    genres.sort(key=lambda genre: -counts[genre[1]])
+    context = {"form": form, "page": page, "cards": cards, "count": len(viewer.saved_ids), "genres": genres}
     return render(request, "pages/watchlist.html", context, status=form.status)
 
 

@@ -1,5 +1,8 @@
 """Movie nights: starting one, its picks, and its invitation."""
 
+from functools import partial
+from typing import Any
+
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
@@ -9,13 +12,19 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from catalog.search.browse import browse_movies
 from recommender.feedback import movie_nights
+from recommender.feedback.voting import Ballot
 from recommender.models import MovieNight
 from recommender.serving.group_picks import night_picks
+from recommender.serving.shared_watchlists import shared_movies
+from recommender.serving.viewer import Viewer
 from recsite.accounts.links import absolute_url
+from recsite.accounts.models import User
 from recsite.core.presses.confirming import ask_first
-from recsite.web.pages.forms import PickFilterForm
+from recsite.web.pages.forms import NightFilterForm
 from recsite.web.pages.requests import MemberRequest, members_only
+from recsite.web.pages.voting import ballot_context
 
 PAGE_LENGTH = 12
 
@@ -51,19 +60,36 @@ def nights(request: MemberRequest) -> HttpResponse:
 def night(request: MemberRequest, pk: int) -> HttpResponse:
     found, form = (
         get_object_or_404(request.user.movie_nights, pk=pk),
-        PickFilterForm(request.GET, request.user),
+        NightFilterForm(request.GET, request.user),
     )
-    page = form.fetch(
-        lambda cursor: night_picks(found, form.movie_filter(), limit=PAGE_LENGTH, cursor=cursor)
-    )
-    context = {
-        "night": found,
-        "guests": found.guests.filter(is_active=True).order_by("username"),
+    context = ballot_context(request.user, found)
+    ballot = context["ballot"]
+    context |= form.fetch(partial(_films_to_nominate, request.user, found, ballot, form)) or {}
+    context |= {
+        "voted_ids": [one.movie.pk for one in ballot.nominees if request.user.username in one.voters],
+        "children": request.user.children.filter(is_active=True).order_by("id"),
         "link": absolute_url(request, reverse("join_night", args=[found.invitation])),
         "form": form,
-        "page": page,
     }
     return render(request, "pages/night.html", context, status=form.status)
+
+
+def _films_to_nominate(
+    user: User, night: MovieNight, ballot: Ballot, form: NightFilterForm, cursor: str
+) -> dict[str, Any]:
+    filters, only_saved = form.movie_filter().within_age(ballot.age_limit), form.cleaned_data["saved"]
+    if ballot.winner:
+        return {}
+    if query := form.cleaned_data["q"]:
+        return {"matches": browse_movies(search=query, filters=filters, limit=PAGE_LENGTH)}
+    lists: dict[str, Any] = {}
+    if only_saved or not cursor:
+        lists["saved"], lists["more_saved"] = shared_movies(
+            Viewer(user), night, ballot, filters, limit=PAGE_LENGTH * (3 if only_saved else 1), cursor=cursor
+        )
+    if not only_saved:
+        lists["page"] = night_picks(night, filters, limit=PAGE_LENGTH, cursor=cursor, ballot=ballot)
+    return lists
 
 
 @members_only
@@ -105,6 +131,8 @@ def join(request: MemberRequest, invitation: str) -> HttpResponse:
     if request.method == "POST":
         try:
             movie_nights.join_night(user=request.user, night=found)
+            if "share" in request.POST:
+                movie_nights.share_watchlist(user=request.user, night=found, shared=True)
         except ValidationError as error:
             problems = error.messages
     if found.guests.contains(request.user):

@@ -1,19 +1,23 @@
 """“For you”, and the first run of films that leads to it."""
 
+from dataclasses import replace
+
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from catalog.ratings.lists import Marks, read_marks
 from catalog.search.browse import browse_movies
+from recommender.feedback.voting import rating_requests
+from recommender.serving.for_you import for_you_page
 from recommender.serving.onboarding import GOAL, next_questions
-from recommender.serving.recommendations import recommend_movies
-from recommender.serving.shelves import member_shelves
 from recommender.serving.viewer import Viewer
-from recsite.web.pages.cards import movie_cards, pick_cards
+from recsite.web.pages.cards import Card, movie_cards, pick_cards
 from recsite.web.pages.forms import ForYouForm, SearchForm
 from recsite.web.pages.requests import MemberRequest, members_only
 
-TOP_PICKS, LATER_PICKS, MATCHES = 12, 24, 6
+TOP_PICKS, LATER_PICKS, MATCHES, MOST_ASKED = 12, 24, 6, 2
 
 
 @members_only
@@ -21,16 +25,18 @@ TOP_PICKS, LATER_PICKS, MATCHES = 12, 24, 6
 def for_you(request: MemberRequest) -> HttpResponse:
     form, viewer = ForYouForm(request.GET, request.user), Viewer(request.user)
     page = form.fetch(
-        lambda cursor: recommend_movies(
-            viewer, form.options(), limit=LATER_PICKS if cursor else TOP_PICKS, cursor=cursor
-        )
+        lambda cursor: for_you_page(viewer, form.options(), top=TOP_PICKS, limit=LATER_PICKS, cursor=cursor)
     )
     context = {"form": form, "viewer": viewer, "page": page, "rated": len(viewer.ratings.stars), "goal": GOAL}
     if page:
         context["cards"] = pick_cards(viewer, page.picks)
-    if page and not form.cleaned_data["cursor"]:
-        shelves = member_shelves(viewer, form.options(), shown=[pick.movie.pk for pick in page.picks])
-        context["shelves"] = [(shelf, pick_cards(viewer, shelf.picks)) for shelf in shelves]
+        context["saved"] = [
+            replace(card, marks=Marks(on_watchlist=True)) for card in pick_cards(viewer, page.watchlist)
+        ]
+        context["shelves"] = [(shelf, pick_cards(viewer, shelf.picks)) for shelf in page.shelves]
+    due = [one.movie for one in rating_requests(request.user).filter(due_at__lte=timezone.now())[:MOST_ASKED]]
+    marks = read_marks(request.user, (movie.pk for movie in due))
+    context["asked"] = [Card(movie, marks[movie.pk]) for movie in due]
     return render(request, "pages/for_you.html", context, status=form.status)
 
 

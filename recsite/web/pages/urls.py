@@ -1,7 +1,7 @@
 from django.urls import path
 
 from catalog.covers import views
-from recsite.web.pages import catalogue, library, marks, movie, nights, picks, taste, undoing
+from recsite.web.pages import catalogue, library, marks, movie, nights, picks, taste, undoing, voting
 
 urlpatterns = [
     path("", catalogue.home, name="home"),
@@ -14,6 +14,7 @@ urlpatterns = [
     path("films/<int:pk>/", movie.movie, name="movie"),
     path("films/<int:pk>/why/", movie.why, name="why"),
     path("films/<int:pk>/mark/", marks.mark, name="mark"),
+    path("films/<int:pk>/not-watched/", voting.decline_rating, name="decline_rating"),
     path("marks/undo/", undoing.undo, name="undo"),
     path("for-you/", picks.for_you, name="for_you"),
     path("welcome/", picks.onboarding, name="onboarding"),
@@ -27,5 +28,12 @@ urlpatterns = [
     path("nights/<int:pk>/", nights.night, name="movie_night"),
     path("nights/<int:pk>/renew/", nights.renew, name="renew_invitation"),
     path("nights/<int:pk>/leave/", nights.leave, name="leave_night"),
+    path("nights/<int:pk>/ballot/", voting.ballot, name="ballot"),
+    path("nights/<int:pk>/vote/", voting.vote, name="vote"),
+    path("nights/<int:pk>/choose/", voting.choose, name="choose_winner"),
+    path("nights/<int:pk>/reopen/", voting.reopen, name="reopen_vote"),
+    path("nights/<int:pk>/next/", voting.start_next, name="start_next_vote"),
+    path("nights/<int:pk>/share/", voting.share, name="share_watchlist"),
+    path("nights/<int:pk>/child/", voting.bring_child, name="bring_child"),
     path("nights/join/<slug:invitation>/", nights.join, name="join_night"),
 ]

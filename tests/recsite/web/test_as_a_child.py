@@ -8,11 +8,12 @@ import pytest
 from django.contrib.admindocs.views import extract_views_from_urlpatterns, simplify_regex
 from django.test import Client
 from django.urls import get_resolver
+from django.utils import timezone
 
 from catalog.models import Movie, Person
 from catalog.movies.refreshing import refresh_movies
 from catalog.ratings.lists import add_to_watchlist, hide_movie
-from recommender.feedback import movie_nights
+from recommender.feedback import movie_nights, voting
 from recommender.training.pipeline import train_now
 from recsite.accounts.children import add_child, change_child, is_closed_to_children
 from tests.api_client import ApiClient
@@ -41,7 +42,15 @@ def family(request, member, site, settings):
         add_to_watchlist(user=child, movie=movie)
     hide_movie(user=child, movie=site.horror[2], reason="seen")
     night = movie_nights.start_night(user=member)
-    movie_nights.join_night(user=child, night=night)
+    for movie in (site.action[8], site.horror[3]):  # A winner, and then an open vote
+        voting.start_next_vote(user=member, night=night)
+        voting.cast_vote(user=member, night=night, movie=movie, choice="for")
+        add_to_watchlist(user=member, movie=movie)
+        movie_nights.join_night(user=child, night=night)
+        if movie in site.action:
+            voting.choose_winner(user=member, night=night)
+    child.rating_requests.update(due_at=timezone.now())
+    movie_nights.share_watchlist(user=member, night=night, shared=True)
     if request.param == "trained":
         train_now(kind="refresh")
     barred = [movie for movie in movies if movie not in suitable]
@@ -104,5 +113,5 @@ def test_nothing_names_a_barred_film_person_or_genre(family):
     closed = {route: seen for route, seen in statuses.items() if is_closed_to_children(route)}
     assert {route for route, seen in closed.items() if seen - {403, 404}} == set()
     assert {"/admin/", "/accounts/", "/accounts/logout/", "/children/", "/import/", "/export/"} <= set(closed)
-    assert {"/api/v1/auth/tokens/", "/api/v1/me/password/", "/api/v1/imports/"} <= set(closed)
+    assert {"/api/v1/auth/tokens/", "/api/v1/me/password/", "/api/v1/children/<id:child_id>/"} <= set(closed)
     assert all(200 in statuses[route] for route in lists)

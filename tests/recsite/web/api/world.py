@@ -7,8 +7,9 @@ from catalog.movies.private import add_private_movie
 from catalog.movies.records import MovieRecord
 from catalog.ratings.lists import add_to_watchlist, hide_movie
 from recommender.feedback.corrections import correct_taste
-from recommender.feedback.movie_nights import start_night
+from recommender.feedback.movie_nights import share_watchlist, start_night
 from recommender.feedback.onboarding import answer_question
+from recommender.feedback.voting import cast_vote
 from recommender.models import Evaluation, TrainingRun
 from recsite.accounts.addresses import confirmation_path
 from recsite.accounts.authorizing import issue_code
@@ -33,6 +34,7 @@ def furnish(owner, movie, others):
         private = add_private_movie(
             user=owner, record=MovieRecord(f"Home video {film.pk}", 1931), anyway=True
         )
+        share_watchlist(user=owner, night=night, shared=True)
         job = Import.objects.create(user=owner, file_name=film.title, status=Import.Status.DONE)
         run = TrainingRun.objects.create(trigger="staff", status="evaluated")
         evaluation = Evaluation.objects.create(run=run, settings={}, figures={})
@@ -47,6 +49,8 @@ def furnish(owner, movie, others):
             candidates=[film.pk],
         )
     child = add_child(parent=owner, name="Mia", age=8)
+    for film in (*others, movie)[-10:]:
+        cast_vote(user=owner, night=night, movie=film, choice="for")
     ids = {
         "child_id": child.pk,
         "movie_id": movie.pk,

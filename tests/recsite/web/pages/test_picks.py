@@ -37,7 +37,9 @@ def test_controls_narrow_picks_and_shelves_under_every_algorithm(member_client, 
 
 def test_paging_neither_repeats_nor_skips_while_the_member_rates(member_client, fan, trained, monkeypatch):
     monkeypatch.setattr(picks, "LATER_PICKS", 7)
-    response, seen = member_client.get("/for-you/"), []
+    response = member_client.get("/for-you/")
+    shelved = {card.movie for _, cards in response.context["shelves"] for card in cards}
+    seen = list(shelved - set(shown(response)))
     while response:
         seen += shown(response)
         press(member_client, seen[-1], "1")
