@@ -12,6 +12,7 @@ from catalog.api.filters import FilterQuery, read_filter
 from catalog.api.known_ids import IdsQuery, MatchedId, match_ids
 from catalog.models import Credit, Movie, OutsideId, Person
 from catalog.search.browse import MAX_MATCHES, MovieSort, browse_movies
+from catalog.search.descriptions import Taste
 from catalog.search.filters import filter_choices
 from catalog.search.names import search_people
 from recsite.accounts.api.views import CatalogueView
@@ -108,11 +109,16 @@ def _name_person(person: Person) -> PersonName:
 
 
 class MoviesView(CatalogueView):
+    def taste(self, request: Request) -> Taste | None:
+        """The catalogue knows nobody's taste. The recommender's subclass does."""
+        return None
+
     @endpoint(query=MoviesQuery)
     def get(self, request: Request, query: dict[str, Any]) -> Page[MovieCard] | FoundMovies:
         """Browse or search films, or look them up by their ids.
 
-        A search looks at titles, other titles and people, and puts the best-known match first.
+        A search takes a title, a person or a description, such as `time loop comedy`. Titles come first.
+        Among films that fit a description equally, the member's taste decides.
         """
         matched = match_ids(request.user, query)
         filters = read_filter(query | {"ids": None if matched is None else tuple(matched)})
@@ -124,6 +130,7 @@ class MoviesView(CatalogueView):
                 sort=query.get("sort", ""),
                 offset=offset,
                 limit=count,
+                taste=self.taste(request),
                 user=request.user,
             )
             return movie_cards(request, found)

@@ -5,11 +5,13 @@ from typing import Annotated, Any, TypedDict
 from django.http import HttpResponse
 from rest_framework.request import Request
 
+from catalog.api import movies as catalogue
 from catalog.api.cards import MovieCard, movie_cards
 from catalog.api.movies import MovieDetail, movie_detail
 from catalog.api.paging import PageQuery, turn_short_list
 from catalog.covers.views import cover
 from catalog.movies.lookup import get_movie_or_404
+from catalog.search.descriptions import Taste
 from recommender.api.picks import (
     Evidence,
     Feature,
@@ -24,7 +26,7 @@ from recommender.engine.explain.explanation import StepKind
 from recommender.serving.explanations import explain_movie
 from recommender.serving.picks import picks_for
 from recommender.serving.similar import find_similar
-from recommender.serving.viewer import Viewer
+from recommender.serving.viewer import Viewer, taste_of
 from recsite.accounts.api.views import CatalogueView, MemberView
 from recsite.core.api.endpoints import endpoint
 from recsite.core.api.paging import MAX_LIMIT, Page, make_page
@@ -61,6 +63,11 @@ class Step(Evidence):
 class Explanation(Pick):
     score: Annotated[float, "What the ranking sorts by, before variety rules. The same on every list."]
     steps: Annotated[list[Step], "From the prior to `like_probability`."]
+
+
+class MoviesView(catalogue.MoviesView):
+    def taste(self, request: Request) -> Taste:
+        return taste_of(request.user)
 
 
 class MovieView(CatalogueView):

@@ -34,7 +34,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("children/<id:child_id>/tokens/", children.ChildTokenView.as_view()),
     path("children/<id:child_id>/export/", ChildExportView.as_view()),
     path("children/<id:child_id>/delete/", ChildDeletionView.as_view()),
-    path("movies/", catalogue.MoviesView.as_view(), name="movies"),
+    path("movies/", movies.MoviesView.as_view(), name="movies"),
     path("movies/filters/", catalogue.FiltersView.as_view()),
     path("movies/<id:movie_id>/", movies.MovieView.as_view()),
     path("movies/<id:movie_id>/cover/", movies.CoverView.as_view()),
