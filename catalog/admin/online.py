@@ -75,6 +75,8 @@ def panel_context(request: HttpRequest) -> dict[str, Any]:
         "n_movies": sum(by_year.values()),
         "last_year": max(covered or years, default=None),
         "ratings_end": DataSet.objects.filter(raters_removed_at=None).aggregate(at=Max("ends_at"))["at"],
+        "is_first_update": not DataSet.objects.filter(from_update=True).exists()
+        and not update.finished_stages,
         "n_wanted": count_wanted_movies(),
         "scheduled": settings.ONLINE_UPDATES,
         "has_tmdb_token": bool(settings.TMDB_TOKEN),
@@ -85,12 +87,15 @@ def _progress_context(update: OnlineUpdate) -> dict[str, Any]:
     is_running = asking.UPDATING.is_held()
     states = dict.fromkeys(update.finished_stages, _("done"))
     states |= dict.fromkeys(update.stopped_stages, _("stopped")) | dict.fromkeys(update.stages, _("waiting"))
+    failed = {stage for _text, stage in update.problems}
+    states |= dict.fromkeys(failed, _("failed"))
     if is_running:
         states[update.running_stage] = update.status
     return {
         "update": update,
         "is_running": is_running,
-        "is_under_way": is_running or bool(update.stages and not update.problems),
+        "is_under_way": is_running or not failed.issuperset(update.stages),
+        "problems": list(dict.fromkeys(text for text, _stage in update.problems)),
         "stages": [(name, states[stage]) for stage, name in STAGE_NAMES.items() if stage in states],
         "update_report": Report.from_json(update.report).lines(),
     }

@@ -84,7 +84,8 @@ def check_contact(contact: str) -> None:
 
 def owners_contact() -> str:
     """Wikimedia wants the address of whoever runs a client, and sets a low limit for those that give none."""
-    return settings.CONTACT or current_update().contact or settings.SITE_URL
+    public_url = settings.SITE_URL if settings.SITE_URL.startswith("https:") else ""
+    return settings.CONTACT or current_update().contact or public_url
 
 
 def stop_update() -> None:
@@ -96,6 +97,7 @@ def stop_update() -> None:
 def resume_update() -> None:
     with changing_update() as update:
         update.stages, update.stopped_stages = [*update.stages, *update.stopped_stages], []
+        update.problems = [[text, stage] for text, stage in update.problems if stage not in update.stages]
 
 
 def wake_worker() -> None:

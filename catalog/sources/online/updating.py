@@ -1,8 +1,9 @@
 """Working through the stages that were asked for, one process at a time."""
 
+import logging
 import math
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 
@@ -19,6 +20,8 @@ from catalog.sources.online.service import Failed, Refused
 from catalog.sources.online.stages import Stages, Step
 from recsite.core.clock import pending
 from recsite.core.progress import Progress, Report, silent
+
+logger = logging.getLogger(__name__)
 
 FAILURES_IN_A_ROW = 3
 LONGEST_GOOD_FOR = timedelta(days=180)
@@ -59,7 +62,7 @@ class Run:
     ) -> None:
         self.deadline, self.only, self.progress = time.monotonic() + seconds, only, progress
         self.report = Report(Counter({"films added": 0, "films given new details": 0}))
-        self.problems: dict[str, None] = {}
+        self.problems: dict[str, set[str]] = defaultdict(set)  # The stages that had each
         self.tried: set[str] = set()  # Keys of LookUp rows
         self.failed_stages: set[str] = set()
         self.stage, self.steps_done = "", 0
@@ -80,8 +83,6 @@ class Run:
                 self.stage, finished = left[0], False
                 try:
                     finished = self._work_on_stage()
-                except Stopped:
-                    pass
                 finally:
                     self._record(finished)
 
@@ -92,10 +93,12 @@ class Run:
                 update.stopped_stages = [stage for stage in update.stopped_stages if stage != self.stage]
                 update.finished_stages = sorted({*update.finished_stages, self.stage})
             update.running_stage = update.status = ""
-            update.report, update.problems = self.report.to_json(), list(self.problems)
+            others = [[text, stage] for text, stage in update.problems if stage != self.stage]
+            own = [[text, self.stage] for text, stages in self.problems.items() if self.stage in stages]
+            update.report, update.problems = self.report.to_json(), others + own
 
     def _work_on_stage(self) -> bool:
-        """Tell whether nothing is left of it."""
+        """Tell whether it is done."""
         try:
             if self.stage == "ratings":
                 self._update_ratings()
@@ -103,19 +106,24 @@ class Run:
                 self._train()
             else:
                 return self._do_steps()
-        except (DownloadError, Refused) as error:
-            self._note(error)
-            self.failed_stages.add(self.stage)
-            return False
-        except ValidationError as error:  # Trying again every hour would not help.
-            self._note(error)
-            with changing_update() as update:
-                update.stages = [stage for stage in update.stages if stage != self.stage]
-            return False
-        return True
+            return True
+        except Stopped:
+            pass
+        except Refused as refusal:
+            self._fail(str(refusal))
+        except ValidationError as error:
+            self._fail(" ".join(error.messages))
+            if not isinstance(error, DownloadError):  # Trying again every hour would not help.
+                with changing_update() as update:
+                    update.stages = [stage for stage in update.stages if stage != self.stage]
+        except Exception as error:  # Such as a full disk. The admin's page must not just go on waiting.
+            logger.exception("The update failed at the stage “%s”.", self.stage)
+            self._fail(f"{type(error).__name__}: {error}")
+        return False
 
-    def _note(self, error: Exception) -> None:
-        self.problems[" ".join(error.messages) if isinstance(error, ValidationError) else str(error)] = None
+    def _fail(self, message: str) -> None:
+        self.problems[message].add(self.stage)
+        self.failed_stages.add(self.stage)
 
     def _update_ratings(self) -> None:
         update = current_update()
@@ -156,8 +164,7 @@ class Run:
         try:
             good_for = step.run()
         except Failed as failure:
-            self._note(failure)
-            self.failed_stages.add(self.stage)
+            self._fail(str(failure))
             return False
         LookUp.objects.bulk_create(
             [LookUp(key=key, due_at=timezone.now() + good_for) for key in step.keys],

@@ -17,7 +17,16 @@ from catalog.movies.records import tidy
 from catalog.search.matching import MovieQuery
 from catalog.search.titles import fold, natural_title
 from catalog.sources.online.service import Failed, Service
-from catalog.sources.online.wikidata_items import FACTS, HANGUL, ID_PROPERTIES, Fact, Finding, read_item
+from catalog.sources.online.wikidata_items import (
+    FACTS,
+    HANGUL,
+    ID_PROPERTIES,
+    SITELINKS,
+    SITELINKS_IN_DUMPS,
+    Fact,
+    Finding,
+    read_item,
+)
 from recsite.core.batches import batches
 
 MOVIES_A_QUERY = 50
@@ -45,8 +54,6 @@ _USUAL_KINDS = (
 # There are hundreds more, so an item that was asked for is judged by the names of its kinds.
 _MOVIE_KIND = re.compile(r"\b(?:film|movie|special|short|documentary|film project|video animation)$")
 _OTHER_KIND = re.compile(r"series|season|episode|serial|game|program|show|podcast|franchise|human")
-# The count is on the item in Blazegraph's copy, and on the page about it in the dumps that QLever loads.
-_SITELINK_PATHS = ("wikibase:sitelinks", "^schema:about/wikibase:sitelinks")
 
 Row = dict[str, dict[str, str]]  # Cells by variable, each with its "value" and any "xml:lang"
 
@@ -54,7 +61,8 @@ Row = dict[str, dict[str, str]]  # Cells by variable, each with its "value" and 
 def find_notable(service: Service, year: int) -> list[str]:
     """Give the items of the year's best-known films. A date of which only the year is known is 1 January."""
     last_day = min(f"{year}-12-31", timezone.now().date().isoformat())
-    for sitelinks in _SITELINK_PATHS:
+
+    def select(sitelinks: str) -> list[Row]:
         query = f"""
             SELECT DISTINCT ?film ?links WHERE {{
               VALUES ?kind {{ {_USUAL_KINDS} }}
@@ -63,9 +71,12 @@ def find_notable(service: Service, year: int) -> list[str]:
               FILTER(?date <= "{last_day}T00:00:00Z"^^xsd:dateTime)
               FILTER(?links >= {NOTABLE_SITELINKS})
             }} ORDER BY DESC(?links) ?film LIMIT {NOTABLE_A_YEAR}"""
-        if rows := _select(service, query):
-            return [_item(row) for row in rows]
-    return []
+        return _select(service, query)
+
+    rows = select(SITELINKS)
+    if not rows and _select(service, f"SELECT ?links WHERE {{ wd:Q11424 {SITELINKS_IN_DUMPS} ?links }}"):
+        rows = select(SITELINKS_IN_DUMPS)
+    return [_item(row) for row in rows]
 
 
 def find_movies(service: Service, queries: Sequence[MovieQuery]) -> list[Finding]:
@@ -102,7 +113,7 @@ def read_items(service: Service, items: Iterable[str]) -> list[Finding]:
     findings = []
     for batch in batches(_well_formed(items), MOVIES_A_QUERY):
         union = " UNION ".join(
-            f'{{ {_these(batch)} {pattern} BIND("{name}" AS ?fact) }}' for name, pattern in FACTS.items()
+            f'{{ {_these(batch)} {pattern} BIND("{name}" AS ?fact) }}' for name, pattern in FACTS
         )
         facts = defaultdict(list)
         for row in _select(service, f"SELECT ?film ?fact ?thing ?value WHERE {{ {union} }}"):

@@ -21,24 +21,29 @@ MOST_PARTS = 40
 # A name that is the same everywhere may be stored once, as language "mul", with no English one.
 _ENGLISH = 'FILTER(LANG(?value) IN ("en", "mul"))'
 _ENGLISH_OR_KOREAN = 'FILTER(LANG(?value) IN ("en", "mul", "ko"))'
-_COUNT = "(wikibase:sitelinks|^schema:about/wikibase:sitelinks)"
 _IN_FORCE = "?statement wikibase:rank ?rank . FILTER(?rank != wikibase:DeprecatedRank)"
-# Each pattern binds ?value, and ?thing where the value is said of something other than the film.
-FACTS = {
-    "title": f"?film rdfs:label ?value . {_ENGLISH_OR_KOREAN}",
-    "alias": f"?film skos:altLabel ?value . {_ENGLISH_OR_KOREAN}",
-    "original": "?film wdt:P1476 ?value .",
-    "date": "?film p:P577 ?statement . ?statement psv:P577 ?date . "
-    f"?date wikibase:timeValue ?value ; wikibase:timePrecision ?thing . {_IN_FORCE}",
-    "seconds": "?film p:P2047/psn:P2047/wikibase:quantityAmount ?value .",
-    "sitelinks": f"?film {_COUNT} ?value .",
-    "mpa": "?film wdt:P1657 ?value .",
-    "part": f"?film p:P179 ?statement . ?statement ps:P179 ?thing ; pq:P1545 ?value . {_IN_FORCE}",
-    "series kind": f"?film wdt:P179 ?thing . ?thing wdt:P31/rdfs:label ?value . {_ENGLISH}",
-    "renown": "?film wdt:P161|wdt:P725 ?thing . ?thing wikibase:sitelinks ?value .",
-    **{source: f"?film {path} ?value ." for source, path in ID_PROPERTIES.items()},
-    **{
-        name: f"?film wdt:{number} ?thing . ?thing rdfs:label ?value . {languages}"
+# The count is on the item in Blazegraph's copy, and on the page about it in the dumps that QLever loads.
+SITELINKS, SITELINKS_IN_DUMPS = "wikibase:sitelinks", "^schema:about/wikibase:sitelinks"
+# Each pattern binds ?value, and ?thing where the value is said of something other than the film. None has
+# alternatives, since an engine may work out a nested union for every item that there is.
+FACTS = [
+    ("title", f"?film rdfs:label ?value . {_ENGLISH_OR_KOREAN}"),
+    ("alias", f"?film skos:altLabel ?value . {_ENGLISH_OR_KOREAN}"),
+    ("original", "?film wdt:P1476 ?value ."),
+    (
+        "date",
+        "?film p:P577 ?statement . ?statement psv:P577 ?date . "
+        f"?date wikibase:timeValue ?value ; wikibase:timePrecision ?thing . {_IN_FORCE}",
+    ),
+    ("seconds", "?film p:P2047/psn:P2047/wikibase:quantityAmount ?value ."),
+    ("mpa", "?film wdt:P1657 ?value ."),
+    ("part", f"?film p:P179 ?statement . ?statement ps:P179 ?thing ; pq:P1545 ?value . {_IN_FORCE}"),
+    ("series kind", f"?film wdt:P179 ?thing . ?thing wdt:P31/rdfs:label ?value . {_ENGLISH}"),
+    *(("sitelinks", f"?film {path} ?value .") for path in (SITELINKS, SITELINKS_IN_DUMPS)),
+    *(("renown", f"?film wdt:{role} ?thing . ?thing {SITELINKS} ?value .") for role in ("P161", "P725")),
+    *((source, f"?film {path} ?value .") for source, path in ID_PROPERTIES.items()),
+    *(
+        (name, f"?film wdt:{number} ?thing . ?thing rdfs:label ?value . {languages}")
         for name, number, languages in [
             ("kind", "P31", _ENGLISH),
             ("genre", "P136", _ENGLISH),
@@ -50,8 +55,8 @@ FACTS = {
             ("cast", "P161", _ENGLISH_OR_KOREAN),
             ("voice", "P725", _ENGLISH_OR_KOREAN),
         ]
-    },
-}
+    ),
+]
 # G, PG, PG-13, R and NC-17, then the former M, GP, M/PG and X. PG names no age.
 _MPA_AGES = {
     **{"Q18665330": 0, "Q18665334": 8, "Q18665339": 13, "Q18665344": 17, "Q18665349": ADULT_AGE},
@@ -95,7 +100,7 @@ _DOUBTED = frozenset({"series", "series_part"})
 
 
 class Fact(NamedTuple):
-    name: str  # A key of FACTS
+    name: str  # As in FACTS
     thing: str
     value: str
     language: str

@@ -70,7 +70,9 @@ def _premise(introduction: str) -> str:
     for paragraph in introduction.splitlines()[:2]:
         sentences = _SENTENCE_END.split(paragraph)
         for at, sentence in enumerate(sentences):
-            if _TELLS_THE_STORY.search(sentence):
+            if cue := _TELLS_THE_STORY.search(sentence):
+                if cue[0].startswith("and"):  # "The film stars A, B and C, and follows..."
+                    sentence = "It" + sentence[cue.start() + len("and") :]
                 rest = takewhile(lambda later: not _ABOUT_THE_MAKING.search(later), sentences[at + 1 :])
                 return _shorten([sentence, *rest])
     return ""

@@ -59,10 +59,10 @@ class Wikidata(StandIn):
         self, title, date, *, imdb=None, kind="Q11424", links=1, tag="en", article="", more="", **labelled
     ):
         """`labelled` gives lists of names or items by property, such as P57=["Greta Gerwig"]."""
-        movie = self.thing(title, tag, f"wdt:P31 wd:{kind} ; rdfs:label 'Ein Film'@de ; {more}")
+        movie = self.thing(title, tag, f"rdfs:label 'Ein Film'@de ; {more}")
         address = f"<https://en.wikipedia.org/wiki/{quote(article.replace(' ', '_'), safe='()')}>"
         self.insert(
-            f"{f'[schema:about {movie}]' if self.as_in_dumps else movie} wikibase:sitelinks {links}",
+            f"{movie} wdt:P31 wd:{kind}",
             *([f"{movie} wdt:P345 '{imdb}'"] if imdb else []),
             *(
                 [f"{address} schema:about {movie} ; schema:isPartOf <https://en.wikipedia.org/>"]
@@ -74,9 +74,13 @@ class Wikidata(StandIn):
                 for name in names
             ),
         )
+        self.count_sitelinks(movie, links)
         if date:
             self.date(movie, f"{date}-01-01" if isinstance(date, int) else date)
         return movie
+
+    def count_sitelinks(self, item, links):
+        self.insert(f"{f'[schema:about {item}]' if self.as_in_dumps else item} wikibase:sitelinks {links}")
 
     def date(self, movie, date, rank="Normal"):
         """`date` is "2019", "2019-05" or "2019-05-21". What it leaves out arrives as the first."""

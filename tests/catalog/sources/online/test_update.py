@@ -11,6 +11,7 @@ import pytest
 import requests
 from django.core.management import CommandError
 from django.urls import reverse
+from django.utils import timezone
 
 from catalog import tasks
 from catalog.models import DataSet, Movie, Rating, Tag
@@ -18,6 +19,7 @@ from catalog.movies.editing import delete_movies
 from catalog.signals import training_wanted
 from catalog.sources.movielens import downloading
 from catalog.sources.movielens.importing import import_movielens
+from catalog.sources.online import stages
 from catalog.sources.online.asking import ask_for_update, current_update, stop_update
 from catalog.sources.online.updating import Run
 from recommender.models import ModelVersion
@@ -200,6 +202,26 @@ def test_the_admins_button(grouplens, wikidata, trainings, admin_client):
     for words in ("<strong>October 2023", "4 films and ends in <strong>2001", "Ratings added: 5"):
         assert words in page
     assert "(ann@example.org)" in wikidata.requests[0].headers["User-Agent"]
+
+
+def test_the_page_tells_of_a_failure_however_many_slices_follow(
+    grouplens, trainings, admin_client, monkeypatch
+):
+    def full_disk(*arguments):
+        raise OSError("No space left on device")
+
+    make_movie("Heat", 1995)
+    grouplens.files["ml-32m.zip"] = b"<html>Moved</html>"
+    monkeypatch.setattr(tasks, "SLICE_SECONDS", 0)
+    monkeypatch.setattr(stages, "wanted_movies", full_disk)
+    monkeypatch.setattr(stages, "_first_year", lambda: timezone.now().year - 1)
+    ask_for_update()
+    for _ in range(5):
+        tasks.update_catalogue()
+    page = admin_client.get(reverse("admin:index")).text
+    assert current_update().stages == ["wanted"]
+    for words in ("is not a MovieLens data set", "No space left", "tried again within the hour"):
+        assert words in page
 
 
 @pytest.mark.slow

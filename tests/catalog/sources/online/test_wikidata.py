@@ -19,6 +19,7 @@ NOW = TODAY.year
 @pytest.mark.parametrize("as_in_dumps", [False, True])
 def test_a_later_film_arrives_with_its_facts(wikidata, as_in_dumps):
     wikidata.as_in_dumps = as_in_dumps
+    wikidata.count_sitelinks("wd:Q11424", 200)
     make_movie("Old", NOW - 1)
     bong = wikidata.thing("Bong Joon-ho", more=f"rdfs:label {literal('봉준호', 'ko')}")
     star = wikidata.thing("Song Kang-ho", "mul", "wikibase:sitelinks 50")

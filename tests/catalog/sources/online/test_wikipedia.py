@@ -33,6 +33,7 @@ def film(wikidata, wikipedia):
         (f"{FIRST}\nIt won.{PLOT}", 0.1, ""),
         (f"{FIRST}\n\n\n== Plot ==\n\n\n== Cast ==\nKim Park as Ann. And others.", 0.9, ""),
         (f"It follows {'a very long road, ' * 60}home.", 0, f"It follows {'a very long road, ' * 27}a…"),
+        (f"{FIRST} The film stars Kim Park and Al Roy, and follows a cook.", 0, "It follows a cook."),
         (None, 0.9, ""),
     ],
 )
