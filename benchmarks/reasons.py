@@ -1,5 +1,7 @@
 """Test the reasons of each member's top ten against the real ranking, by deleting the ratings they cite.
 
+It also measures how much of "Why?" is left to its last step, for those picks and for other well-known films.
+
 Run: python -m benchmarks.reasons
 """
 
@@ -14,7 +16,8 @@ import pandas as pd
 
 from benchmarks.installation import read_installation
 from recommender.engine.data import History
-from recommender.engine.explain.reasons import find_reasons
+from recommender.engine.explain.explanation import explain
+from recommender.engine.explain.reasons import Reason, find_reasons
 from recommender.engine.member import Member
 from recommender.engine.model import Model, fit
 from recommender.engine.ordering import chronological
@@ -22,6 +25,13 @@ from recommender.engine.settings import Settings
 
 TOP = 10
 LEAST_LIKES = 5
+WELL_KNOWN = 3000  # films
+
+
+def remainder_share(member: Member, movie_index: int, reason: Reason) -> float:
+    """Give the last step's share of all movement in log-odds after the prior."""
+    sizes = [abs(step.log_odds) for step in explain(member, movie_index, reason)[1:]]
+    return sizes[-1] / max(sum(sizes), 1e-9)
 
 
 def check_reasons(model: Model, history: History, rng: np.random.Generator) -> Iterator[dict[str, object]]:
@@ -29,20 +39,22 @@ def check_reasons(model: Model, history: History, rng: np.random.Generator) -> I
     member = Member(model, history)
     picks = member.rank(None, TOP)
     reasons = find_reasons(member, picks)
-    repeats = Counter(frozenset(reason.features or reason.movie_indices) for reason in reasons)
-    named = Counter(movie for reason in reasons if not reason.features for movie in reason.movie_indices)
+    well_known = np.setdiff1d(model.by_popularity[: len(history) + WELL_KNOWN], history.movie_indices)
+    repeats = Counter((reason.features, reason.movie_indices) for reason in reasons)
 
     def score_without(deleted: np.ndarray, pick: np.ndarray) -> float:
         return float(Member(model, history.take(~np.isin(history.movie_indices, deleted))).score(pick)[0])
 
     for pick, reason in zip(picks[:, None], reasons, strict=True):
         row: dict[str, object] = {"kind": reason.kind, "personal": reason.personal}
+        row["remainder"] = remainder_share(member, int(pick[0]), reason)
+        other = rng.choice(well_known, 1)
+        row["other_remainder"] = remainder_share(member, int(other[0]), find_reasons(member, other)[0])
         if reason.personal:
             cited = np.array(reason.movie_indices)
             others = np.setdiff1d(history.movie_indices[history.liked], cited)
             lowered = score_without(cited, pick)
-            row["repeats"] = repeats[frozenset(reason.features or reason.movie_indices)]
-            row["named"] = max(named[movie] for movie in reason.movie_indices) if not reason.features else 0
+            row["repeats"] = repeats[reason.features, reason.movie_indices]
             row["lowers"] = float(lowered < member.score(pick)[0])
             if len(others) >= len(cited):
                 row["beats"] = float(
@@ -61,12 +73,14 @@ def report(title: str, model: Model, histories: list[History]) -> None:
     )
     members = rows.groupby("member")
     print(f"\n{title}: {len(histories)} members with {LEAST_LIKES} or more likes")
-    print(f"  Personal reasons: {rows.personal.mean():.1%}")
+    print(f"  Reasons that cite the member's films: {rows.personal.mean():.1%}")
     print(f"  Members with eight or more in ten: {(members.personal.sum() >= 8).mean():.1%}")
     print(f"  Deleting the cited likes lowers the score: {rows.lowers.mean():.1%}")
     print(f"  By more than deleting as many others: {rows.beats.mean():.1%}")
     print(f"  Uses of a list's most repeated reason: {members.repeats.max().mean():.1f}")
-    print(f"  Uses of its most named film: {members.named.max().mean():.1f}")
+    for name, shares in (("picks", rows.remainder), ("well-known films", rows.other_remainder)):
+        print(f"  Remainder's share for {name}: median {shares.median():.1%}, 95th percentile", end=" ")
+        print(f"{shares.quantile(0.95):.1%}, largest {shares.max():.1%}")
     kinds = rows.groupby("kind").agg(
         picks=("kind", "size"), lowers=("lowers", "mean"), beats=("beats", "mean")
     )

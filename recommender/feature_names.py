@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from django.utils.translation import gettext, gettext_lazy
+
 from catalog.models import Person
 from catalog.movies.plain_reads import read_column
 from recommender.engine.data import PEOPLE, Feature, FeatureKind
@@ -26,9 +28,13 @@ class NamedFeature:
         return self.kind.value in NEVER_KINDS
 
     @property
+    def kind_name(self) -> str:
+        return str(_KINDS[self.kind])
+
+    @property
     def movies(self) -> str:
         """Name the films that have it: "action films", "films with Ryan Reynolds"."""
-        return _MOVIES[self.kind].format(name=self.name, genre=self.in_a_sentence)
+        return _MOVIES[self.kind] % {"name": self.in_a_sentence}
 
     @property
     def in_a_sentence(self) -> str:
@@ -38,15 +44,26 @@ class NamedFeature:
 
 
 _MOVIES = {
-    FeatureKind.GENRE: "{genre} films",
-    FeatureKind.ACTOR: "films with {name}",
-    FeatureKind.DIRECTOR: "films by {name}",
-    FeatureKind.DECADE: "films from the {name}",
-    FeatureKind.LANGUAGE: "films in {name}",
-    FeatureKind.KEYWORD: "“{name}” films",
-    FeatureKind.WORD: "films described as “{name}”",
-    FeatureKind.YEAR: "films of about that year",
-    FeatureKind.RUNTIME: "films of about that length",
+    FeatureKind.GENRE: gettext_lazy("%(name)s films"),
+    FeatureKind.ACTOR: gettext_lazy("films with %(name)s"),
+    FeatureKind.DIRECTOR: gettext_lazy("films by %(name)s"),
+    FeatureKind.DECADE: gettext_lazy("films from the %(name)s"),
+    FeatureKind.LANGUAGE: gettext_lazy("films in %(name)s"),
+    FeatureKind.KEYWORD: gettext_lazy("“%(name)s” films"),
+    FeatureKind.WORD: gettext_lazy("films described as “%(name)s”"),
+    FeatureKind.YEAR: gettext_lazy("films of about that year"),
+    FeatureKind.RUNTIME: gettext_lazy("films of about that length"),
+}
+_KINDS = {
+    FeatureKind.GENRE: gettext_lazy("genre"),
+    FeatureKind.ACTOR: gettext_lazy("actor"),
+    FeatureKind.DIRECTOR: gettext_lazy("director"),
+    FeatureKind.DECADE: gettext_lazy("decade"),
+    FeatureKind.LANGUAGE: gettext_lazy("language"),
+    FeatureKind.KEYWORD: gettext_lazy("keyword"),
+    FeatureKind.WORD: gettext_lazy("word"),
+    FeatureKind.YEAR: gettext_lazy("year"),
+    FeatureKind.RUNTIME: gettext_lazy("runtime"),
 }
 
 
@@ -57,7 +74,9 @@ def name_features(features: Iterable[Feature]) -> dict[Feature, NamedFeature]:
 
     def name(feature: Feature) -> str:
         if feature.kind in PEOPLE:
-            return people.get(int(feature.key), "someone no longer listed")
-        return f"{feature.key}s" if feature.kind == FeatureKind.DECADE else feature.key or feature.kind.value
+            return people.get(int(feature.key), gettext("someone no longer listed"))
+        if feature.kind == FeatureKind.DECADE:
+            return gettext("%(year)ss") % {"year": feature.key}
+        return feature.key or str(_KINDS[feature.kind])
 
     return {feature: NamedFeature(*feature, name(feature)) for feature in distinct}

@@ -5,25 +5,17 @@ from functools import lru_cache
 from itertools import accumulate
 
 from catalog.search.titles import fold, natural_title
+from recsite.core.number_words import CARDINALS, NUMERALS, ORDINALS, TENS
 
 REMEMBERED_TITLES = 8_192  # More than a year's, each of which is taken apart for several kinds of key
 
-_COUNTING = (
-    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen",
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth",
-    "1st 2nd 3rd 4th 5th 6th 7th 8th 9th 10th 11th 12th 13th",
-    "i ii iii iv v vi vii viii ix x xi xii xiii",
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _PAIRS = (
     "doctor=dr mister=mr saint=st versus=vs volume=vol pt=part boulevard=blvd brothers=bros junior=jr "
     "colour=color colours=colors neighbour=neighbor neighbours=neighbors favourite=favorite grey=gray "
     "harbour=harbor honour=honor theatre=theater centre=center travelling=traveling"
 )
 _PLAIN = {
-    **{word: str(number) for words in _COUNTING for number, word in enumerate(words.split(), 1)},
-    **{word: str(10 * number) for number, word in enumerate(_TENS.split(), 2)},
+    **{word: str(number) for word, number in (CARDINALS | TENS | ORDINALS | NUMERALS).items()},
     **dict(pair.split("=") for pair in _PAIRS.split()),
 }
 _SCALES = {"hundred": 100, "thousand": 1000}

@@ -1,6 +1,6 @@
 """One film as the viewer sees it: its details, cover, similar films, and why they may like it."""
 
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, TypedDict, cast
 
 from django.http import HttpResponse
 from rest_framework.request import Request
@@ -48,6 +48,14 @@ class Similar(TypedDict):
     same_audience: Annotated[bool, "The same people tend to rate both."]
 
 
+class Counted(TypedDict):
+    """What a feature's bare counts say. Films in general stand in for a side with no ratings."""
+
+    if_liked: float
+    if_disliked: float
+    gap_kept: Annotated[float, "The share of the gap between the two that caution leaves in the step's own."]
+
+
 class Step(Evidence):
     """Bayes' rule: after = before × if_liked / (before × if_liked + (1 − before) × if_disliked)."""
 
@@ -56,8 +64,10 @@ class Step(Evidence):
     feature: Feature | None
     before: float
     after: float
-    if_liked: Annotated[float, "P(feature | like), as smoothed and used."]
+    if_liked: Annotated[float, "P(evidence | like), as used. Without `counted`, the two sum to 1."]
     if_disliked: float
+    counted: Counted | None
+    comment: Annotated[str, "A sentence on why the evidence in `text` moves the chance as it does, or empty."]
 
 
 class Explanation(Pick):
@@ -131,6 +141,8 @@ class ExplanationView(MemberView):
                 "after": step.after,
                 "if_liked": step.if_liked,
                 "if_disliked": step.if_disliked,
+                "counted": cast(Counted, step.counted._asdict()) if step.counted else None,
+                "comment": step.comment,
                 **present_evidence(request, step.evidence),
                 "text": step.text,
             }

@@ -1,12 +1,13 @@
 """How picks, their reasons and a member's evidence look in the API."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import Annotated, TypedDict
 
 from rest_framework.request import Request
 
 from catalog.api.cards import MovieBrief, MovieCard, movie_briefs, movie_cards
-from recommender.engine.data import FeatureKind
+from recommender.engine.data import FeatureKind, FeedbackKind
 from recommender.engine.explain.reasons import ReasonKind
 from recommender.feature_names import NamedFeature
 from recommender.serving import picks as serving
@@ -22,11 +23,22 @@ class Feature(TypedDict):
     can_be_banned: Annotated[bool, "Whether the correction `never` applies to it."]
 
 
+class Basis(StrEnum):
+    LIKED = "liked"
+    WATCHED = "watched"
+    SAVED = "saved"
+
+
+_BASES = {FeedbackKind.RATED: Basis.LIKED, FeedbackKind.SEEN: Basis.WATCHED, FeedbackKind.SAVED: Basis.SAVED}
+
+
 class Reason(TypedDict):
-    kind: Annotated[ReasonKind, "`pair` is a genre with an actor. `popular` and `discovery` aren't personal."]
+    kind: Annotated[ReasonKind, "`pair` is a genre with an actor. `against` is given for a poor match."]
     text: str
-    features: list[Feature]
-    movies: Annotated[list[MovieBrief], "The one to five liked films that it rests on, or none."]
+    features: Annotated[list[Feature], "What it names. Each is a step of the film's explanation."]
+    movies: Annotated[list[MovieBrief], "The one to five films that it rests on, or none."]
+    basis: Annotated[Basis | None, "What the member did with `movies`. Null where there are none."]
+    disliked_movies: Annotated[list[MovieBrief], "Those that count against a poor match, if any."]
 
 
 class Pick(TypedDict):
@@ -57,7 +69,7 @@ def present_feature(feature: NamedFeature) -> Feature:
 
 def present_reasons(request: Request, reasons: Sequence[serving.NamedReason]) -> list[Reason]:
     # A page's reasons rest on the same few likes, so each is presented once.
-    movies = {movie.pk: movie for reason in reasons for movie in reason.movies}
+    movies = {movie.pk: movie for reason in reasons for movie in reason.movies + reason.disliked_movies}
     briefs = dict(zip(movies, movie_briefs(request, movies.values()), strict=True))
     return [
         {
@@ -65,6 +77,8 @@ def present_reasons(request: Request, reasons: Sequence[serving.NamedReason]) ->
             "text": reason.text,
             "features": [present_feature(feature) for feature in reason.features],
             "movies": [briefs[movie.pk] for movie in reason.movies],
+            "basis": _BASES[reason.found.basis] if reason.movies else None,
+            "disliked_movies": [briefs[movie.pk] for movie in reason.disliked_movies],
         }
         for reason in reasons
     ]

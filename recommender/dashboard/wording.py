@@ -32,8 +32,11 @@ REASONS = {
     "director": "A director",
     "actor": "An actor",
     "movies": "Films they liked",
+    "neighbours": "Members who rate alike",
+    "acclaimed": "Acclaimed",
     "popular": "Popular",
     "discovery": "Little known",
+    "against": "A poor match",
 }
 TOO_FEW_FOR_LISTS = f"Too few ratings: this needs {FEWEST_MEMBERS} members with a hidden like."
 TOO_FEW_FOR_PREDICTIONS = f"Too few ratings: this needs {FEWEST_RATINGS} hidden ratings."

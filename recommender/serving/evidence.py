@@ -10,7 +10,7 @@ from catalog.models import Movie
 from recommender.engine.explain.evidence import Evidence
 from recommender.engine.model import Model
 from recommender.serving.movies import MovieLookup
-from recommender.serving.wording import word_count
+from recommender.serving.wording import word_dislikes, word_likes
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,9 @@ class NamedEvidence:
 
     @property
     def text(self) -> str:
-        likes = word_count(self.likes_with, self.likes, "like")
-        return f"{likes}, {word_count(self.dislikes_with, self.dislikes, 'dislike')}"
+        return (
+            f"{word_likes(self.likes_with, self.likes)}, {word_dislikes(self.dislikes_with, self.dislikes)}"
+        )
 
 
 def name_evidence(model: Model, found: Sequence[Evidence], examples: int) -> list[NamedEvidence]:

@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 
 from catalog.models import Movie
-from recommender.engine.explain.reasons import ReasonKind, find_reasons
+from recommender.engine.explain.reasons import Reason, ReasonKind, find_reasons
 from recommender.feature_names import NamedFeature, name_features
 from recommender.serving.movies import MovieLookup
 from recommender.serving.viewer import EVEN_PROBABILITY, MIDDLING_STARS, Viewer, known_indices
@@ -18,13 +18,23 @@ from recommender.serving.wording import word_reason
 
 @dataclass(frozen=True)
 class NamedReason:
-    kind: ReasonKind
+    found: Reason
     features: list[NamedFeature]
-    movies: list[Movie]  # The one to five liked films that it rests on, or none.
+    movies: list[Movie]  # Up to five liked, watched or saved films that it rests on
+    disliked_movies: list[Movie]  # Those that count against a poor match
+
+    @property
+    def kind(self) -> ReasonKind:
+        return self.found.kind
+
+    @property
+    def is_telling(self) -> bool:
+        """Tell whether it says more than how well known the film is."""
+        return self.kind not in (ReasonKind.POPULAR, ReasonKind.DISCOVERY)
 
     @property
     def text(self) -> str:
-        return word_reason(self.kind, self.features, self.movies)
+        return word_reason(self.found, self.features, self.movies or self.disliked_movies)
 
 
 @dataclass(frozen=True)
@@ -48,12 +58,12 @@ def picks_at(viewer: Viewer, indices: np.ndarray, known: Sequence[Movie] = ()) -
     """Judge the films at some movie indices."""
     if not len(indices):
         return []
-    predicted, reasons, shown = (
-        viewer.predict(indices),
+    reasons, predicted, shown = (
         find_reasons(viewer.member, indices),
+        viewer.member.predict(indices),
         indices.tolist(),
     )
-    cited = chain.from_iterable(reason.movie_indices for reason in reasons)
+    cited = chain.from_iterable(reason.movie_indices + reason.disliked_movie_indices for reason in reasons)
     movies = MovieLookup(viewer.model, shown=shown, cited=cited, known=known)
     names = name_features(feature for reason in reasons for feature in reason.features)
     columns = shown, predicted.like_probability.tolist(), predicted.stars.tolist(), reasons
@@ -63,7 +73,10 @@ def picks_at(viewer: Viewer, indices: np.ndarray, known: Sequence[Movie] = ()) -
             like_probability,
             stars,
             NamedReason(
-                reason.kind, [names[feature] for feature in reason.features], movies(reason.movie_indices)
+                reason,
+                [names[feature] for feature in reason.features],
+                movies(reason.movie_indices),
+                movies(reason.disliked_movie_indices),
             ),
         )
         for index, like_probability, stars, reason in zip(*columns, strict=True)
@@ -73,4 +86,6 @@ def picks_at(viewer: Viewer, indices: np.ndarray, known: Sequence[Movie] = ()) -
 
 def unjudged_pick(movie: Movie) -> Pick:
     kind = ReasonKind.POPULAR if movie.popularity > 0 else ReasonKind.DISCOVERY
-    return Pick(movie, EVEN_PROBABILITY, movie.average_stars or MIDDLING_STARS, NamedReason(kind, [], []))
+    return Pick(
+        movie, EVEN_PROBABILITY, movie.average_stars or MIDDLING_STARS, NamedReason(Reason(kind), [], [], [])
+    )

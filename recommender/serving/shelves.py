@@ -13,8 +13,8 @@ from django.utils.translation import gettext
 from catalog.models import Movie
 from catalog.search.browse import movies_in_order
 from recommender.engine.data import FeatureKind
-from recommender.engine.explain.reasons import MOST_CITED
-from recommender.engine.explain.shelves import find_shelves
+from recommender.engine.explain.people import MOST_CITED
+from recommender.engine.explain.shelves import find_shelves, shelf_taste
 from recommender.engine.settings import Algorithm
 from recommender.feature_names import NamedFeature, name_features
 from recommender.serving.movies import MovieLookup
@@ -61,8 +61,8 @@ def _personal_shelves(
 ) -> list[NamedShelf]:
     member, offered = viewer.member, viewer.offered(options.filters)
     new = np.flatnonzero(viewer.model.new_movies & offered)
-    # Members who only mark films have shelves too, but only a rating is cited as a like.
-    found = find_shelves(member.taste if member.history.liked.any() else member.ranking_taste, count, offered)
+    basis, taste = shelf_taste(member)
+    found = find_shelves(taste, count, offered)
     likes = set(member.history.movie_indices[member.history.liked].tolist())
     cited = [[movie for movie in shelf.liked_movie_indices if movie in likes][:MOST_CITED] for shelf in found]
     liked = MovieLookup(viewer.model, cited=chain.from_iterable(cited))
@@ -70,7 +70,7 @@ def _personal_shelves(
     plans = []  # Each shelf while it is still empty, and the films that may go on it
     for shelf, movies in zip(found, cited, strict=True):
         features = [names[feature] for feature in shelf.features]
-        title = word_taste(features) if likes else gettext("More %(films)s") % {"films": features[-1].movies}
+        title = word_taste(features, basis)
         plans.append((NamedShelf(title, features, liked(movies), []), shelf.movie_indices))
     if len(new):
         plans.insert(1, (NamedShelf(gettext("New for you"), [], [], []), new))
@@ -102,7 +102,9 @@ def _popular_shelves(
         ids = source.rank(NONE_SKIPPED, length + len(shown))
         if shown.issuperset(ids.tolist()):
             continue
-        title = f"Popular {feature.movies if feature else 'films'}"
+        title = (
+            gettext("Popular %(films)s") % {"films": feature.movies} if feature else gettext("Popular films")
+        )
         picks = source.picks(_stock(ids, length, shown))
         shelves.append(NamedShelf(title, [feature] if feature else [], [], picks))
     return shelves

@@ -23,7 +23,7 @@ class Similar:
 def find_similar(viewer: Viewer, movie: Movie, *, limit: int) -> list[Similar]:
     if not viewer.live or not len(index := known_indices(viewer.model, [movie.pk])):
         return _of_the_same_genre(viewer, movie, limit)
-    found = similar_movies(viewer.model, int(index[0]), viewer.permitted(), limit)
+    found = similar_movies(viewer.model, int(index[0]), viewer.permitted(), limit, viewer.muted)
     movies = MovieLookup(viewer.model, shown=(other.movie_index for other in found))
     names = name_features(feature for other in found for feature in other.shared)
     return [

@@ -10,11 +10,11 @@ from django.contrib.auth.models import AnonymousUser
 from django.db import connection
 from django.db.models import QuerySet
 
-from catalog.models import MIN_RATERS, Movie
+from catalog.models import Movie
 from catalog.search.descriptions import Taste
 from catalog.search.filters import MovieFilter
 from recommender.dataset import StoredRatings, read_member_ratings
-from recommender.engine.data import Feature, FeatureKind, FeedbackKind, History, Marks, Prediction
+from recommender.engine.data import Feature, FeatureKind, FeedbackKind, History, Marks
 from recommender.engine.member import Member
 from recommender.engine.model import Model
 from recommender.engine.ranking.discovery import Showings
@@ -131,28 +131,15 @@ class Viewer:
     def algorithm(self, chosen: Algorithm = Algorithm.BLEND) -> Algorithm:
         return chosen if self.is_personal else Algorithm.POPULAR
 
-    def is_withheld(self, indices: np.ndarray) -> np.ndarray:
-        """Mark the films whose prediction would be a bare average of too few members' ratings."""
-        return (self.model.content.raters[indices] < MIN_RATERS) & (len(self.member.history) == 0)
-
-    def predict(self, indices: np.ndarray) -> Prediction:
-        (stars, like_probability), withheld = self.member.predict(indices), self.is_withheld(indices)
-        return Prediction(
-            np.where(withheld, MIDDLING_STARS, stars), np.where(withheld, EVEN_PROBABILITY, like_probability)
-        )
-
     def score(self, index: int) -> float:
         """Give what the default ranking sorts a film by."""
-        # With no ratings it counts the film's likes, and a count is shown only from five raters up.
-        if self.is_withheld(np.array([index]))[0]:
-            return float(self.model.content.fame[index])
         return float(self.member.score(np.array([index]), self.algorithm())[0])
 
     def like_probabilities(self, movie_ids: Iterable[int]) -> dict[int, float]:
         """Give the chance of liking each of these films that the model knows, where no reason is needed."""
         if not self.live or not len(indices := known_indices(self.model, movie_ids)):
             return {}
-        like_probabilities = self.predict(indices).like_probability
+        like_probabilities = self.member.predict(indices).like_probability
         return dict(zip(self.model.movie_ids[indices].tolist(), like_probabilities.tolist(), strict=True))
 
     def permitted(self, filters: MovieFilter | None = None) -> np.ndarray:

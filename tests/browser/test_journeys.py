@@ -47,7 +47,7 @@ def test_from_sign_up_to_a_reason(page, trained):
     shelf.get_by_role("link", name="Why?").first.click()
     expect(page.get_by_role("heading", level=1)).to_contain_text(f"{chance} chance")
     step = page.locator(".steps li", has=page.get_by_role("heading", name="Ryan Reynolds"))
-    expect(step.get_by_role("img")).to_be_visible()
+    expect(step.get_by_role("img")).to_have_count(2)
     expect(step.get_by_role("link", name="Deadpool")).to_be_visible()
 
 

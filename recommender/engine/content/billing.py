@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import numpy as np
+from scipy.special import expit
 
 from recommender.engine.content.features import ACTOR, DIRECTOR, Entries
 
-LEADING_PARTS = 6  # About how many a film has.
+LEADING_PARTS = 5  # About how many a film has.
 LEADING = 0.25  # The billing below which a part is too small to be named.
-_LONG_CAST = 50
+_SHORT_CAST = 6  # So short a list names only leads.
 _ESTABLISHED = 8  # Films.
 _CAMEO = 0.1
 _SUPPORTING = 0.2  # The most that anyone outside a film's known leads gets.
-_SHORTEST = 0.4  # A list shorter than this share of the usual size says no more for that.
 
 
 def guess_billing(
@@ -20,34 +20,38 @@ def guess_billing(
 ) -> np.ndarray:
     """Give each entry the chance that it is a leading part: 1 for a short cast, and for other kinds.
 
-    A short list of a film's cast names its stars, while bit players turn up only in long lists. So a
-    film's leading parts go to those whose other lists are short for films of that age and fame,
-    and who have many. Being a known lead counts as being in the shortest list, and being left out of the
-    known leads as next to nothing.
+    A film's leading parts go to those who lead where the billing is known, who have many parts, and whose
+    lists are short for films of that age and fame: bit players turn up only in long lists. The weights
+    are a logistic regression's, fitted to the starter catalogue's model-labelled leads.
     """
     acting = entry_kinds == ACTOR
-    rows, columns = entries.rows[acting], entries.columns[acting]
+    rows, columns, places = entries.rows[acting], entries.columns[acting], entries.places[acting]
     sizes = np.bincount(rows)[rows]
     usual = _usual_sizes(np.bincount(rows, minlength=len(years)), years, raters)[rows]
-    parts = _totals(columns, np.ones(len(rows)))
-    places = entries.places[acting]
     is_lead = places > 0
     is_known = _totals(rows, is_lead) > 0
-    lengths = np.where(is_known, np.where(is_lead, _SHORTEST, 2), np.maximum(sizes / usual, _SHORTEST))
-    stardom = _totals(columns, lengths**-2) ** 2 / (parts + 2) ** 1.4
-    leading = LEADING_PARTS * stardom / _totals(rows, stardom)
-    # The very longest lists include cameos and archive footage of stars.
-    leading *= np.sqrt(np.minimum(_LONG_CAST / sizes, 1))
-    # However long the list, its best-established names have real parts.
+    parts, known, leads = (_totals(columns, values) for values in (np.ones(len(rows)), is_known, is_lead))
+    shortness = _totals(columns, ~is_known * np.maximum(sizes / usual, 0.4) ** -2)
+    chances = expit(
+        1.6
+        + np.log((leads + 0.3) / (known - leads + 1))
+        - 0.3 * np.log1p(leads)
+        + 0.6 * np.log((shortness + 1) / (parts - known + 1))
+        + 0.75 * np.log(parts)
+        - 1.2 * np.log(sizes)
+    )
+    guessed = np.where(
+        sizes <= _SHORT_CAST, 1, np.minimum(LEADING_PARTS * chances / _totals(rows, chances), 1)
+    )
+    # However long the list, its brightest established name has a real part.
     brightest = np.zeros(len(years))
-    np.maximum.at(brightest, rows, stardom)
-    leading = np.maximum(leading, 0.5 * np.cbrt(stardom / brightest[rows]) * (parts >= _ESTABLISHED))
+    np.maximum.at(brightest, rows, chances)
+    guessed = np.maximum(guessed, 0.35 * chances / brightest[rows] * (parts >= _ESTABLISHED))
     # Someone who acts only in films they direct is known as a director, as Hitchcock is.
     directing = _also_directing(entries, entry_kinds)[acting]
-    leading[directing & (_totals(columns, directing) >= 0.8 * parts)] = _CAMEO
-    billing = np.ones(len(entry_kinds))
-    guessed = np.where(sizes <= LEADING_PARTS, 1, np.minimum(leading, 1))
+    guessed[directing & (_totals(columns, directing) >= 0.8 * parts) & (sizes > _SHORT_CAST)] = _CAMEO
     stated = np.where(is_lead, np.maximum(1.1 - 0.1 * places, 0.5), np.minimum(guessed, _SUPPORTING))
+    billing = np.ones(len(entry_kinds))
     billing[acting] = np.where(is_known, stated, guessed)
     return billing
 

@@ -41,13 +41,6 @@ def class_prior(class_counts: np.ndarray, alpha: float = 1.0) -> np.ndarray:
     return Smoothing.laplace(len(class_counts), alpha).estimate(class_counts, class_counts.sum())
 
 
-def posterior(prior: np.ndarray, log_likelihood: np.ndarray) -> np.ndarray:
-    """Apply Bayes' rule along the last axis: P(class | evidence) ∝ P(class) P(evidence | class)."""
-    joint = log(prior) + log_likelihood
-    joint = np.exp(joint - joint.max(axis=-1, keepdims=True))
-    return joint / joint.sum(axis=-1, keepdims=True)
-
-
 @dataclass(frozen=True)
 class Counted:
     """The kinds whose likelihood is a smoothed share: counts[k, f] out of totals[k].

@@ -16,12 +16,12 @@ import numpy as np
 from scipy import sparse
 
 from recommender.engine.data import Movies
-from recsite.core.number_words import CARDINALS, NUMERALS, PART_WORDS
+from recsite.core.number_words import CARDINALS, FRENCH, NUMERALS, ORDINALS
 
 # The columns of a title's key. Texts are kept as hashes, so a saved model needs no titles.
 STEM, PART, MARKED, HEAD, TAIL, FIRST_WORD, SERIES, SERIES_PART = range(8)
 
-_NUMBERS = NUMERALS | CARDINALS | PART_WORDS
+_NUMBERS = NUMERALS | CARDINALS | ORDINALS | FRENCH
 _MARKER = r"part|pt|episode|vol|volume|chapter"
 _MARKED = re.compile(rf"(.+?)[ :]+(?:{_MARKER}) (\d{{1,2}}|{'|'.join(_NUMBERS)})\b")
 _BARE = re.compile(r"(.+?) (\d{1,3}|[ivx]{1,4})(?: ?d| 3d| 1 2)?(?::|$)")

@@ -144,10 +144,11 @@ class Taste:
         return Smoothing(imagined, self.own_rates).estimate(counts, totals)
 
     @cached_property
-    def shares(self) -> np.ndarray:
-        """The likelihoods as the bare counts give them. The population stands in for an empty class."""
+    def counted_evidence(self) -> np.ndarray:
+        """Each slot's log likelihood ratio by bare counts. The population stands in for an empty class."""
         totals = self.totals[:2]
-        return np.where(totals > 0, self.counts[:2] / np.maximum(totals, 1), self.rates)
+        like, dislike = log(np.where(totals > 0, self.counts[:2] / np.maximum(totals, 1), self.rates))
+        return (like - dislike) * (self._met > 0)
 
     @cached_property
     def own_rates(self) -> np.ndarray:
@@ -175,7 +176,7 @@ class Taste:
         """Each slot's tempered log P(feature | like) / P(feature | dislike)."""
         like, dislike = Counted(self.likelihoods).log_present
         # Caution may weaken what the counts say, but never reverse it or add to it.
-        counted = np.subtract(*Counted(self.shares).log_present) * (self._met > 0)
+        counted = self.counted_evidence
         evidence = np.clip(like - dislike, np.minimum(counted, 0), np.maximum(counted, 0))
         return np.array(self.settings.trust, np.float32).take(self.kinds) * evidence
 

@@ -11,10 +11,8 @@ from recommender.engine.content.features import ACTOR, DIRECTOR, KEYWORD, KINDS,
 from recommender.engine.content.taste import DISLIKE, LIKE, Taste
 from recommender.engine.data import Feature
 from recommender.engine.explain.evidence import Evidence, gather_evidence
+from recommender.engine.explain.people import Tables, find_entry, is_overshadowed
 
-# A genre narrows a taste for an actor if it covers this share of the likes with them, and is mostly liked.
-PAIR_COVERAGE = 0.5
-LIKES_TO_A_DISLIKE = 1.5
 # People and words are many, so their best-looking owe more to luck; a decade says less than a genre.
 _INTEREST = np.array([1.0, 0.6, 0.7, 1.0, 0.9, 0.8, 0.4], np.float32)
 # A household's own small collection may be half one actor, and that actor is still a taste.
@@ -70,22 +68,32 @@ def strongest_slots(taste: Taste, strengths: np.ndarray, kind: int, count: int) 
 def independent_share(taste: Taste, positions: np.ndarray, billing: np.ndarray, counted: float) -> float:
     """Say what share of a feature's `counted` sightings some rated films are worth, from 0 to 1.
 
-    Three parts of one franchise are hardly three opinions, and a small part is hardly one.
+    Three parts of one franchise are hardly three opinions, and a small part is hardly one. But someone
+    who keeps turning up is less likely to have small parts than any one guess at the billing says.
     """
     franchises = len(set(taste.content.franchises[taste.movie_indices[positions]].tolist()))
     distinct = franchises + 0.25 * (len(positions) - franchises)
-    return distinct / counted * min(1.0, float(billing.sum()) / len(billing) / 0.7)
+    return distinct / counted * min(1.0, float(billing.sum()) / len(billing) ** 0.5 / 0.8)
+
+
+def is_worth_naming(tables: Tables, column: int, movies: np.ndarray, side: int = LIKE) -> bool:
+    """Leave out a star's hangers-on, and words from plots, which mean little out of their sentences."""
+    if tables.kinds[column] == WORD:
+        return all(tables.tag_counts[find_entry(tables, int(movie), column)] for movie in movies[:3])
+    return tables.kinds[column] != ACTOR or side != LIKE or not is_overshadowed(tables, column, movies)
 
 
 def _strongest(taste: Taste, side: int, count: int) -> list[Leaning]:
     strengths, least = np.multiply(*slot_strengths(taste, side)), least_movies(taste, side)
-    options = []
+    options, tables = [], Tables.of(taste)
     for kind in range(len(KINDS)):
         for slot in strongest_slots(taste, strengths, kind, 5 * count):
             positions, billing = taste.rated_with(taste.columns[slot])
             kept = (taste.liked[positions] == (side == LIKE)) & (billing >= LEADING)
-            # Two titles often share a word by chance.
-            if kept.sum() >= (3 if kind == WORD else least):
+            movies, column = taste.movie_indices[positions[kept]], int(taste.columns[slot])
+            if len(movies) >= (3 if kind == WORD else least) and is_worth_naming(
+                tables, column, movies, side
+            ):
                 worth = independent_share(taste, positions[kept], billing[kept], taste.counts[side, slot])
                 # Among thousands of people and words, some are in two of the films by chance.
                 worth *= kept.sum() / (kept.sum() + 1.5) if kind in _MOST_OF_A_KIND else 1

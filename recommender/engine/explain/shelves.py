@@ -12,15 +12,16 @@ import numpy as np
 from recommender.engine.content.billing import LEADING
 from recommender.engine.content.features import ACTOR, DECADE, DIRECTOR, GENRE, LANGUAGE
 from recommender.engine.content.taste import LIKE, Taste
-from recommender.engine.data import Feature
+from recommender.engine.data import Feature, FeedbackKind
 from recommender.engine.explain.learned import (
-    LIKES_TO_A_DISLIKE,
-    PAIR_COVERAGE,
     independent_share,
+    is_worth_naming,
     least_movies,
     slot_strengths,
     strongest_slots,
 )
+from recommender.engine.explain.people import PAIR_COVERAGE, Tables, pair_supports
+from recommender.engine.member import Member
 
 _SHORTLIST = {GENRE: 5, DECADE: 2, LANGUAGE: 2, DIRECTOR: 12, ACTOR: 40}
 _COVERAGE = {ACTOR: PAIR_COVERAGE, DECADE: 0.25}  # A decade is broad, so a part of it will do.
@@ -41,6 +42,16 @@ class _Option(NamedTuple):
     positions: list[int]  # Of its likes in the history, best first.
     basis: frozenset[int]  # The same for its last feature alone.
     of_person: bool
+
+
+def shelf_taste(member: Member) -> tuple[FeedbackKind, Taste]:
+    """Choose what shelves are named for: likes, or else the films watched, or else those saved."""
+    if not member.history.liked.any():
+        for kind in (FeedbackKind.SEEN, FeedbackKind.SAVED):
+            if (marked := member.feedback_kinds == kind).any():
+                history = member.feedback.take(marked | ~member.feedback.liked)
+                return kind, Taste(member.model.content, history, member.muted)
+    return FeedbackKind.RATED, member.taste
 
 
 def find_shelves(taste: Taste, count: int, allowed: np.ndarray | None = None) -> list[Shelf]:
@@ -67,7 +78,8 @@ def find_shelves(taste: Taste, count: int, allowed: np.ndarray | None = None) ->
 
 def _options(taste: Taste) -> Iterator[_Option]:
     strengths, leans = slot_strengths(taste, LIKE)
-    genres = _RatedGenres(taste)
+    tables, movies, n_genres = Tables.of(taste), taste.movie_indices, taste.content.kind_starts[DECADE]
+    in_genre = taste.genres(movies) > 0
     for kind, most in _SHORTLIST.items():
         # An actor may be loved in action and not in comedy, so one who divides opinion stays in.
         for slot in strongest_slots(taste, strengths * (leans | (kind == ACTOR)), kind, most):
@@ -75,7 +87,7 @@ def _options(taste: Taste) -> Iterator[_Option]:
             rated, billing = taste.rated_with(column)
             kept = taste.liked[rated] & (billing >= LEADING)
             likes = rated[kept]
-            if len(likes) < least_movies(taste, LIKE):
+            if len(likes) < least_movies(taste, LIKE) or not is_worth_naming(tables, column, movies[likes]):
                 continue
             strength = strengths[slot] * independent_share(
                 taste, likes, billing[kept], taste.counts[LIKE, slot]
@@ -87,31 +99,11 @@ def _options(taste: Taste) -> Iterator[_Option]:
                 yield _Option(strength * (0.5 if kind == DECADE else 1), (column,), likes.tolist(), *subject)
             if kind in _COVERAGE:
                 dislikes = rated[~taste.liked[rated]]
-                for genre, positions, worth in genres.narrow(likes, dislikes, _COVERAGE[kind]):
+                supports = pair_supports(tables, n_genres, movies[likes], movies[dislikes], _COVERAGE[kind])
+                for genre in np.flatnonzero(supports).tolist():
+                    positions = likes[in_genre[likes, taste.slots[genre] - 1]].tolist()
+                    worth = _PAIR_BONUS * np.sqrt(supports[genre] / len(likes))
                     yield _Option(strength * worth, (genre, column), positions, *subject)
-
-
-class _RatedGenres:
-    def __init__(self, taste: Taste) -> None:
-        span = taste.spans[GENRE]
-        self.columns = taste.columns[span]
-        self.table = np.zeros((len(taste.history), len(self.columns)), bool)
-        for place, column in enumerate(self.columns):
-            positions = taste.positions[taste.content.movies_with(column)]
-            self.table[positions[positions >= 0], place] = True
-        # Of genres that cover the same films, the one liked more often comes first, then the rarer.
-        favour = taste.counts[LIKE, span] - taste.content.catalogue_rates[self.columns].astype(float)
-        self.worth = _PAIR_BONUS * (1 + 1e-3 * favour / (taste.class_counts[LIKE] + 1))
-
-    def narrow(
-        self, likes: np.ndarray, dislikes: np.ndarray, coverage: float
-    ) -> Iterator[tuple[int, list[int], float]]:
-        """Give each genre that many of these likes and few of the dislikes have, its likes, and its worth."""
-        liked, disliked = self.table[likes].sum(axis=0), self.table[dislikes].sum(axis=0)
-        fitting = (liked >= max(2, coverage * len(likes))) & (liked >= LIKES_TO_A_DISLIKE * disliked)
-        for place in np.flatnonzero(fitting).tolist():
-            worth = self.worth[place] * np.sqrt(liked[place] / len(likes))
-            yield int(self.columns[place]), likes[self.table[likes, place]].tolist(), worth
 
 
 def _common(ones: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -33,8 +33,13 @@ class SimilarMovie:
     same_audience: bool  # The same people tend to rate both.
 
 
-def similar_movies(model: Model, movie_index: int, allowed: np.ndarray, count: int) -> list[SimilarMovie]:
-    """Give the closest of the `allowed` films, by content and, as ratings come in, by audience."""
+def similar_movies(
+    model: Model, movie_index: int, allowed: np.ndarray, count: int, muted: frozenset[Feature] = frozenset()
+) -> list[SimilarMovie]:
+    """Give the closest of the `allowed` films, by content and, as ratings come in, by audience.
+
+    What is `muted` is never named as shared.
+    """
     content = model.content
     related, similarities = model.related(movie_index)
     audience = np.zeros(len(content), np.float32)
@@ -48,9 +53,13 @@ def similar_movies(model: Model, movie_index: int, allowed: np.ndarray, count: i
     cut = np.partition(scores, -count)[-count] if 0 < count < len(scores) else 0
     best = np.flatnonzero((scores >= cut) & (scores > 0))
     best = best[np.argsort(-scores[best], kind="stable")[:count]]
+    silent = set(content.columns_of(muted).tolist())
     return [
         SimilarMovie(
-            movie, float(scores[movie]), _shared(content, movie_index, movie), bool(audience[movie] > 0.1)
+            movie,
+            float(scores[movie]),
+            _shared(content, movie_index, movie, silent),
+            bool(audience[movie] > 0.1),
         )
         for movie in best.tolist()
     ]
@@ -67,7 +76,7 @@ def _resemblance(content: ContentModel, movie_index: int) -> np.ndarray:
     return content.cosines_to_all(movie_index) * overlap / 2.5 * described
 
 
-def _shared(content: ContentModel, one: int, other: int) -> tuple[Feature, ...]:
+def _shared(content: ContentModel, one: int, other: int, silent: set[int]) -> tuple[Feature, ...]:
     ones, others = content.entries(one), content.entries(other)
     columns, here, there = np.intersect1d(
         content.columns[ones], content.columns[others], assume_unique=True, return_indices=True
@@ -75,6 +84,8 @@ def _shared(content: ContentModel, one: int, other: int) -> tuple[Feature, ...]:
     here, there, kinds = here + ones.start, there + others.start, content.kinds[columns]
     telling = content.nameable(here) & content.nameable(there)
     telling &= (kinds != LANGUAGE) | (content.catalogue_rates[columns] < 0.25)
+    if silent:
+        telling &= np.array([column not in silent for column in columns.tolist()], bool)
     order = np.argsort(-content.tfidf[here] * content.tfidf[there], kind="stable")
     columns, kinds = columns[order][telling[order]], kinds[order][telling[order]]
     named = [column for kind, most in _NAMED.items() for column in columns[kinds == kind][:most]]

@@ -16,6 +16,7 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.special import expit
 
+from recommender.engine.content.features import GENRE
 from recommender.engine.content.taste import Taste
 from recommender.engine.data import DAY, NEUTRAL_STARS, FeatureKind
 from recommender.engine.ordering import chronological
@@ -78,6 +79,23 @@ class GaussianProcess:
             self._by_franchise(movies)[0] * (self.observed[self._older] - self.generosity)[:, 0]
         )
         return terms
+
+    def lifts_by_feature(self, entries: np.ndarray) -> np.ndarray:
+        """Give the part of a film's lift that comes through each of its entries: (n_entries, 2)."""
+        taste, content = self._taste, self._taste.content
+        columns = content.columns[entries]
+        rows, theirs = content.entries_of(self._rated.movie_indices)
+        places = np.searchsorted(columns, content.columns[theirs])
+        is_shared = (np.append(columns, -1)[places] == content.columns[theirs]) & (
+            taste.slots[content.columns[theirs]] > 0
+        )
+        rows, theirs, places = rows[is_shared], theirs[is_shared], places[is_shared]
+        alike = _CONTENT * content.tfidf[entries[places]] * content.tfidf[theirs]
+        is_genre = content.kinds[columns[places]] == GENRE
+        alike += _GENRE * is_genre * content.weights[entries[places]] * content.weights[theirs]
+        return np.column_stack(
+            [np.bincount(places, alike * side, len(entries)) for side in self._weights[rows].T]
+        )
 
     def _by_franchise(self, movie_indices: np.ndarray) -> np.ndarray:
         """Weigh the ratings from before the window. Only an earlier part says enough to be looked up."""

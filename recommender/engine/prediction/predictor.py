@@ -47,8 +47,9 @@ class Covariate(NamedTuple):
 
 
 _FREE = (-np.inf, np.inf)
-# A feature's weight stays below 1, so that no step says more than the counts that it shows.
-_TEMPERED = (0.3, 1)
+# Below 1, so that no step says more than the counts that it shows. Likeness could do much of the same work,
+# and the floor leaves it to the counts, which a member can check and correct.
+_TEMPERED = (0.6, 1)
 COVARIATES = {
     "generosity": Covariate(Term.GENEROSITY, (0.5, 0.6)),
     "generosity_stars": Covariate(Term.GENEROSITY, (0.5, 0.5)),
@@ -64,11 +65,25 @@ COVARIATES = {
     "neighbours": Covariate(Term.NEIGHBOURS, (0.35, 0.9), (0.3, np.inf)),
     "own_stars": Covariate(Term.OWN_MOVIES, (0.9, 1.2)),
     "own_likes": Covariate(Term.OWN_MOVIES, (0, 1.0)),
-    "broad_features": Covariate(Term.FEATURES, (0.1, 0.4), _TEMPERED),  # Genre, decade and language
-    "narrow_features": Covariate(Term.FEATURES, (0.15, 0.6), _TEMPERED),  # People, keywords and tags
+    "broad_features": Covariate(Term.FEATURES, (0.1, 0.6), _TEMPERED),  # Genre, decade and language
+    "narrow_features": Covariate(Term.FEATURES, (0.15, 0.8), _TEMPERED),  # People, keywords and tags
 }
 USUAL_WEIGHTS = np.array([covariate.usual for covariate in COVARIATES.values()])
+_TERMS_OF_COVARIATES = np.array([[one.term == term for one in COVARIATES.values()] for term in Term], float)
 _FEATURE_ROWS = [list(COVARIATES).index(name) for name in ("broad_features", "narrow_features")]
+_OWN_ROWS = [list(COVARIATES).index(name) for name in ("own_stars", "own_likes")]
+
+
+class FeatureTerms(NamedTuple):
+    """A feature counts in two ways, and a correction ends both."""
+
+    entries: np.ndarray
+    by_counts: np.ndarray  # Its part of the features term
+    by_likeness: np.ndarray  # Its part of the own films term, from making rated films alike
+
+    @property
+    def log_odds(self) -> np.ndarray:
+        return self.by_counts + self.by_likeness
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +115,7 @@ class MemberPredictor:
 
     def __init__(self, predictor: Predictor, taste: Taste) -> None:
         self.predictor, self.taste = predictor, taste
+        self._last = b"", np.zeros((0, len(COVARIATES)))
         self.process = GaussianProcess(taste, predictor.reception, predictor.audiences, predictor.verdicts)
 
     def predict(self, movie_indices: np.ndarray) -> Prediction:
@@ -110,13 +126,19 @@ class MemberPredictor:
     def terms(self, movie_indices: np.ndarray) -> dict[Term, np.ndarray]:
         """Give each term's log-odds for each film."""
         parts = self.covariates(movie_indices) * self.predictor.weights[:, LOG_ODDS]
-        terms = np.array([covariate.term for covariate in COVARIATES.values()])
-        return {term: parts[:, terms == term].sum(axis=1) for term in Term}
+        return dict(zip(Term, _TERMS_OF_COVARIATES @ parts.T, strict=True))
 
-    def feature_terms(self, movie_index: int) -> tuple[np.ndarray, np.ndarray]:
-        """Share one film's features term out: its entries, and the log-odds of each."""
+    def feature_terms(self, movie_index: int) -> FeatureTerms:
+        """Say what each of one film's features adds to its log-odds."""
+        taste, weights = self.taste, self.predictor.weights[:, LOG_ODDS]
         _, entries, is_narrow, evidence = self._features(np.array([movie_index]))
-        return entries, evidence * self.predictor.weights[_FEATURE_ROWS, LOG_ODDS][is_narrow]
+        by_counts = evidence * weights[_FEATURE_ROWS][is_narrow]
+        # Where the counts and the likeness of films disagree, the likeness is not put down to the feature.
+        room = (
+            taste.counted_evidence[taste.slots[taste.content.columns[entries]]] * (by_counts != 0) - by_counts
+        )
+        by_likeness = self.process.lifts_by_feature(entries) @ weights[_OWN_ROWS]
+        return FeatureTerms(entries, by_counts, by_likeness.clip(np.minimum(room, 0), np.maximum(room, 0)))
 
     def votes(self, movie_indices: np.ndarray) -> Votes:
         # The member may be among the stored ones, and would be their own neighbour for a film they rated.
@@ -127,7 +149,13 @@ class MemberPredictor:
 
     def covariates(self, movie_indices: np.ndarray) -> np.ndarray:
         """Give (n, len(COVARIATES)) values."""
-        movies, reception = np.asarray(movie_indices, np.int32), self.predictor.reception
+        movies = np.asarray(movie_indices, np.int32)
+        if movies.tobytes() != self._last[0]:  # A page's chances and reasons both ask.
+            self._last = movies.tobytes(), self._covariates(movies)
+        return self._last[1]
+
+    def _covariates(self, movies: np.ndarray) -> np.ndarray:
+        reception = self.predictor.reception
         own_stars, own_likes = self.process.lifts(movies).T
         rows, _, is_narrow, evidence = self._features(movies)
         broad, narrow = np.bincount(2 * rows + is_narrow, evidence, 2 * len(movies)).reshape(-1, 2).T

@@ -3,53 +3,41 @@
 from dataclasses import dataclass
 
 from catalog.models import STAR_VALUES
-from recommender.engine.explain.explanation import StepKind
-from recommender.serving.explanations import NamedStep
+from recommender.engine.explain.explanation import Update
 
-SIDE = 200  # Of a unit square
+SIDE = 100  # Of a unit square, so that its lengths are per cent.
 LOWEST_READABLE, STRETCHED = 0.2, 0.8  # Shares of the side
 BAR_STEP, BAR_HEIGHT = 22, 56
 
 
 @dataclass(frozen=True)
 class Square:
-    """A step of Bayes' rule. The left shaded area, as a share of both, is the chance after it."""
+    """A use of Bayes' rule. The left shaded area, as a share of both, is the chance after it."""
 
-    step: NamedStep
-    chance: float  # The left column's share of the width
-    left_height: float
-    right_height: float
-    zoom: float  # How many times the heights are stretched
+    update: Update
+    zoom: float = 1  # How many times the heights are stretched
 
     @property
-    def left_width(self) -> float:
-        return round(SIDE * self.chance, 2)
-
-    @property
-    def right_width(self) -> float:
-        return round(SIDE - self.left_width, 2)
-
-    @property
-    def left_top(self) -> float:
-        return round(SIDE - self.left_height, 2)
-
-    @property
-    def right_top(self) -> float:
-        return round(SIDE - self.right_height, 2)
-
-    @property
-    def result_width(self) -> float:
-        return round(SIDE * self.step.after, 2)
+    def lengths(self) -> dict[str, str]:
+        left, right = (SIDE * self.zoom * share for share in (self.update.if_liked, self.update.if_disliked))
+        middle = SIDE * self.update.before
+        lengths = {"middle": middle, "rest": SIDE - middle, "left": left, "right": right}
+        lengths |= {"left_top": SIDE - left, "right_top": SIDE - right}
+        return {name: f"{length:.2f}" for name, length in lengths.items()}
 
 
-def unit_square(step: NamedStep) -> Square:
-    if step.kind == StepKind.PRIOR:  # Nothing is ruled out yet, so all of it is shaded.
-        return Square(step, step.after, SIDE, SIDE, zoom=1)
+def unit_squares(*updates: Update) -> list[Square]:
+    """Draw some updates to one scale."""
     # An actor is in few films. Stretching both heights alike leaves the ratio of the areas alone.
-    tallest = max(step.if_liked, step.if_disliked)
-    zoom = STRETCHED / tallest if 0 < tallest < LOWEST_READABLE else 1
-    left, right = (round(SIDE * zoom * share, 2) for share in (step.if_liked, step.if_disliked))
-    return Square(step, step.before, left, right, zoom)
+    tallest = max(max(update.if_liked, update.if_disliked) for update in updates)
+    zoom = round(STRETCHED / tallest) if tallest < LOWEST_READABLE else 1
+    return [Square(update, zoom) for update in updates]
+
+
+def chance_bar(update: Update) -> dict[str, str]:
+    """Give the part of the chance that a step keeps, and the part that it adds or takes away, in per cent."""
+    kept, moved = min(update.before, update.after), abs(update.after - update.before)
+    return {"kept": f"{kept:.2%}", "moved": f"{moved:.2%}"}
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A film's own page, and why a member has the chance they have of liking it."""
+"""A film's own page."""
 
 from urllib.parse import quote_plus
 
@@ -13,13 +13,12 @@ from catalog.movies.lookup import get_movie_or_404
 from catalog.ratings.lists import read_marks
 from recommender.feedback.corrections import member_corrections
 from recommender.serving.bans import bans_on
-from recommender.serving.explanations import explain_movie
 from recommender.serving.picks import picks_for
 from recommender.serving.similar import Similar, find_similar
 from recommender.serving.viewer import Viewer
 from recsite.web.pages.cards import Card
-from recsite.web.pages.drawings import spread_bars, unit_square
-from recsite.web.pages.requests import MemberRequest, members_only, not_stored
+from recsite.web.pages.drawings import spread_bars
+from recsite.web.pages.requests import not_stored
 
 SIMILAR_MOVIES, LEADING_CAST = 12, 18
 FEW_MORE = 6  # Too few names to be worth folding away
@@ -75,23 +74,6 @@ def movie(request: HttpRequest, pk: int) -> HttpResponse:
         "similar": [Card(other.movie, marks[other.movie.pk], note=_in_common(other)) for other in similar],
     }
     return render(request, "pages/movie.html", context)
-
-
-@members_only
-@require_safe
-def why(request: MemberRequest, pk: int) -> HttpResponse:
-    movie, viewer = get_movie_or_404(request.user, pk), Viewer(request.user)
-    if movie.pk != pk:
-        return redirect("why", movie.pk, permanent=True)
-    explanation = explain_movie(viewer, movie)
-    context = {
-        "movie": movie,
-        "viewer": viewer,
-        "pick": explanation.pick,
-        "is_rated": pk in viewer.ratings.movie_ids,
-        "squares": [unit_square(step) for step in explanation.steps],
-    }
-    return render(request, "pages/why.html", context)
 
 
 def _in_common(other: Similar) -> str:

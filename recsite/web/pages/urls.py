@@ -1,7 +1,7 @@
 from django.urls import path
 
 from catalog.covers import views
-from recsite.web.pages import catalogue, library, marks, movie, nights, picks, taste, undoing, voting
+from recsite.web.pages import catalogue, library, marks, movie, nights, picks, taste, undoing, voting, why
 
 urlpatterns = [
     path("", catalogue.home, name="home"),
@@ -12,7 +12,7 @@ urlpatterns = [
     path("covers/<int:pk>.svg", views.cover, name="cover"),
     # Cards add "why/" and "mark/" to a film's address, which is quicker than reversing each.
     path("films/<int:pk>/", movie.movie, name="movie"),
-    path("films/<int:pk>/why/", movie.why, name="why"),
+    path("films/<int:pk>/why/", why.why, name="why"),
     path("films/<int:pk>/mark/", marks.mark, name="mark"),
     path("films/<int:pk>/not-watched/", voting.decline_rating, name="decline_rating"),
     path("marks/undo/", undoing.undo, name="undo"),

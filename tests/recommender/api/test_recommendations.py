@@ -91,7 +91,11 @@ def test_an_explanation_is_bayes_rule_ending_at_the_chance_shown_everywhere(api)
     explanation = api.read(path + "explanation/")
 
     steps = explanation["steps"]
-    assert (steps[0]["kind"], steps[1]["kind"], steps[-1]["kind"]) == ("prior", "feature", "everything_else")
+    assert (steps[0]["kind"], steps[1]["kind"], steps[-1]["kind"]) == (
+        "prior",
+        "reception",
+        "everything_else",
+    )
     for step in steps:
         liked, disliked = step["before"] * step["if_liked"], (1 - step["before"]) * step["if_disliked"]
         assert step["after"] == pytest.approx(liked / (liked + disliked))

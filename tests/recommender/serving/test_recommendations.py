@@ -6,8 +6,9 @@ from catalog.movies.refreshing import refresh_movies
 from catalog.ratings.lists import add_to_watchlist, hide_movie
 from catalog.ratings.writing import rate_movie
 from catalog.search.filters import MovieFilter
-from recommender.engine.data import FeatureKind
-from recommender.engine.explain.reasons import ReasonKind
+from recommender.engine.data import FeatureKind, FeedbackKind
+from recommender.engine.explain.reasons import Reason, ReasonKind
+from recommender.engine.prediction.predictor import Term
 from recommender.engine.settings import Algorithm
 from recommender.feature_names import NamedFeature
 from recommender.feedback.corrections import correct_taste
@@ -22,7 +23,7 @@ from recommender.serving.viewer import Viewer
 from recommender.serving.watchlist import watchlist_picks
 from recommender.serving.wording import word_reason
 from recommender.training.pipeline import train_now
-from tests.factories import make_movie, make_rater, rate
+from tests.factories import make_movie, rate
 
 REYNOLDS_SHELF = "Because you liked action with Ryan Reynolds"
 
@@ -193,24 +194,56 @@ def test_popular_shelves_do_not_merely_repeat_the_picks(any_site, member):
     assert member_shelves(Viewer(member), horror, shown=[movie.pk for movie in any_site.horror]) == []
 
 
-def test_a_few_ratings_cannot_be_read_from_a_chance_or_a_score(site, stranger):
-    loved, hated = make_movie(), make_movie()
-    for _ in range(4):
-        rate(make_rater(), {loved: 5, hated: 0.5})
-    train_now(kind="refresh")
+def test_a_members_rating_cannot_be_read_back_from_anothers_chance_stars_or_score(site, fan, stranger):
+    secret, told = make_movie(), []
+    for stars in (0.5, 5):
+        rate(stranger, {secret: stars})
+        train_now(kind="refresh")
+        explanation = explain_movie(Viewer(fan), secret)
+        told.append((explanation.pick.like_probability, explanation.pick.stars, explanation.score))
 
-    for movie in (loved, hated):
-        explanation = explain_movie(Viewer(stranger), movie)
-        pick = explanation.pick
-        assert (pick.like_probability, explanation.steps[-1].after) == (0.5, 0.5)
-        assert (pick.stars, explanation.score) == (3, 0)
+    assert told[0] == told[1]
 
 
-def test_one_liked_film_of_a_director_is_named_and_not_called_films():
-    director = [NamedFeature(FeatureKind.DIRECTOR, "1", "Pete Docter")]
-    liked = [Movie(title="Up"), Movie(title="Soul")]
+DOCTER, ANIMATION, PIXAR = (
+    NamedFeature(FeatureKind(kind), name, name)
+    for kind, name in (("director", "Pete Docter"), ("genre", "Animation"), ("keyword", "pixar"))
+)
+ASNER = NamedFeature(FeatureKind.ACTOR, "2", "Ed Asner")
 
-    assert (
-        word_reason(ReasonKind.DIRECTOR, director, liked[:1]) == "Because you liked Up, also by Pete Docter"
-    )
-    assert word_reason(ReasonKind.DIRECTOR, director, liked) == "Because you liked films by Pete Docter"
+
+@pytest.mark.parametrize(
+    ("reason", "features", "n_movies", "text"),
+    [
+        (Reason(ReasonKind.DIRECTOR), [DOCTER], 1, "Because you liked Up, also by Pete Docter"),
+        (Reason(ReasonKind.DIRECTOR), [DOCTER], 2, "Because you liked films by Pete Docter"),
+        (
+            Reason(ReasonKind.PAIR, basis=FeedbackKind.SEEN),
+            [ANIMATION, ASNER],
+            2,
+            "Because you watched animation films with Ed Asner",
+        ),
+        (
+            Reason(ReasonKind.MOVIES, basis=FeedbackKind.SAVED),
+            [],
+            1,
+            "Because you saved Up, from the same series",
+        ),
+        (
+            Reason(ReasonKind.MOVIES),
+            [PIXAR, ANIMATION],
+            2,
+            "Because you liked Up and Soul (in common: pixar, animation)",
+        ),
+        (Reason(ReasonKind.MOVIES), [ANIMATION], 1, "Because you liked animation films such as Up"),
+        (
+            Reason(ReasonKind.AGAINST, against=Term.FEATURES),
+            [ASNER],
+            0,
+            "You tend not to like films with Ed Asner",
+        ),
+        (Reason(ReasonKind.AGAINST, against=Term.OWN_MOVIES), [], 1, "It is like Up, which you didn’t like"),
+    ],
+)
+def test_wording(reason, features, n_movies, text):
+    assert word_reason(reason, features, [Movie(title="Up"), Movie(title="Soul")][:n_movies]) == text

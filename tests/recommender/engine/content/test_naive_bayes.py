@@ -7,7 +7,7 @@ import pytest
 from scipy.special import expit
 from sklearn.naive_bayes import BernoulliNB, CategoricalNB, GaussianNB, MultinomialNB
 
-from recommender.engine.content.naive_bayes import Gaussian, Smoothing, class_prior, posterior
+from recommender.engine.content.naive_bayes import Gaussian, Smoothing, class_prior
 from recommender.engine.content.taste import UNSMOOTHED, Taste
 from recommender.engine.data import Feature, FeatureKind
 from tests.recommender.engine.movies import content_of, movie
@@ -77,7 +77,3 @@ def test_an_unknown_value_is_no_evidence():
     gaussian = Gaussian.fit(np.array([1, 3, np.nan, 10, 14]), np.array([[1, 1, 1, 0, 0], [0, 0, 0, 1, 1]]))
     assert gaussian.means.tolist() == [2, 12]
     assert gaussian.log_likelihood(np.array([np.nan])).tolist() == [[0, 0]]
-
-
-def test_thousands_of_features_do_not_underflow():
-    assert posterior(np.array([0.5, 0.5]), 5000 * np.log([2e-4, 1e-4])).tolist() == [1, 0]

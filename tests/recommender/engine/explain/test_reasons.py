@@ -1,9 +1,13 @@
 import numpy as np
 import pytest
 
+from recommender.engine.data import Feature, FeatureKind, FeedbackKind, Marks
+from recommender.engine.explain.learned import learned_taste
 from recommender.engine.explain.reasons import Reason, ReasonKind, find_reasons
+from recommender.engine.explain.shelves import find_shelves
 from recommender.engine.member import Member
 from recommender.engine.model import fit
+from recommender.engine.prediction.predictor import Term
 from recommender.engine.settings import Settings
 from tests.recommender.engine.movies import ACTION, BY_NOLAN, WITH_REYNOLDS, movie, movies, video_shop
 from tests.recommender.engine.planted import MUSICALS, WESTERNS, dataset, history, two_camps
@@ -61,7 +65,7 @@ def test_an_actor_they_mostly_dislike_is_no_reason(model):
 def test_muted_features_are_no_reason(model):
     likes = [0, 1, 2, 13, 15]
     assert reason(model, 4, likes, muted=[ACTION]).features == (WITH_REYNOLDS,)
-    assert reason(model, 4, likes, muted=[WITH_REYNOLDS]).features == ()
+    assert WITH_REYNOLDS not in reason(model, 4, likes, muted=[WITH_REYNOLDS]).features
 
 
 def test_a_sequel_is_explained_by_its_first_part(model):
@@ -73,16 +77,90 @@ def test_an_actor_in_two_of_very_many_likes_is_chance(model):
 
 
 def test_a_bit_player_in_long_casts_is_no_reason(model):
-    assert reason(model, EPIC, likes=[*BIT_PARTS, 15]).features == ()
+    assert FeatureKind.ACTOR not in [one.kind for one in reason(model, EPIC, likes=[*BIT_PARTS, 15]).features]
 
 
 def test_only_a_popular_film_is_called_popular(model):
     assert reason(model, HIT) == Reason(ReasonKind.POPULAR)
-    assert reason(model, 4, dislikes=[0]) == Reason(ReasonKind.DISCOVERY)
+    assert reason(model, 4) == Reason(ReasonKind.DISCOVERY)
 
 
 def test_a_like_that_has_nothing_to_do_with_the_film_is_not_cited(model):
-    assert not reason(model, HIT, likes=[FIRST_PART]).personal
+    assert reason(model, HIT, likes=[FIRST_PART]) == Reason(ReasonKind.ACCLAIMED)
+
+
+def test_a_cited_like_shares_something_that_is_named():
+    heist = {"keywords": ["heist", "nonlinear", "tense"]}
+    films = [movie("Crime", **heist), movie("Crime Drama", **heist), movie("Drama", keywords=["prison"])]
+    model = fit(dataset(movies(films + video_shop()), []), Settings())
+
+    found = reason(model, 1, likes=[0, 2])
+
+    assert (found.kind, found.movie_indices) == (ReasonKind.MOVIES, (0,))
+    assert {feature.kind for feature in found.features} == {FeatureKind.KEYWORD}
+
+
+def test_acclaim_is_a_better_reason_than_a_broad_genre():
+    dramas = [movie("Drama"), movie("Drama", reputation=4.3), movie("Drama")]
+    model = fit(dataset(movies(dramas + video_shop()), []), Settings())
+
+    assert reason(model, 1, likes=[0]) == Reason(ReasonKind.ACCLAIMED)
+    assert reason(model, 2, likes=[0]) == Reason(
+        ReasonKind.MOVIES, (Feature(FeatureKind.GENRE, "Drama"),), (0,)
+    )
+
+
+def test_a_star_in_all_the_likes_is_named_before_his_regular_company():
+    star, regular = (Feature(FeatureKind.ACTOR, key) for key in ("7000", "7001"))
+    westerns = [movie("Western", cast=[7000, *[7001] * (n in (0, 1, 4, 5)), 7100 + n]) for n in range(6)]
+    westerns[5]["cast"].remove(7000)
+    member = Member(
+        fit(dataset(movies(westerns + video_shop()), []), Settings()), history(range(4), range(6, 11))
+    )
+
+    with_both, without_him = find_reasons(member, np.array([4, 5]))
+    shelved = {feature for shelf in find_shelves(member.taste, 8) for feature in shelf.features}
+    favoured = {leaning.feature for leaning in learned_taste(member.taste).favoured}
+
+    assert with_both.features == (Feature(FeatureKind.GENRE, "Western"), star)
+    assert without_him.kind not in (ReasonKind.PAIR, ReasonKind.ACTOR)
+    assert regular not in without_him.features
+    assert {star, regular} & shelved == {star, regular} & favoured == {star}
+
+
+@pytest.mark.parametrize("kind", [FeedbackKind.SEEN, FeedbackKind.SAVED])
+def test_marked_films_are_cited_as_what_they_are(model, kind):
+    marks = Marks(np.array([0, 1, 2, 4], np.int32), np.full(4, kind), np.full(4, np.nan))
+
+    (found,) = find_reasons(Member(model, history([13]), marks=marks), np.array([4]))
+
+    assert (found.features, set(found.movie_indices), found.basis) == (
+        (ACTION, WITH_REYNOLDS),
+        {0, 1, 2},
+        kind,
+    )
+
+
+def test_a_poor_match_says_what_counts_against_it():
+    model = fit(
+        dataset(movies([*video_shop(), movie(), movie(title="Siege"), movie(title="Siege 2")]), []),
+        Settings(),
+    )
+    by_series = reason(model, SEQUEL, likes=[13, 15], dislikes=[FIRST_PART])
+    by_actor = reason(model, 4, likes=[0, 13, 14, 15, 20, 26, 32], dislikes=[1, 2, 3, 5, 6, 7])
+
+    assert by_series == Reason(
+        ReasonKind.AGAINST, against=Term.OWN_MOVIES, disliked_movie_indices=(FIRST_PART,)
+    )
+    assert by_actor == Reason(ReasonKind.AGAINST, (WITH_REYNOLDS,), against=Term.FEATURES)
+
+
+def test_a_flop_is_not_put_down_to_the_like_that_it_follows():
+    rows = [(member, film, (4, 1)[film], 0) for member in range(20) for film in range(2)]
+    model = fit(
+        dataset(movies([movie(title="Saga"), movie(title="Saga 2"), *video_shop()]), rows), Settings()
+    )
+    assert reason(model, 1, likes=[0]) == Reason(ReasonKind.AGAINST, against=Term.RECEPTION)
 
 
 def test_a_rated_film_is_no_reason_for_itself(model):

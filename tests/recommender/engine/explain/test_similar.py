@@ -41,3 +41,8 @@ def test_audience_and_content_both_count(model):
 def test_only_allowed_films_are_given(model):
     allowed = np.isin(np.arange(len(model.content)), [0, 3, 14])
     assert [found.movie_index for found in similar_movies(model, 0, allowed, 5)] == [3, 14]
+
+
+def test_a_muted_actor_is_not_named_as_shared(model):
+    similar = similar_movies(model, 4, everything(model), 5, frozenset([WITH_REYNOLDS]))
+    assert {found.shared[0] for found in similar} == {ACTION}

@@ -53,7 +53,7 @@ def test_the_terms_add_up_to_the_chance():
 
     assert all(abs(value) > 0.01 for (value,) in terms.values())
     assert sum(terms.values()) == pytest.approx(logit(predictor.predict(np.array([TARGET])).like_probability))
-    assert predictor.feature_terms(TARGET)[1].sum() == pytest.approx(terms[Term.FEATURES][0])
+    assert predictor.feature_terms(TARGET).by_counts.sum() == pytest.approx(terms[Term.FEATURES][0])
 
 
 def test_the_members_ratings_never_move_a_films_reception():

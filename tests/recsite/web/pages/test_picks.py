@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.test import Client
 from django.utils.html import escape
@@ -48,14 +50,25 @@ def test_paging_neither_repeats_nor_skips_while_the_member_rates(member_client, 
     assert sorted(movie.pk for movie in seen) == sorted(movie.pk for movie in left)
 
 
-def test_why_draws_areas_that_give_each_new_chance(member_client, fan, trained):
+def test_why_draws_the_counts_and_then_areas_that_give_each_new_chance(member_client, fan, trained):
     context = member_client.get(f"/films/{trained.reynolds[3].pk}/why/").context
-    assert {"Action", "Ryan Reynolds"} <= {square.step.label for square in context["squares"]}
-    for square in context["squares"]:
-        left, right = square.left_width * square.left_height, square.right_width * square.right_height
-        assert left / (left + right) == pytest.approx(square.step.after, abs=0.002)
-        assert min(square.left_top, square.right_top) >= 0
-    assert square.step.after == pytest.approx(context["pick"].like_probability)
+    drawn = [one for one in context["steps"] if one.squares]
+
+    assert {"Action", "Ryan Reynolds"} <= {one.step.label for one in drawn}
+    for step, _, squares in drawn:
+        bare, used = ({name: float(length) for name, length in square.lengths.items()} for square in squares)
+        left, right = used["middle"] * used["left"], used["rest"] * used["right"]
+        assert bare["left"] == pytest.approx(
+            100 * squares[0].zoom * step.evidence.likes_with / step.evidence.likes, abs=0.01
+        )
+        assert left / (left + right) == pytest.approx(step.after, abs=0.002)
+        assert min(used["left_top"], used["right_top"]) >= 0
+    assert context["steps"][-1].step.after == pytest.approx(context["pick"].like_probability)
+
+
+def test_why_works_an_example_bare_and_then_smoothed(member_client, fan, trained):
+    example = member_client.get(f"/films/{trained.reynolds[3].pk}/why/").text.partition('id="example"')[2]
+    assert re.findall(r"(\d+)% → (\d+)%", example) == [("50", "75"), ("75", "92"), ("50", "67"), ("67", "83")]
 
 
 def test_why_says_when_the_film_is_its_own_evidence(member_client, fan, trained):
