@@ -1,7 +1,6 @@
 """Starting, joining and leaving a movie night."""
 
 import secrets
-from datetime import timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -12,9 +11,10 @@ from django.utils.translation import gettext_lazy
 
 from catalog.ratings.locking import keep_movies_in_place
 from recommender.models import MovieNight
+from recommender.models.nights import INVITATION_LIFETIME
 from recsite.accounts.models import User
+from recsite.core.clock import pending
 
-INVITATION_LIFETIME = timedelta(days=7)
 MOST_GUESTS, MOST_NIGHTS = 12, 50
 WHAT_OTHERS_LEARN = gettext_lazy(
     "The others will see your username, your votes and your chance of liking each film on the group’s list, "
@@ -48,7 +48,9 @@ def invited_night(invitation: str) -> MovieNight | None:
     """Find the night behind a link that hasn't expired."""
     if not invitation.isascii() or not invitation.isprintable():
         return None
-    return MovieNight.objects.filter(invitation=invitation, invitation_expires_at__gt=timezone.now()).first()
+    return MovieNight.objects.filter(
+        pending("invitation_expires_at", INVITATION_LIFETIME), invitation=invitation
+    ).first()
 
 
 @transaction.atomic

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from datetime import timedelta
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
 from catalog.models import Movie
+from recsite.core.clock import is_pending
+
+INVITATION_LIFETIME = timedelta(days=7)
 
 
 class MovieNight(models.Model):
@@ -27,7 +32,7 @@ class MovieNight(models.Model):
 
     @property
     def invitation_is_open(self) -> bool:
-        return self.invitation_expires_at > timezone.now()
+        return is_pending(self.invitation_expires_at, INVITATION_LIFETIME)
 
     def age_limit(self) -> int | None:
         """Give the age of the youngest child among the guests, which every film must suit."""
