@@ -43,7 +43,8 @@ class MovieQuery:
     titles: Sequence[str] = ()
     year: int | None = None
     ids: Mapping[str, str] = field(default_factory=dict)  # By OutsideId source, the most trusted first.
-    seen_in: int | None = None  # The year in which the member rated or watched it.
+    is_seen: bool = False  # The member rated or watched it, so it is out.
+    seen_in: int | None = None  # The year in which they did
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,10 @@ def match_movies(queries: Sequence[MovieQuery]) -> list[Match]:
     queries doesn't depend on the number of rows, up to a batch.
     """
     matcher = _Matcher(queries)
-    return [matcher.match(query) for query in queries]
+    # Year by year, so that a year's titles are still remembered when its next table is made.
+    order = sorted(range(len(queries)), key=lambda at: queries[at].year or 0)
+    matches = {at: matcher.match(queries[at]) for at in order}
+    return [matches[at] for at in range(len(queries))]
 
 
 class _Film(NamedTuple):
@@ -141,8 +145,8 @@ class _Matcher:
             )
         seen_in = query.seen_in or float("inf")
         released = [pk for pk in namesakes if (self.films[pk].year or 0) <= seen_in]
-        # A service that has an id but no year means a film yet to come, which is often a remake.
-        if query.ids or not released or (exact and released[0] not in exact):
+        # An unseen film with an id but no year is yet to come, and often a remake.
+        if (query.ids and not query.is_seen) or not released or (exact and released[0] not in exact):
             return Match(candidates=namesakes)
         best, *rivals = (self.films[pk] for pk in released)
         is_clear = self._is_telling(query, released[0], FAMOUS) and all(

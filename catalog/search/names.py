@@ -94,7 +94,7 @@ def _stages(index: Index, query: str, taste: Taste | None) -> Iterator[np.ndarra
 
 
 def _is_scant(fit: np.ndarray) -> bool:
-    return np.count_nonzero(fit > 0) < ENOUGH_MATCHES
+    return int(np.count_nonzero(fit > 0)) < ENOUGH_MATCHES
 
 
 def _best_first(fit: np.ndarray, renown: np.ndarray) -> np.ndarray:

@@ -115,6 +115,7 @@ def part_keys(title: str) -> set[str]:
     return short_keys(title) | {"".join(words) for words in _endings(title, _pieces(title))}
 
 
+@lru_cache(REMEMBERED_TITLES)
 def _pieces(title: str) -> list[list[str]]:
     if not _SUBTITLE.search(title):
         return [words] if (words := title_words(title)) else []

@@ -15,9 +15,9 @@ def movie_query(row: ImportRow) -> MovieQuery:
     titles, year = [html.unescape(row.title), row.original_title], row.year
     if row.title.endswith(")") and (parsed := parse_title(titles[0])).year:  # Such as "Heat (1995)".
         titles, year = [parsed.title, *parsed.other_titles, *titles], year or parsed.year
-    # A film can be put on a watchlist before it is out.
-    seen_in = row.marked_at.year if row.marked_at and row.mark != ImportRow.Mark.WATCHLIST else None
-    return MovieQuery(tuple(dict.fromkeys(filter(None, titles))), year, dict(row.ids), seen_in)
+    is_seen = row.mark in (ImportRow.Mark.RATING, ImportRow.Mark.WATCHED, ImportRow.Mark.SEEN)
+    seen_in = row.marked_at.year if row.marked_at and is_seen else None
+    return MovieQuery(tuple(dict.fromkeys(filter(None, titles))), year, dict(row.ids), is_seen, seen_in)
 
 
 def private_movie_query(movie: Movie) -> MovieQuery:

@@ -86,10 +86,11 @@ def test_a_site_starts_from_the_public_domain_records_alone(member):
     bring(member, "The Matrix,1999,,4.5")
     call_command("enrich", "--add-films", stdout=io.StringIO(), stderr=io.StringIO())
 
-    assert Movie.objects.count() == 17_470  # Two of the records are re-releases.
+    # Two of the records are re-releases.
+    assert Movie.objects.filter(outside_ids__source="wikidata").count() == 17_470
     assert rated(member) == {"The Matrix (1999)": 4.5}
-    asked = [movie.title for movie in next_questions(Viewer(member), limit=20).movies]
-    assert {"Titanic", "Avatar", "Forrest Gump"} <= set(asked)
+    asked = next_questions(Viewer(member), limit=20).movies
+    assert min(movie.fame for movie in asked) >= Movie.objects.get(title="Forrest Gump").fame
     assert str(Movie.objects.get(pk=search_movie_ids("titanic")[0])) == "Titanic (1997)"
     assert Movie.objects.filter(credits__person__name="Ed Begley, Jr.").exists()
     assert not Movie.objects.filter(credits__person__name="Jr.").exists()

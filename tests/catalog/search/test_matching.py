@@ -65,6 +65,8 @@ def test_a_lesser_id_that_a_better_one_contradicts_needs_the_title_too():
 def test_an_unknown_id_without_a_year_may_be_the_remake():
     movie = make_movie("Blade", 1998)
     assert match("Blade", imdb="tt10671440") == Match(candidates=(movie.pk,))
+    seen = MovieQuery(["Blade"], ids={"tmdb": "36647"}, is_seen=True)
+    assert match_movies([seen]) == [Match(movie.pk, year_assumed=True)]
 
 
 def test_the_exact_year_comes_first_then_a_year_off():
