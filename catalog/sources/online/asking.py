@@ -50,7 +50,7 @@ def ask_for_update(
     if most_ratings is not None and not 0 <= most_ratings <= MOST_RATINGS:
         text = _("Give a number of ratings from 0 to %(limit)s.") % {"limit": f"{MOST_RATINGS:,}"}
         raise ValidationError({"most_ratings": text})
-    release = Path(release_path).expanduser().resolve() if release_path else ""
+    release = Path(release_path).expanduser().resolve() if release_path else None
     if release and not release.exists():
         raise ValidationError(
             {"release_path": _("There is no file or folder “%(path)s”.") % {"path": release}}
@@ -60,7 +60,7 @@ def ask_for_update(
     with changing_update() as update:
         update.most_ratings = update.most_ratings if most_ratings is None else most_ratings
         if release or "ratings" not in [*update.stages, *update.stopped_stages]:
-            update.release_path = str(release)
+            update.release_path = str(release or "")
         update.contact = contact or update.contact
         left_out = {"ratings": not update.most_ratings, "wanted": not look_up_wanted}
         left_out["posters"] = not settings.TMDB_TOKEN

@@ -41,7 +41,7 @@ def store_findings(
 
 def _near_movies(records: Sequence[MovieRecord]) -> set[int]:
     """Give the films that share an id or a director with a record, which spares reading the catalogue."""
-    near = set()
+    near: set[int] = set()
     for batch in batches(records, 500):
         held = Q()
         for source in PUBLIC_SOURCES:

@@ -107,7 +107,8 @@ class Stages:
         movies = Movie.objects.filter(pk__in=movie_ids).prefetch_related("outside_ids")
         by_item = {_ids(movie).get(OutsideId.WIKIDATA, ""): movie for movie in movies}
         articles = wikidata.find_articles(self.wikidata, by_item)
-        premises, records, links = wikipedia.read_premises(self.wikipedia, articles.values()), [], {}
+        premises = wikipedia.read_premises(self.wikipedia, articles.values())
+        records, links = list[MovieRecord](), {}
         for item, article in articles.items():
             movie, plot = by_item[item], premises.get(article, "")
             if not plot and not movie.plot and movie.fame >= WELL_KNOWN:

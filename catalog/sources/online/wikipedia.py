@@ -38,7 +38,7 @@ def article_url(title: str) -> str:
 
 def read_premises(service: Service, titles: Iterable[str]) -> dict[str, str]:
     """Give what each article's introduction says of the story, which seldom gives its end away."""
-    premises = {}
+    premises: dict[str, str] = {}
     for batch in batches(sorted(titles), ARTICLES_A_REQUEST):
         premises |= {title: _premise(text) for title, text in _read_texts(service, batch, exintro=1).items()}
     return premises
@@ -55,7 +55,7 @@ def _read_texts(service: Service, titles: list[str], **options: object) -> dict[
     """Redirects are not followed: a film's leads to the article on its book or its series."""
     query = {"action": "query", "prop": "extracts", "explaintext": 1, "format": "json", "formatversion": 2}
     query |= {"titles": "|".join(titles), **options}
-    texts, more = {}, dict[str, object]()
+    texts, more = dict[str, str](), dict[str, object]()
     for _ in titles:  # An answer may hold only some of the texts, and says where to go on.
         answer = service.ask("GET", params=query | more) or {}
         if "query" not in answer:
