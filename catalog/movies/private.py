@@ -52,6 +52,10 @@ def private_movies(user: User) -> MovieQuerySet:
     return Movie.all_objects.filter(owner=user)
 
 
+def has_room(user: User) -> bool:
+    return private_movies(user).count() < MAX_PRIVATE_MOVIES
+
+
 def limit_message() -> str:
     return _("You have reached the limit of %(limit)s films of your own.") % {
         "limit": f"{MAX_PRIVATE_MOVIES:,}"

@@ -59,6 +59,13 @@ class Rows(Sequence[Row]):
         extra = values[len(self.columns) :]
         return Row(line, dict(zip(self.columns, values, strict=False)), extra if any(extra) else ())
 
+    def drain(self) -> Iterator[Row]:
+        """Give the rows in order, and let go of each as it is given."""
+        self.packed.reverse()
+        while self.packed:
+            yield self[-1]
+            self.packed.pop()
+
     def values(self, column: str | None) -> dict[str, int]:
         """Give the different values that a column holds, each with the line where it first comes."""
         lines: dict[bytes, int] = {}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from catalog.models import ImportRow
-from catalog.movies.private import NewMovie, PrivateMovies, limit_message
+from catalog.movies.private import NewMovie, PrivateMovies, has_room, limit_message
 from catalog.movies.records import MovieRecord, split_names
 from catalog.search.wanted import movie_query
 from catalog.sources.sheet import BadRow, read_runtime, split_genres
@@ -17,8 +17,9 @@ def add_movies(user: User, rows: Sequence[ImportRow]) -> None:
     """Give the rows private films, and leave them ready to be applied. Call it under `lock_member`."""
     if not rows:
         return
-    movies = [NewMovie(_record(row), row.candidates) for row in rows]
-    for row, movie_id in zip(rows, PrivateMovies(user).add(movies, imported=True), strict=True):
+    movies = (NewMovie(_record(row), row.candidates) for row in rows)
+    added = PrivateMovies(user).add(list(movies), imported=True) if has_room(user) else [None] * len(rows)
+    for row, movie_id in zip(rows, added, strict=True):
         if movie_id:
             row.movie_id, row.outcome = movie_id, ""
         else:

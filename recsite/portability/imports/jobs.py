@@ -9,6 +9,7 @@ from __future__ import annotations
 import logging
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -39,14 +40,14 @@ from recsite.portability.imports.applying import (
 from recsite.portability.imports.planning import plan_rows
 from recsite.portability.imports.restoring import check_archive, read_archive, restore_taste, revert_taste
 from recsite.portability.imports.uploads import delete_upload, store_upload
-from recsite.portability.readers.files import MAX_BYTES, open_file
+from recsite.portability.readers.files import MAX_BYTES, Contents, open_file
 from recsite.portability.readers.questions import Answers, UnclearError
 from recsite.portability.readers.reading import Reading, read_rows
 
 logger = logging.getLogger(__name__)
 Outcome, Status = ImportRow.Outcome, Import.Status
 
-LEASE = timedelta(seconds=60)  # Renewed after reading, after matching and with each batch.
+LEASE = timedelta(seconds=60)  # Renewed with each batch that is matched or applied.
 QUEUE_WAIT = timedelta(seconds=20)  # After this, a job's message may have been lost.
 MAX_ATTEMPTS = 3
 
@@ -57,19 +58,18 @@ class _LeaseLostError(Exception):
 
 def create_import(*, user: User, file: File, answers: Answers) -> Import:
     """Store a file to be imported. One that passes a limit or lists no films is refused here."""
-    name, data = _load(file)
+    name = _name(file)
     with suppress(UnclearError):  # The worker will ask.
-        if (document := open_file(data, name, answers.get("encoding")).document) is not None:
+        if (document := _open(file, name, answers).document) is not None:
             check_archive(document)
-    return _create(user, name, data, answers)
+    return _create(user, name, file, answers)
 
 
 def import_ratings(*, user: User, file: File, answers: Answers, progress: Progress = silent) -> Import:
     """Import here and now. A file that is refused or unclear leaves nothing behind."""
-    name, data = _load(file)
-    reading = _read(data, name, answers)
-    job = _create(user, name, data, answers, status=Status.RUNNING, attempts=1, lease=LEASE)
-    del data
+    name = _name(file)
+    reading = _read(file, name, answers)
+    job = _create(user, name, file, answers, status=Status.RUNNING, attempts=1, lease=LEASE)
     try:
         _store(job, reading, progress)
     except (_LeaseLostError, User.DoesNotExist):
@@ -78,15 +78,19 @@ def import_ratings(*, user: User, file: File, answers: Answers, progress: Progre
     return job
 
 
-def _load(file: File) -> tuple[str, bytes]:
+def _name(file: File) -> str:
+    return clean_text(PureWindowsPath(file.name or "").name)[-200:]
+
+
+def _open(file: File, name: str, answers: Answers) -> Contents:
     check_size(file.size, MAX_BYTES)
-    return clean_text(PureWindowsPath(file.name or "").name)[-200:], file.read(MAX_BYTES + 1)
+    return open_file(file.read(MAX_BYTES + 1), name, answers.get("encoding"))
 
 
 def _create(
-    user: User, name: str, data: bytes, answers: Answers, lease: timedelta = QUEUE_WAIT, **fields: Any
+    user: User, name: str, file: File, answers: Answers, lease: timedelta = QUEUE_WAIT, **fields: Any
 ) -> Import:
-    upload = store_upload(data)
+    upload = store_upload(file)
     return user.imports.create(
         file_name=name,
         upload=upload,
@@ -97,9 +101,8 @@ def _create(
     )
 
 
-def _read(data: bytes, name: str, answers: Answers) -> Reading:
-    contents = open_file(data, name, answers.get("encoding"))
-    del data  # Memory is at its tightest while the rows are read.
+def _read(file: File, name: str, answers: Answers) -> Reading:
+    contents = _open(file, name, answers)
     return read_rows(contents, answers) if contents.document is None else read_archive(contents.document)
 
 
@@ -126,7 +129,7 @@ def _attempt(job: Import) -> None:
         return
     try:
         with job.upload.open("rb") as file:
-            reading = _read(file.read(), job.file_name, job.answers)
+            reading = _read(file, job.file_name, job.answers)
         _store(job, reading, silent)
     except UnclearError as unclear:
         _held(job).update(status=Status.QUESTION, questions=unclear.questions)
@@ -156,7 +159,7 @@ def _store(job: Import, reading: Reading, progress: Progress) -> None:
     _renew(job, format=reading.format, notes=reading.notes, total_rows=len(rows))
     progress(f"Matching {len(rows):,} rows")
     catalogue_seen = Movie.objects.last_change()
-    plan_rows(job.user, rows)
+    plan_rows(job.user, rows, carry_on=partial(_renew, job))
     done, pacer = job.rows.count(), TransactionPacer()
     if done:  # Earlier batches saw an older catalogue.
         catalogue_seen = None

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
-from itertools import chain
+from collections.abc import Callable, Hashable, Sequence
+from itertools import chain, compress
 
+import numpy as np
 from django.utils.translation import gettext as _
 
 from catalog.models import Credit, Import, ImportRow, name_key
@@ -20,18 +21,25 @@ from recsite.core.batches import batches
 
 Mark, Outcome = ImportRow.Mark, ImportRow.Outcome
 
+ROWS_MATCHED_AT_ONCE = 10_000  # Each batch reads the catalogue's titles.
 # Marks of one kind compete for a film, and the later in its tuple wins.
 _RIVALS = [(Mark.NOTHING, Mark.WATCHED, Mark.RATING), (Mark.SEEN, Mark.NOT_INTERESTED)]
 _KIND: dict[str, str] = {mark: marks[0] for marks in _RIVALS for mark in marks}
 _STRENGTH: dict[str, int] = {mark: marks.index(mark) for marks in _RIVALS for mark in marks}
 
 
-def plan_rows(user: User, rows: Sequence[ImportRow]) -> None:
-    """Give each row a film or an outcome. Those left without an outcome are to be applied."""
+def plan_rows(user: User, rows: Sequence[ImportRow], carry_on: Callable[[], None]) -> None:
+    """Give each row a film or an outcome. Those left without an outcome are to be applied.
+
+    `carry_on` is called after each batch that is matched, and may stop the work by raising.
+    """
     movies = [row for row in rows if not row.outcome and row.mark not in ImportRow.TASTE_RULES]
     own = PrivateMovies(user)
-    unknown = [row for row in movies if not row.movie_id]
-    matches = (_or_private(own, row, match) for row, match in zip(unknown, match_rows(unknown), strict=True))
+    found = []
+    for batch in batches((row for row in movies if not row.movie_id), ROWS_MATCHED_AT_ONCE):
+        found += [_or_private(own, row, match) for row, match in zip(batch, match_rows(batch), strict=True)]
+        carry_on()
+    matches = iter(found)
     accept_matches(
         movies, [Match(row.movie_id, by_id=True) if row.movie_id else next(matches) for row in movies]
     )
@@ -66,7 +74,8 @@ def match_rows(rows: Sequence[ImportRow]) -> list[Match]:
             for pk, year, imdb_id in theirs
             if (year == row.year and not imdb_id if row.ids else abs(year - (row.year or 0)) <= 1)
         )
-        matches[position] = Match(candidates=tuple(dict.fromkeys(likely)))
+        if candidates := tuple(dict.fromkeys(likely)):
+            matches[position] = Match(candidates=candidates)
     return matches
 
 
@@ -131,12 +140,18 @@ def _recall_reviews(user: User, rows: Sequence[ImportRow]) -> None:
 
 
 def _drop_repeats(rows: Sequence[ImportRow]) -> None:
+    def subject(row: ImportRow) -> Hashable:
+        movie = row.movie_id or (_written_movie(row), row.outcome == Outcome.NOT_A_FILM)
+        return movie, _KIND.get(row.mark, row.mark)
+
+    rows = [row for row in rows if row.outcome != Outcome.BAD_ROW and row.mark not in ImportRow.TASTE_RULES]
+    # Most rows are alone, and a group for each would take a third as much memory as the rows.
+    hashes = np.fromiter(map(hash, map(subject, rows)), np.int64, len(rows))
+    _unique, inverse, counts = np.unique(hashes, return_inverse=True, return_counts=True)
     groups = defaultdict(list)
-    for row in rows:
-        if row.outcome != Outcome.BAD_ROW and row.mark not in ImportRow.TASTE_RULES:
-            movie = row.movie_id or (_written_movie(row), row.outcome == Outcome.NOT_A_FILM)
-            groups[movie, _KIND.get(row.mark, row.mark)].append(row)
-    for group in (group for group in groups.values() if len(group) > 1):
+    for row in compress(rows, counts[inverse] > 1):
+        groups[subject(row)].append(row)
+    for group in groups.values():
         winner = max(group, key=_precedence)
         for row in group:
             # Two films can share a title and year, and a member can have rated both.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
@@ -61,10 +62,13 @@ def check_archive(document: Record) -> None:
 
 
 def read_archive(document: Record) -> Reading:
+    """Read the rows, and take their sections out of the document."""
     check_archive(document)
     rows = []
     for name in SECTIONS:
-        for number, record in enumerate(document.get(name, []), 1):
+        records = deque(document.pop(name, []))
+        for number in range(1, len(records) + 1):
+            record = records.popleft()  # Rows and records together would take twice the memory.
             row = ImportRow(part=name, line=number)
             row.twin_mark = f"{name} {number}"
             try:
@@ -131,11 +135,12 @@ def _keep_own_movies(rows: list[ImportRow]) -> None:
 
     A private film is described with more than is compared here, so nobody's is ever found by its number.
     """
-    movies = describe_movies(row.movie_id for row in rows if row.movie_id)
-    for row in rows:
-        written = {"id": row.movie_id, "title": row.title, "year": row.year, "ids": dict(row.ids)}
-        if row.outcome or movies.get(row.movie_id or 0) != written:
-            row.movie_id = None
+    for batch in batches(rows):
+        movies = describe_movies(row.movie_id for row in batch if row.movie_id)
+        for row in batch:
+            written = {"id": row.movie_id, "title": row.title, "year": row.year, "ids": dict(row.ids)}
+            if row.outcome or movies.get(row.movie_id or 0) != written:
+                row.movie_id = None
 
 
 def restore_taste(user: User, rows: Sequence[ImportRow]) -> None:

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from uuid import uuid4
 
-from django.core.files.base import ContentFile
+from django.core.files import File
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
@@ -15,8 +15,8 @@ KEEP_UNANSWERED = timedelta(days=7)
 KEEP_UNCLAIMED = timedelta(hours=1)  # A file is stored a moment before the row that names it.
 
 
-def store_upload(data: bytes) -> str:
-    return default_storage.save(f"{FOLDER}/{uuid4().hex}", ContentFile(data))
+def store_upload(file: File) -> str:
+    return default_storage.save(f"{FOLDER}/{uuid4().hex}", File(file))
 
 
 def delete_upload(job: Import) -> None:

@@ -13,7 +13,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from catalog.sources.decoding import ENCODINGS, UnclearEncodingError, decode, find_encoding, open_text
+from catalog.sources.decoding import ENCODINGS, UnclearEncodingError, find_encoding, open_text
 from catalog.sources.tables import (
     NotATableError,
     Table,
@@ -156,7 +156,7 @@ def _read_part(name: str, data: bytes, otherwise: str | None, *, is_alone: bool)
     encoding = find_encoding(data, otherwise)
     if not JSON_START.match(open_text(data, encoding).read(1000)):
         return _read_text(name, data, encoding, is_alone=is_alone)
-    found = read_json(decode(data, encoding), MAX_ROWS)
+    found = read_json(open_text(data, encoding), MAX_ROWS)
     if isinstance(found, dict):
         return found
     if not (format := find_format(found.columns)):

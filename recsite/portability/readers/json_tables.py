@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import partial
+from typing import IO, Any
 
 from django.utils.translation import gettext as _
 
@@ -18,16 +19,24 @@ from catalog.sources.tables import (
 )
 
 JSON_START = re.compile(r'\s*(?:\[\s*[\[{\]]|\{\s*["}])')
-CONTAINERS_A_ROW = 10
+CONTAINERS_A_ROW, VALUES_A_ROW = 10, 30
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f]+")
 _SPACE = re.compile(r"\s*")
 
 
-def read_json(text: str, max_rows: int) -> Table | dict[str, Any]:
+def read_json(file: IO[str], max_rows: int) -> Table | dict[str, Any]:
     """Give a list as a table, and an object as it is."""
+    # With the rest escaped, the text takes a byte a letter. One emoji would make it four.
+    text = "".join(_BEYOND_ASCII.sub(_escape, piece) for piece in iter(partial(file.read, 2**16), ""))
+    check_row_count(text.count(",") // VALUES_A_ROW, max_rows)
     check_row_count((text.count("{") + text.count("[")) // CONTAINERS_A_ROW, max_rows)
     with _refusing_damage():
         start = _after_space(text, 0)
         return _as_table(_items(text, start), max_rows) if text[start] == "[" else json.loads(text)
+
+
+def _escape(letters: re.Match[str]) -> str:
+    return json.dumps(letters[0])[1:-1]
 
 
 @contextmanager

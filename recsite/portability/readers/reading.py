@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
+import sys
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cached_property
 from pathlib import PurePosixPath
 
 from django.utils import timezone
@@ -48,7 +48,7 @@ class Reading:
 
 
 def read_rows(contents: Contents, answers: Answers) -> Reading:
-    """Raise UnclearError, with every open question, rather than guess."""
+    """Raise UnclearError, with every open question, rather than guess. Otherwise empty the tables."""
     readers = [_PartReader(part, answers, named=contents.has_parts) for part in contents.parts]
     _check_chosen_column(readers, answers.get("rating_column", NO_COLUMN))
     shown_order = tell_day_first(text for reader in readers for text in reader.all_dates())
@@ -58,7 +58,7 @@ def read_rows(contents: Contents, answers: Answers) -> Reading:
         questions.setdefault(question.name, question)
     if questions:
         raise UnclearError(*questions.values())
-    rows = [reader.read(row, bool(day_first)) for reader in readers for row in reader.rows]
+    rows = [reader.read(row, bool(day_first)) for reader in readers for row in reader.rows.drain()]
     if not rows:
         raise file_error(_("The file has a header but no rows."))
     names = dict.fromkeys(part.format.name for part in contents.parts)
@@ -103,7 +103,7 @@ class _PartReader:
         self.columns = Columns(part.table, part.format, answers.get("rating_column"))
         self.twins_differ_in = first_of(self.format.twins_differ_in, part.table.columns)
         self.scores = [
-            (text, row.line)
+            (sys.intern(text), row.line)
             for row in self.rows
             if not self._is_total(row) and (text := self._score_text(row))
         ]
@@ -111,15 +111,9 @@ class _PartReader:
         self.scale = int(answers["scale"]) if "scale" in answers else self._find_scale()
         self.unrated = self._meaning_of_unrated(part.name, answers)
         self.latest = timezone.now() + CLOCK_SLACK
-
-    @cached_property
-    def episodes(self) -> set[str]:
-        return find_episodes(self.rows.values(self.columns.titles[0])) if self.format.has_episodes else set()
-
-    @cached_property
-    def type_column(self) -> str:
-        column = self.columns.type
-        return "" if names_venues(column, self.rows.values(column)) else column
+        self.episodes = find_episodes(self.rows.values("title")) if self.format.has_episodes else set()
+        types = self.columns.type
+        self.type_column = "" if names_venues(types, self.rows.values(types)) else types
 
     def _find_scale(self) -> int | None:
         scores = list(filter(None, (read_score(text) for text, _line in self.scores)))
@@ -213,13 +207,17 @@ class _PartReader:
             original_title=cells.get(columns.original_title, "")[:500] if columns.original_title else "",
             year=self._read_year(cells.get(columns.year, ""), day_first),
             unsure_type=is_a_movie is None and self.format.types_are_strict,
-            details={fact: cells[key][:500] for fact, key in columns.details.items() if cells.get(key)}
+            details={
+                fact: sys.intern(cells[key][:500]) for fact, key in columns.details.items() if cells.get(key)
+            }
             or None,
         )
         result.ids = self._read_ids(cells, result.unsure_type)
         result.may_add_movie = not result.unsure_type and (self.format.is_service or bool(result.ids))
         result.may_be_an_episode = result.title in self.episodes
         result.title = result.title or result.original_title or (result.ids[0][1] if result.ids else "")
+        if result.original_title == result.title:
+            result.original_title = ""
         result.rank = self.format.rank
         if self.twins_differ_in:
             result.twin_mark = cells.get(self.twins_differ_in, "")

@@ -143,7 +143,7 @@ def test_a_damaged_record_never_stops_the_rest(busy_member, data):
     holder = data.draw(st.sampled_from([record, record.get("movie", record)]))
     holder[data.draw(st.sampled_from(sorted(holder)))] = data.draw(VALUES)
 
-    rows = read_archive(document).rows
+    rows = read_archive(dict(document)).rows
 
     assert len(rows) == sum(len(document[name]) for name in SECTIONS)
     assert sum(row.outcome == "bad_row" for row in rows) <= 1

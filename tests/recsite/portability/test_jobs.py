@@ -280,7 +280,7 @@ def test_old_uploads_are_cleared_and_a_members_go_with_them(member):
     for job in (old, fresh):
         work_on_import(job.pk)
     member.imports.filter(pk=old.pk).update(created_at=timezone.now() - timedelta(days=8))
-    os.utime(default_storage.path(store_upload(b"left behind")), (0, 0))
+    os.utime(default_storage.path(store_upload(upload("left behind"))), (0, 0))
 
     clear_old_uploads()
 

@@ -13,6 +13,8 @@ from tests.recsite.web.api.world import furnish
 
 # The first call ends the token or the password that a second would need, or takes the name or place.
 ONCE_ONLY = {
+    "DELETE private-movies/{private_movie_id}/",
+    "POST private-movies/{private_movie_id}/merge/",
     "POST auth/code/",
     "POST movie-nights/{night_id}/leave/",
     "POST auth/register/",
