@@ -19,8 +19,8 @@ from recommender.engine.ranking.variety import vary
 from recommender.engine.settings import Algorithm
 
 # By FeedbackKind: the stars that stand in for a mark, and how much of a rating it is worth.
-_STARS_OF_MARKS = np.array([np.nan, 3.5, 3.5, 1.0], np.float32)
-_WORTH = np.array([1, 0.7, 0.5, 0.5])
+STARS_OF_FEEDBACK = np.array([np.nan, 3.5, 3.5, 1.0], np.float32)
+WORTH_OF_FEEDBACK = np.array([1, 0.7, 0.5, 0.5])
 _BULK = 5  # More marks than this in one second come from an import, whose time says nothing of the films.
 
 
@@ -40,7 +40,7 @@ class Member:
         self.feedback_kinds = np.append(np.full(len(history), FeedbackKind.RATED, np.int8), kinds)
         self.feedback = History(
             np.append(history.movie_indices, marks.movie_indices[unrated]),
-            np.append(history.stars, _STARS_OF_MARKS[kinds]),
+            np.append(history.stars, STARS_OF_FEEDBACK[kinds]),
             np.append(history.times, _own_times(marks)[unrated]),
         )
         self._scores: dict[Algorithm, np.ndarray] = {}
@@ -119,7 +119,9 @@ class Member:
 
     @cached_property
     def _reranker(self) -> Reranker:
-        signals = Signals(self.model.sources, self.feedback, self.muted, _WORTH[self.feedback_kinds])
+        signals = Signals(
+            self.model.sources, self.feedback, self.muted, WORTH_OF_FEEDBACK[self.feedback_kinds]
+        )
         return Reranker(self.model.blend, signals)
 
 
