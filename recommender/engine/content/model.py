@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from recommender.engine.content import features, series
+from recommender.engine.content import features, series, splicing
 from recommender.engine.content import taste_kernels as kernels
 from recommender.engine.content.billing import LEADING, guess_billing
 from recommender.engine.content.features import ACTOR, DIRECTOR, KINDS, WORD, Entries
@@ -74,19 +74,59 @@ class ContentModel:
         return len(self.movie_ids)
 
     def with_movies(self, movies: Movies) -> ContentModel:
-        """Take in films added or edited since training. New films get the next movie indices."""
+        """Take in films added or edited since training. New films get the next movie indices.
+
+        Only these films are worked out. The others' values are copied, and stand until the next training.
+        """
         ids = np.concatenate([self.movie_ids, movies.ids[~np.isin(movies.ids, self.movie_ids)]])
-        order = np.argsort(ids)
+        order = np.argsort(ids, kind="stable")
         rows = order[np.searchsorted(ids, movies.ids, sorter=order)]
+        added = len(ids) - len(self)
         facts = {"stop_words": self.stop_words, "movie_ids": ids}
-        for name in ("raters", "star_sums"):
-            facts[name] = np.pad(getattr(self, name), (0, len(ids) - len(self)))
+        for name in ("raters", "star_sums", "standing"):
+            facts[name] = _extended(getattr(self, name), added, 0)
+        facts["mean_stars"] = _extended(self.mean_stars, added, _overall_stars(facts))
         for name, values in _movie_facts(movies).items():
-            facts[name] = np.resize(getattr(self, name), (len(ids), *values.shape[1:]))
+            facts[name] = _extended(getattr(self, name), added, 0)
             facts[name][rows] = values
-        old = self._entries()
-        old = replace(old, own_counts=old.own_counts * ~np.isin(old.rows, rows))
-        return _build(facts, old + features.movie_entries(movies, rows, self.stop_words))
+        _, stale = self.entries_of(rows[rows < len(self)])
+        tagged = self._some_entries(stale[self.tag_counts[stale] > 0])
+        tagged = replace(tagged, own_counts=np.zeros_like(tagged.own_counts))
+        fresh = (features.movie_entries(movies, rows, self.stop_words) + tagged).tidied()
+        unchanged = {"previous_parts": _extended(self.previous_parts, added, -1)}
+        unchanged["franchises"] = np.append(self.franchises, np.arange(len(self), len(ids), dtype=np.int32))
+        spliced = ContentModel(**facts, **unchanged, **_spliced(self, facts, stale, fresh))
+        return replace(spliced, standing=spliced._standing_with(rows), **spliced._series_with(rows))
+
+    def _some_entries(self, entries: np.ndarray) -> Entries:
+        rows = (np.searchsorted(self.starts, entries, "right") - 1).astype(np.int32)
+        used, columns = np.unique(self.columns[entries], return_inverse=True)
+        counts, tag_counts = self.counts[entries], self.tag_counts[entries]
+        return Entries(self.names[used], rows, columns, counts - tag_counts, tag_counts, self.places[entries])
+
+    def _standing_with(self, movie_indices: np.ndarray) -> np.ndarray:
+        """Work out these films' standing, from the other films of their own people alone."""
+        columns = np.unique(self.columns[self.entries_of(movie_indices)[1]])
+        columns = columns[np.isin(self.kinds[columns], (DIRECTOR, ACTOR))]
+        people, postings = splicing.ranges(self.posting_starts, columns)
+        credits = self.postings[postings], people, self.kinds[columns][people], self.posting_billing[postings]
+        above_overall = self.mean_stars - _overall_stars(vars(self))
+        standing = self.standing.copy()
+        standing[movie_indices] = _standing(*credits, self.raters, above_overall)[movie_indices]
+        return standing
+
+    def _series_with(self, movie_indices: np.ndarray) -> dict[str, np.ndarray]:
+        """Find series again among these films, their namesakes and all their franchises."""
+        kin = series.namesakes(self.title_keys, movie_indices)
+        movies = np.flatnonzero(np.isin(self.franchises, self.franchises[kin]))
+        rows, entries = self.entries_of(movies)
+        columns = self.columns[entries]
+        people = _leading_people(rows, columns, self.kinds, self.billing[entries], len(movies))
+        found = series.find_series(self.title_keys[movies], self.years[movies], people)
+        previous, franchises = self.previous_parts.copy(), self.franchises.copy()
+        previous[movies] = np.append(movies, -1)[found["previous_parts"]]
+        franchises[movies] = movies[found["franchises"]]
+        return {"previous_parts": previous, "franchises": franchises}
 
     def refit(self, data: TrainingData) -> ContentModel:
         """Learn from other ratings and tags of the same films, without reading the films again."""
@@ -114,10 +154,7 @@ class ContentModel:
 
     def entries_of(self, movie_indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """List several films' entries: for each, its film's position among those given, and the entry."""
-        firsts = self.starts[movie_indices]
-        sizes = self.starts[movie_indices + 1] - firsts
-        rows = np.repeat(np.arange(len(sizes)), sizes)
-        return rows, np.arange(len(rows)) + (firsts + sizes - sizes.cumsum())[rows]
+        return splicing.ranges(self.starts, movie_indices)
 
     def nameable(self, entries: slice | np.ndarray) -> np.ndarray:
         """Mark the entries that mean something to a reader: no bit part, and no word torn from a plot."""
@@ -189,24 +226,17 @@ def _build(facts: dict[str, np.ndarray], entries: Entries) -> ContentModel:
     entries = entries.tidied()
     rows, columns, raters = entries.rows, entries.columns, facts["raters"]
     n_movies, n_features = len(raters), len(entries.names)
-    kinds = entries.names.astype("S1").view(np.uint8) - np.uint8(ord("0"))
+    kinds = _kinds(entries.names)
     entry_kinds = kinds[columns]
     billing = guess_billing(entries, entry_kinds, facts["years"], raters)
-    # A film's features of one kind are far from independent: n of them count as √n.
-    shares = np.where(entry_kinds == WORD, entries.counts, billing)
-    groups = rows.astype(np.int64) * len(KINDS) + entry_kinds
-    weights = np.minimum(shares / np.sqrt(np.maximum(np.bincount(groups, shares), 1))[groups], 1)
     posting_counts = np.bincount(columns, minlength=n_features)
-    tfidf = np.sqrt(shares) * np.log1p(n_movies / posting_counts[columns]) * _CLOSENESS_WEIGHTS[entry_kinds]
-    # A feature that no other film has can match nothing, and would only make its film seem far from all.
-    tfidf *= np.where(posting_counts[columns] > 1, 1, 0.3)
-    tfidf /= np.sqrt(np.bincount(rows, tfidf**2))[rows]
-    overall = (facts["star_sums"].sum() + 3.5) / (raters.sum() + 1)
+    weights, tfidf = _weigh(entries, entry_kinds, billing, posting_counts[columns], n_movies)
+    overall = _overall_stars(facts)
     above_overall = (facts["star_sums"] - overall * raters) / (raters + _STEADYING_RATINGS)
     transposed = np.argsort(columns, kind="stable")
     measures = {
         "mean_stars": overall + above_overall,
-        "standing": _standing(entries, entry_kinds, billing, raters, above_overall),
+        "standing": _standing(rows, columns, entry_kinds, billing, raters, above_overall),
         "weights": weights,
         "billing": billing,
         "tfidf": tfidf,
@@ -228,14 +258,90 @@ def _build(facts: dict[str, np.ndarray], entries: Entries) -> ContentModel:
         "postings": rows[transposed],
     }
     if "franchises" not in facts:
-        named = np.isin(entry_kinds, (DIRECTOR, ACTOR)) & (billing >= LEADING)
-        people = sparse.csr_array(
-            (np.ones(named.sum()), (rows[named], columns[named])), (n_movies, n_features)
-        )
+        people = _leading_people(rows, columns, kinds, billing, n_movies)
         table |= series.find_series(facts["title_keys"], facts["years"], people)
     return ContentModel(
         **facts, **table, **{name: values.astype(np.float32) for name, values in measures.items()}
     )
+
+
+def _spliced(
+    old: ContentModel, facts: dict[str, np.ndarray], stale: np.ndarray, fresh: Entries
+) -> dict[str, np.ndarray]:
+    """Give the table with its `stale` entries replaced by the `fresh` ones, which are tidied."""
+    n_movies = len(facts["movie_ids"])
+    names, moved, gaps = splicing.with_names(old.names, fresh.names)
+    kinds, old_columns = _kinds(names), moved[old.columns]
+    columns = names.searchsorted(fresh.names).astype(np.int32)[fresh.columns]
+    posting_starts = np.insert(old.posting_starts, gaps, old.posting_starts[gaps])
+    stale_rows = np.searchsorted(old.starts, stale, "right") - 1
+    by_movie = splicing.Splice(
+        old.starts, old_columns, n_movies, (stale_rows, old_columns[stale]), (fresh.rows, columns)
+    )
+    by_feature = splicing.Splice(
+        posting_starts, old.postings, len(names), (old_columns[stale], stale_rows), (columns, fresh.rows)
+    )
+    billing = guess_billing(fresh, kinds[columns], facts["years"], facts["raters"])
+    # An unbilled cast's leads were guessed from the whole catalogue, which these films alone cannot better.
+    guessed = by_movie.replaces >= 0
+    guessed &= np.bincount(fresh.rows, fresh.places)[fresh.rows] == 0
+    billing[guessed] = old.billing[by_movie.replaces[guessed]]
+    posting_counts = np.diff(by_feature.starts)
+    weights, tfidf = _weigh(fresh, kinds[columns], billing, posting_counts[columns], n_movies)
+    by_entry = {"weights": weights, "billing": billing, "tfidf": tfidf}
+    table = {
+        f"posting_{name}": by_feature(getattr(old, f"posting_{name}"), new) for name, new in by_entry.items()
+    }
+    by_entry |= {"counts": fresh.counts, "tag_counts": fresh.tag_counts, "places": fresh.places}
+    table |= {name: by_movie(getattr(old, name), new) for name, new in by_entry.items()}
+    new_columns = gaps + np.arange(len(gaps))
+    for name, total in (("rates", n_movies + facts["raters"].sum()), ("catalogue_rates", n_movies)):
+        table[name] = np.insert(
+            getattr(old, name), gaps, np.minimum(posting_counts[new_columns] / total, 0.999)
+        )
+    return table | {
+        "starts": by_movie.starts,
+        "columns": by_movie(old_columns, columns),
+        "names": names,
+        "kinds": kinds,
+        "posting_starts": by_feature.starts,
+        "postings": by_feature(old.postings, fresh.rows),
+    }
+
+
+def _extended(values: np.ndarray, count: int, value: float) -> np.ndarray:
+    return np.concatenate([values, np.full((count, *values.shape[1:]), value, values.dtype)])
+
+
+def _kinds(names: np.ndarray) -> np.ndarray:
+    return names.astype("S1").view(np.uint8) - np.uint8(ord("0"))
+
+
+def _overall_stars(facts: dict[str, np.ndarray]) -> float:
+    return float((facts["star_sums"].sum() + 3.5) / (facts["raters"].sum() + 1))
+
+
+def _weigh(
+    entries: Entries, entry_kinds: np.ndarray, billing: np.ndarray, n_having: np.ndarray, n_movies: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give each entry's weight and TF-IDF value. `n_having` counts the films with its feature."""
+    rows = entries.rows
+    # A film's features of one kind are far from independent: n of them count as √n.
+    shares = np.where(entry_kinds == WORD, entries.counts, billing)
+    groups = rows.astype(np.int64) * len(KINDS) + entry_kinds
+    weights = np.minimum(shares / np.sqrt(np.maximum(np.bincount(groups, shares), 1))[groups], 1)
+    tfidf = np.sqrt(shares) * np.log1p(n_movies / n_having) * _CLOSENESS_WEIGHTS[entry_kinds]
+    # A feature that no other film has can match nothing, and would only make its film seem far from all.
+    tfidf *= np.where(n_having > 1, 1, 0.3)
+    tfidf /= np.sqrt(np.bincount(rows, tfidf**2))[rows]
+    return weights, tfidf
+
+
+def _leading_people(
+    rows: np.ndarray, columns: np.ndarray, kinds: np.ndarray, billing: np.ndarray, n_movies: int
+) -> sparse.csr_array:
+    named = np.isin(kinds[columns], (DIRECTOR, ACTOR)) & (billing >= LEADING)
+    return sparse.csr_array((np.ones(named.sum()), (rows[named], columns[named])), (n_movies, len(kinds)))
 
 
 def _rates(entries: Entries, kinds: np.ndarray, movie_weights: np.ndarray) -> np.ndarray:
@@ -245,13 +351,18 @@ def _rates(entries: Entries, kinds: np.ndarray, movie_weights: np.ndarray) -> np
 
 
 def _standing(
-    entries: Entries, entry_kinds: np.ndarray, billing: np.ndarray, raters: np.ndarray, stars: np.ndarray
+    entry_rows: np.ndarray,
+    entry_columns: np.ndarray,
+    entry_kinds: np.ndarray,
+    billing: np.ndarray,
+    raters: np.ndarray,
+    stars: np.ndarray,
 ) -> np.ndarray:
     """Average the stars, then the log raters, of the *other* films by each film's directors and actors."""
     standing = []
     for kind in (DIRECTOR, ACTOR):
         chosen = entry_kinds == kind
-        rows, columns, parts = entries.rows[chosen], entries.columns[chosen], billing[chosen]
+        rows, columns, parts = entry_rows[chosen], entry_columns[chosen], billing[chosen]
         movies = np.bincount(columns, parts)[columns] - parts
         for values in (stars, np.log1p(raters)):
             own = parts * values[rows]

@@ -65,8 +65,15 @@ def _hash(text: str) -> int:
     return int.from_bytes(digest, "little", signed=True)
 
 
+def namesakes(keys: np.ndarray, movie_indices: np.ndarray) -> np.ndarray:
+    """Mark the films whose titles or series have anything in common with those of these films."""
+    parts = [STEM, HEAD, TAIL, FIRST_WORD, SERIES]
+    own = np.unique(keys[movie_indices][:, parts])
+    return np.any([np.isin(keys[:, part], own[own != 0]) for part in parts], axis=0)
+
+
 def find_series(keys: np.ndarray, years: np.ndarray, people: sparse.csr_array) -> dict[str, np.ndarray]:
-    """Give each film's previous part, or -1, and its franchise, a number that its fellows share.
+    """Give each film's previous part, or -1, and its franchise: the first film of it.
 
     `people` is the 0/1 matrix of film × director or leading actor.
     """
@@ -96,15 +103,15 @@ def _previous_parts(
     keys: np.ndarray, years: np.ndarray, share_people: Callable[[int, int], bool]
 ) -> np.ndarray:
     numbered = np.flatnonzero((keys[:, PART] >= 2) & (keys[:, PART] <= _LAST_PART))
-    namesakes = defaultdict(set)
+    named = defaultdict(set)
     for column in (STEM, HEAD):
         for movie in np.flatnonzero(np.isin(keys[:, column], keys[numbered][:, [STEM, TAIL]])).tolist():
-            namesakes[keys[movie, column]].add(movie)
+            named[keys[movie, column]].add(movie)
     previous = np.full(len(keys), -1, np.int32)
     for movie in numbered.tolist():
         stem, part, marked = keys[movie, :HEAD]
         tail = keys[movie, TAIL]  # "Damien: Omen II" follows "The Omen".
-        family = namesakes[stem] | {other for other in namesakes[tail] if keys[other, STEM] == tail}
+        family = named[stem] | {other for other in named[tail] if keys[other, STEM] == tail}
         if len({keys[other, PART] for other in family}) > _LONGEST_SERIES:
             continue
         options = []
@@ -173,4 +180,5 @@ def _franchises(keys: np.ndarray, previous: np.ndarray, people: sparse.csr_array
         [movies, previous[sequels], headed[first][heading], shared.col[close], stated[opener][story]]
     )
     links = sparse.csr_array((np.ones(len(ones), bool), (ones, others)), shape=(n, n))
-    return connected_components(links, directed=False)[1].astype(np.int32) if n else previous
+    groups = connected_components(links, directed=False)[1] if n else previous
+    return np.unique(groups, return_index=True)[1][groups].astype(np.int32)

@@ -75,11 +75,39 @@ def test_an_edit_replaces_a_films_record_and_keeps_its_tags_and_index():
     }
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
-@given(st.lists(any_movie, max_size=6), st.lists(any_movie, min_size=1, max_size=6))
-def test_adding_films_gives_what_fitting_on_them_would(old, new):
-    added = movies(new, ids=range(len(old) + 1, len(old) + len(new) + 1))
-    assert_same(content_of(old).with_movies(added), content_of(old + new))
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.lists(any_movie, max_size=6), st.lists(any_movie, max_size=6), st.integers(0, 3))
+def test_adding_and_editing_films_gives_the_table_that_fitting_on_them_would(old, new, n_edited):
+    first = max(len(old) - min(n_edited, len(new)), 0)
+    changed = movies(new, ids=range(first + 1, first + len(new) + 1))
+
+    spliced, fitted = content_of(old).with_movies(changed), content_of(old[:first] + new)
+
+    np.testing.assert_array_equal(spliced.starts, fitted.starts)
+    np.testing.assert_array_equal(spliced.names[spliced.columns], fitted.names[fitted.columns])
+    np.testing.assert_array_equal(spliced.counts, fitted.counts)
+    by_feature = np.argsort(spliced.columns, kind="stable")
+    rows = np.repeat(np.arange(len(spliced)), np.diff(spliced.starts))
+    np.testing.assert_array_equal(spliced.postings, rows[by_feature])
+    np.testing.assert_array_equal(spliced.posting_tfidf, spliced.tfidf[by_feature])
+    np.testing.assert_array_equal(
+        np.diff(spliced.posting_starts), np.bincount(spliced.columns, minlength=len(spliced.names))
+    )
+    assert len(spliced.rates) == len(spliced.kinds) == len(spliced.names)
+
+
+def test_an_added_film_gets_the_weights_standing_and_series_that_fitting_would_give_it():
+    shop = [*video_shop(), movie("Action", title="Saga", year=1990), movie(title="Saga 3", year=2000)]
+    new = movie("Action", title="Saga 2", year=1995, cast=[REYNOLDS, 9000], directors=[2])
+    rows = [(member, film, 5 if film < 9 else 2, 0) for member in range(3) for film in range(20)]
+
+    spliced = content_of(shop, rows).with_movies(movies([new], ids=[len(shop) + 1]))
+
+    fitted, entries = content_of([*shop, new], rows), spliced.entries(len(shop))
+    np.testing.assert_allclose(spliced.tfidf[entries], fitted.tfidf[entries], rtol=1e-5)
+    np.testing.assert_allclose(spliced.standing[-1], fitted.standing[-1], rtol=1e-4)
+    np.testing.assert_array_equal(spliced.previous_parts, fitted.previous_parts)
+    np.testing.assert_array_equal(spliced.franchises, fitted.franchises)
 
 
 def test_refitting_forgets_the_earlier_ratings_and_tags():
