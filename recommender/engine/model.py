@@ -126,8 +126,8 @@ class Model:
         return replace(self, sources=sources, predictor=self.predictor.with_movies(sources.content))
 
     def with_neighbours(self, data: TrainingData, settings: Settings) -> Model:
-        """Refit only the two neighbour models, on the data that this model was fitted on."""
-        neighbours = fit_neighbours(canonical(shareable(data)).ratings, len(data.movies), settings)
+        """Refit only the two neighbour models. `data` is shareable, and in canonical order."""
+        neighbours = fit_neighbours(data.ratings, len(data.movies), settings)
         return replace(self, settings=settings, neighbours=neighbours)
 
     @cached_property
@@ -157,28 +157,46 @@ def fit(
     """
     progress("Reading film features", 0)
     data = canonical(shareable(data))
-    content, ratings = (
-        earlier.content.refit(data) if earlier and same_movies else fit_content(data),
-        data.ratings,
-    )
-    sizes = np.array([len(ratings), ratings.n_members, len(content.columns)])
+    content = earlier.content.refit(data) if earlier and same_movies else fit_content(data)
+    sizes = np.array([len(data.ratings), data.ratings.n_members, len(content.columns)])
+    if earlier and _still_suits(earlier, settings, sizes):
+        blend, weights, sizes = earlier.blend, earlier.predictor.weights, earlier.blend_basis
+    else:
+        examples = make_examples(
+            data, content, settings, lambda stage, share: progress(stage, 0.1 + 0.6 * share)
+        )
+        progress("Fitting the blend", 0.7)
+        with helper_thread() as helper:
+            calibrating = helper.submit(fit_weights, data.ratings, content)
+            blend, weights = fit_blend(examples, settings, len(data.ratings)), calibrating.result()
+        del examples
+    progress("Relating films", 0.9)
+    return _assemble(data, content, settings, blend, weights, sizes)
+
+
+def refit(model: Model, data: TrainingData, progress: Progress = no_progress) -> Model:
+    """Learn from other ratings of the model's own films, but keep what each signal is worth."""
+    progress("Relating films", 0)
+    data = canonical(shareable(data))
+    content, weights = model.content.refit(data), model.predictor.weights
+    return _assemble(data, content, model.settings, model.blend, weights, model.blend_basis)
+
+
+def _assemble(
+    data: TrainingData,
+    content: ContentModel,
+    settings: Settings,
+    blend: Blend,
+    weights: np.ndarray,
+    basis: np.ndarray,
+) -> Model:
+    """Fit every part that is drawn straight from the ratings."""
+    ratings = data.ratings
     with helper_thread() as helper:
         sources = helper.submit(fit_sources, data, content, settings)
-        if earlier and _still_suits(earlier, settings, sizes):
-            blend, weights, sizes = earlier.blend, earlier.predictor.weights, earlier.blend_basis
-        else:
-            examples = make_examples(
-                data, content, settings, lambda stage, share: progress(stage, 0.1 + 0.6 * share)
-            )
-            progress("Fitting the blend", 0.7)
-            blend = fit_blend(examples, settings, len(ratings))
-            del examples
-            progress("Calibrating chances", 0.8)
-            weights = fit_weights(ratings, content)
-        progress("Relating films", 0.9)
-        neighbours = fit_neighbours(ratings, len(data.movies), settings)
         predictor, onboarding = fit_predictor(ratings, content, weights), choose_onboarding(content, ratings)
-        return Model(settings, sources.result(), blend, sizes, predictor, neighbours, onboarding)
+        neighbours = fit_neighbours(ratings, len(data.movies), settings)
+        return Model(settings, sources.result(), blend, basis, predictor, neighbours, onboarding)
 
 
 def _still_suits(earlier: Model, settings: Settings, sizes: np.ndarray) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import tempfile
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,7 @@ from django.core.files.storage import default_storage
 from recommender.engine.data import Movies, Progress, Ratings, Tags, TrainingData
 from recommender.engine.evaluation import offline
 from recommender.engine.evaluation.tuning import run_trial
+from recommender.engine.model import Model, fit
 from recommender.engine.settings import Settings
 
 Job = dict[str, Any]
@@ -24,6 +25,7 @@ _TABLES = {"movies": Movies, "ratings": Ratings, "tags": Tags}
 @dataclass(frozen=True)
 class Inputs:
     dataset: TrainingData
+    _pilots: dict[Settings, Model] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def is_own(self) -> np.ndarray:
@@ -34,14 +36,22 @@ class Inputs:
     def for_tuning(self) -> TrainingData:
         return offline.tuning_data(self.dataset)
 
+    def pilot(self, settings: Settings, progress: Progress) -> Model:
+        """Both splits start from the same one, so the latest is kept."""
+        if settings not in self._pilots:
+            self._pilots.clear()
+            self._pilots[settings] = fit(self.for_tuning, settings, progress)
+        return self._pilots[settings]
+
 
 def run_job(inputs: Inputs, job: Job, progress: Progress) -> Any:
     if "trial" in job:
         return run_trial(inputs.for_tuning, job["trial"])
-    settings = Settings.from_dict(job["settings"])
+    pilot = inputs.pilot(Settings.from_dict(job["settings"]), offline.portion(progress, 0, 0.4))
+    progress = offline.portion(progress, 0.4, 1)
     if "split" in job:
-        return offline.evaluate_split(inputs.dataset, inputs.is_own, job["split"], settings, progress)
-    return offline.member_ndcg(inputs.dataset, settings, progress)
+        return offline.evaluate_split(inputs.dataset, inputs.is_own, job["split"], pilot, progress)
+    return offline.member_ndcg(inputs.dataset, pilot, progress)
 
 
 def share_inputs(inputs: Inputs, name: str) -> None:

@@ -1,6 +1,7 @@
 """Score settings: refit them with some ratings hidden, and see whether each model finds those again.
 
-The model is fitted on all the other ratings. Only the members who are scored are a bounded sample.
+What each signal is worth is learned once, by a *pilot* model, from the ratings that no split hides. All else
+is fitted on all of a split's other ratings. Only the members who are scored are a bounded sample.
 """
 
 from __future__ import annotations
@@ -24,17 +25,18 @@ from recommender.engine.evaluation.list_metrics import ListMetrics, list_metrics
 from recommender.engine.evaluation.prediction_metrics import prediction_metrics
 from recommender.engine.evaluation.tuning import MOST_RATINGS as TUNING_RATINGS
 from recommender.engine.member import Member
-from recommender.engine.model import Model, fit
-from recommender.engine.ordering import fair_sample, scramble
+from recommender.engine.model import Model, refit
+from recommender.engine.ordering import canonical, fair_sample, scramble
+from recommender.engine.privacy import shareable
 from recommender.engine.ranking.variety import diversity
-from recommender.engine.settings import Algorithm, Measure, Settings, Transform
+from recommender.engine.settings import Algorithm, Measure, Transform
 from recommender.engine.splits import Split, latest_split, time_split, without
 
 LIST_LENGTHS = (5, 10, 20)
 TOP = 10
 SCORED_MEMBERS = 1000
 EXTRA_OWN_MEMBERS = 500  # A site's own members are usually too few to turn up in the sample.
-NEIGHBOUR_MEMBERS, NEIGHBOUR_RATINGS = 200, 1_000_000
+NEIGHBOUR_MEMBERS, NEIGHBOUR_RATINGS = 100, 1_000_000
 FEWEST_RATINGS = 50
 NEW_MEMBER_RATINGS = 20
 HEAVY_SHARE = 0.1  # of the members
@@ -99,11 +101,11 @@ def tuning_data(data: TrainingData) -> TrainingData:
 
 
 def evaluate_split(
-    data: TrainingData, is_own: np.ndarray, name: str, settings: Settings, progress: Progress = no_progress
+    data: TrainingData, is_own: np.ndarray, name: str, pilot: Model, progress: Progress = no_progress
 ) -> Metrics:
     """Give every model's metrics for every slice. `is_own` marks the site's own members, by index."""
     train, held_out = _set_aside(make_split(data, name), is_own)
-    model = fit(train, settings, _portion(progress, 0, 0.6))
+    model = refit(pilot, train, portion(progress, 0, 0.1))
     raters = np.bincount(train.ratings.movie_indices, minlength=len(data.movies))
     n_members = int(np.count_nonzero(np.bincount(train.ratings.member_indices)))
     movie_slices = {
@@ -111,7 +113,7 @@ def evaluate_split(
         Slice.RECENT: data.movies.years > _year_of(data.ratings.times) - RECENT_YEARS,
         Slice.UNRATED: raters == 0,
     }
-    by_slice = _ask_every_model(model, held_out, movie_slices, _portion(progress, 0.6, 0.8))
+    by_slice = _ask_every_model(model, held_out, movie_slices, portion(progress, 0.1, 0.7))
     outcomes = by_slice[Slice.EVERYONE]
     evaluator = Evaluator(model, novelty(raters, n_members))
     slices = {
@@ -123,14 +125,14 @@ def evaluate_split(
         "member_ndcg": _ndcg(outcomes[Algorithm.BLEND][:SCORED_MEMBERS]),
     }
     if name == SplitName.LATEST and slices[Slice.EVERYONE]["lift"]:
-        metrics["neighbours"] = _neighbour_metrics(evaluator, train, held_out, _portion(progress, 0.8, 1))
+        metrics["neighbours"] = _neighbour_metrics(evaluator, train, held_out, portion(progress, 0.7, 1))
     return metrics
 
 
-def member_ndcg(data: TrainingData, settings: Settings, progress: Progress = no_progress) -> list[float]:
+def member_ndcg(data: TrainingData, pilot: Model, progress: Progress = no_progress) -> list[float]:
     """Score other settings on the very members and ratings behind the latest split's `member_ndcg`."""
     train, held_out = _set_aside(latest_split(data), np.zeros(data.ratings.n_members, bool))
-    model = fit(train, settings, progress)
+    model = refit(pilot, train, progress)
     return _ndcg(
         [_outcome(Member(model, known), Algorithm.BLEND, hidden) for known, hidden in held_out.sample]
     )
@@ -276,7 +278,10 @@ def _neighbour_metrics(
     evaluator: Evaluator, train: TrainingData, held_out: HeldOut, progress: Progress
 ) -> list[Metrics]:
     """Score both neighbour models with each measure and transform. So many fits share a bounded sample."""
-    train, pairs = fair_sample(train, NEIGHBOUR_RATINGS), held_out.sample[:NEIGHBOUR_MEMBERS]
+    train, pairs = (
+        canonical(shareable(fair_sample(train, NEIGHBOUR_RATINGS))),
+        held_out.sample[:NEIGHBOUR_MEMBERS],
+    )
     variants, rows = list(product(Measure, Transform)), []
     for done, (measure, transform) in enumerate(variants):
         progress("Comparing neighbour models", done / len(variants))
@@ -317,5 +322,5 @@ def _predictions(outcomes: list[Outcome]) -> Metrics | None:
     return prediction_metrics(np.repeat(np.arange(len(sizes)), sizes), *map(np.concatenate, columns))
 
 
-def _portion(progress: Progress, start: float, end: float) -> Progress:
+def portion(progress: Progress, start: float, end: float) -> Progress:
     return lambda step, share: progress(step, start + (end - start) * share)

@@ -10,7 +10,7 @@ from recommender.engine.data import Prediction, Tags
 from recommender.engine.evaluation import offline
 from recommender.engine.evaluation.offline import Evaluator, Outcome, Slice, SplitName
 from recommender.engine.evaluation.tuning import run_trial
-from recommender.engine.model import fit
+from recommender.engine.model import fit, refit
 from recommender.engine.model_files import save_model
 from recommender.engine.settings import Algorithm, Measure, Settings, Transform
 from tests.recommender.engine import planted
@@ -19,9 +19,13 @@ CAMPS = planted.two_camps()
 FIRST_TWELVE = np.arange(CAMPS.ratings.n_members) < 12
 
 
+def pilot(dataset=CAMPS):
+    return fit(offline.tuning_data(dataset), Settings())
+
+
 @pytest.fixture(scope="module")
 def metrics():
-    return offline.evaluate_split(CAMPS, FIRST_TWELVE, SplitName.LATEST, Settings())
+    return offline.evaluate_split(CAMPS, FIRST_TWELVE, SplitName.LATEST, pilot())
 
 
 @pytest.fixture(scope="module")
@@ -61,12 +65,12 @@ def test_changing_hidden_ratings_and_their_tags_leaves_the_fitted_model_unchange
         folder = tmp_path / str(len(list(tmp_path.iterdir())))
 
         def fit_and_stop(*arguments):
-            save_model(fit(*arguments), folder)
+            save_model(refit(*arguments), folder)
             raise Fitted
 
-        monkeypatch.setattr(offline, "fit", fit_and_stop)
+        monkeypatch.setattr(offline, "refit", fit_and_stop)
         with pytest.raises(Fitted):
-            offline.evaluate_split(dataset, FIRST_TWELVE, name, Settings())
+            offline.evaluate_split(dataset, FIRST_TWELVE, name, pilot(dataset))
         return {path.name: path.read_bytes() for path in folder.iterdir()}
 
     hidden = is_hidden(CAMPS, name)
@@ -114,7 +118,7 @@ def test_only_the_training_ratings_of_a_split_are_held_during_the_fit(monkeypatc
 
     monkeypatch.setattr(offline, "make_split", watched_split)
     with pytest.raises(InterruptedError, match="0"):
-        offline.evaluate_split(CAMPS, FIRST_TWELVE, SplitName.TIME, Settings(), stop)
+        offline.evaluate_split(CAMPS, FIRST_TWELVE, SplitName.TIME, pilot(), stop)
 
 
 def test_list_figures_by_hand_with_empty_and_short_lists_as_misses(evaluator):
@@ -177,7 +181,7 @@ def test_recent_and_unrated_films_have_slices_and_nobody_is_offered_a_film_from_
     ]
     data = planted.dataset(movies, rows + [(member, 40, 5, 99) for member in range(0, 40, 2)])
 
-    slices = offline.evaluate_split(data, FIRST_TWELVE, SplitName.LATEST, Settings())["slices"]
+    slices = offline.evaluate_split(data, FIRST_TWELVE, SplitName.LATEST, pilot(data))["slices"]
 
     for name in (Slice.RECENT, Slice.UNRATED):
         assert slices[name]["hidden_ratings"] == 20
@@ -188,13 +192,13 @@ def test_recent_and_unrated_films_have_slices_and_nobody_is_offered_a_film_from_
 def test_own_members_outside_the_sample_count_only_in_their_own_slice(monkeypatch):
     monkeypatch.setattr(offline, "SCORED_MEMBERS", 15)
 
-    slices = offline.evaluate_split(CAMPS, np.ones(40, bool), SplitName.TIME, Settings())["slices"]
+    slices = offline.evaluate_split(CAMPS, np.ones(40, bool), SplitName.TIME, pilot())["slices"]
 
     assert (slices[Slice.EVERYONE]["members"], slices[Slice.OWN]["members"]) == (15, 40)
 
 
 def test_settings_are_compared_on_the_same_members(metrics):
-    assert offline.member_ndcg(CAMPS, Settings()) == metrics["member_ndcg"]
+    assert offline.member_ndcg(CAMPS, pilot()) == metrics["member_ndcg"]
 
 
 def test_only_a_clear_loss_counts_as_worse():
@@ -210,7 +214,7 @@ def test_only_a_clear_loss_counts_as_worse():
 def test_a_tiny_installation_gets_no_figures_and_no_error(rows, name):
     dataset = planted.dataset(CAMPS.movies, rows)
 
-    metrics = offline.evaluate_split(dataset, np.ones(dataset.ratings.n_members, bool), name, Settings())
+    metrics = offline.evaluate_split(dataset, np.ones(dataset.ratings.n_members, bool), name, pilot(dataset))
 
     assert metrics["slices"][Slice.EVERYONE]["models"]["blend"] == {"lists": None, "predictions": None}
     assert json.dumps(metrics, allow_nan=False)
