@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import QuerySet
+from rapidfuzz import fuzz, process
 
 from catalog.models import Credit, Movie, OtherTitle, OutsideId, name_key
 from catalog.movies.records import MovieRecord
@@ -18,6 +19,7 @@ from catalog.search.titles import fold, title_key
 from recsite.core.batches import batches
 
 MOST_YEARS_OFF = 2  # Between a festival and a release
+ALIKE = 80  # Of 100, by the words that two titles share
 PLAIN_GENRES = {"Animation", "Documentary", "Horror"}  # Those on which sources seldom disagree
 
 
@@ -81,6 +83,8 @@ def link_records(
     linker.link_by_director()
     if complete_to:
         linker.link_undated()
+    if loosely and not own_source:
+        linker.doubt_lookalikes()
     return linker.links
 
 
@@ -240,6 +244,25 @@ class _Linker:
                 del self.links.movie_ids[position]
                 self.links.doubtful.add(position)
 
+    def doubt_lookalikes(self) -> None:
+        """A record is not surely new while a film that found none has much the same title and year."""
+        spare = defaultdict[int | None, list[str]](list)
+        for movie in self.movies.values():
+            if OutsideId.IMDB not in movie.ids:
+                spare[movie.year] += _wordings(movie)
+        for position, record in self.records.items():
+            near = [
+                title
+                for off in range(MOST_YEARS_OFF + 1)
+                for year in record.years(off)
+                for title in spare[year]
+            ]
+            if any(
+                process.extractOne(title, near, scorer=fuzz.token_set_ratio, score_cutoff=ALIKE)
+                for title in _wordings(record)
+            ):
+                self.links.doubtful.add(position)
+
     def _may_be_one(self, record: Film, movie: Film, exact: bool) -> bool:
         if record.contradicts(movie, [self.own_source, OutsideId.IMDB, OutsideId.WIKIDATA]):
             return False
@@ -274,6 +297,10 @@ def _is_retitled(record: Film, movie: Film) -> bool:
         return False
     lookup = TitleLookup(enumerate(movie.titles))
     return any(lookup.find(title, likeness) for title in record.titles for likeness in Likeness)
+
+
+def _wordings(movie: Film) -> set[str]:
+    return {" ".join(title_words(title)) for title in movie.titles}
 
 
 def _numbers(movie: Film) -> list[str]:
