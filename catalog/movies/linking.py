@@ -56,14 +56,15 @@ def link_records(
     *,
     own_source: str = "",
     loosely: bool = False,
+    warily: bool = False,
     among: Collection[int] | None = None,
     complete_to: int | None = None,
 ) -> Links:
     """Link by outside id, then by title and year, to any film or to those whose ids are `among`.
 
     Films with different ids of `own_source` are never taken for one. `loosely` also tries any part
-    of a title, which suits sources that only add details. `complete_to` is the last year of a source
-    that lists nearly every well-known film until then.
+    of a title, which suits sources that only add details. `warily` suits those that mostly repeat the
+    catalogue. `complete_to` is the last year of a source that lists nearly every well-known film until then.
     """
     if not Movie.objects.exists():
         return Links()
@@ -83,7 +84,7 @@ def link_records(
     linker.link_by_director()
     if complete_to:
         linker.link_undated()
-    if loosely and not own_source:
+    if warily:
         linker.doubt_lookalikes()
     return linker.links
 

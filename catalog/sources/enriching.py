@@ -26,7 +26,7 @@ def enrich_and_add(is_wanted: Choice, progress: Progress) -> Report:
     ):
         progress(f"Reading {name}")
         records = read()
-        links = link_records(records, own_source=own_source, loosely=True)
+        links = link_records(records, own_source=own_source, loosely=True, warily=not own_source)
         missing = [at for at in worth_adding(records, links) if is_wanted(records[at])]
         progress(f"Storing the details of {len(links.movie_ids) + len(missing):,} films")
         stored = store_records(records, links.movie_ids, add=missing)

@@ -94,3 +94,19 @@ def test_a_much_used_title_needs_the_same_kind_of_film():
     records = [MovieRecord("Chaos", 2005, genres=["Horror", "Thriller"]), MovieRecord("Chaos", 2001)]
     links = link_records(records, loosely=True)
     assert (links.movie_ids, links.doubtful) == ({}, {0})
+
+
+@pytest.mark.parametrize(
+    ("title", "year", "ids", "is_new"),
+    [
+        ("Dogtown and Z-Boys", 2001, {}, False),
+        ("Dogtown and Z-Boyz", 2003, {}, False),
+        ("Dogtown and Z-Boys", 2010, {}, True),
+        ("Dogtown and Z-Boys", 2001, {"imdb": "tt0000002"}, True),
+        ("Donnie Darko", 2001, {}, True),
+    ],
+)
+def test_a_wary_source_adds_no_film_beside_one_that_may_be_it(title, year, ids, is_new):
+    make_movie("Dogtown and Z-Boyz", 2001, ids=ids)
+    links = link_records([MovieRecord(title, year, ids={"imdb": "tt0000001"})], warily=True)
+    assert (not links.movie_ids and not links.doubtful) == is_new
