@@ -7,7 +7,7 @@ PORT ?= 8000
 PIP = .venv/bin/python -m pip --disable-pip-version-check
 PYTEST = .venv/bin/python -m pytest -q --numprocesses auto --maxprocesses 8 --dist worksteal
 
-.PHONY: install run test test-all lint
+.PHONY: install run test test-all lint messages
 
 install: .venv/.installed
 
@@ -25,6 +25,10 @@ lint: .venv/.installed-for-lint
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+
+# Needs GNU gettext. Run it, translate what it reports in recsite/locale, and run it again.
+messages: .venv/.installed
+	.venv/bin/python manage.py update_messages
 
 .venv/.created:
 	$(if $(PYTHON),,$(error Recsite needs Python 3.11 or later. Install it, or name it: make PYTHON=/path/to/python))

@@ -54,12 +54,13 @@ if SITE_URL:
 HTTPS = SITE_URL.startswith("https:")
 # The site speaks plain HTTP, so an https address means that a proxy stands in front of it.
 TRUSTED_PROXIES = env.int("RECSITE_PROXIES", int(HTTPS), validate=validate.Range(min=0))
+SILENCED_SYSTEM_CHECKS = ["templates.W003"]  # Our i18n tags are meant to take the place of Django’s.
 if HTTPS:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 365 * 86400
     # These ask for includeSubDomains and preload, which would bind the owner's other hosts too.
-    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+    SILENCED_SYSTEM_CHECKS += ["security.W005", "security.W021"]
 
 INSTALLED_APPS = [
     # First, so that recsite.web.admin can remove their admin pages.
@@ -95,6 +96,7 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "corsheaders.middleware.CorsMiddleware",
     "recsite.accounts.middleware.keep_out_of_caches",
+    "recsite.accounts.language.use_browsers_language",
     "recsite.core.api.middleware.api_responses",
     "recsite.web.health.DatabaseOutageMiddleware",
     "recsite.web.body_limit.refuse_huge_bodies",
@@ -103,6 +105,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "recsite.accounts.language.use_members_language",
     "django.contrib.messages.middleware.MessageMiddleware",
     "recsite.accounts.middleware.PrivateSiteMiddleware",
     "recsite.accounts.middleware.ChildMiddleware",
@@ -116,22 +119,27 @@ WSGI_APPLICATION = "recsite.wsgi.application"
 WEB_PROCESSES = env.int(
     "RECSITE_WEB_PROCESSES", min(max(os.cpu_count() or 2, 2), 4), validate=validate.Range(min=1)
 )
+_LOADERS = ["django.template.loaders.filesystem.Loader", "django.template.loaders.app_directories.Loader"]
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         # A link to the top-level folder in a checkout, and a copy of it in the wheel.
         "DIRS": [(PACKAGE_DIR / "templates").resolve()],
-        "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
+            "loaders": [("recsite.core.languages.templates.Loader", _LOADERS)],
+            "libraries": {"i18n": "recsite.core.languages.templates"},
         },
     }
 ]
-USE_I18N = False
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("ko", "한국어")]  # Each under its own name
+LOCALE_PATHS = [PACKAGE_DIR / "locale"]
+LANGUAGE_COOKIE_AGE = 365 * 86400
 TIME_ZONE = env.str("RECSITE_TIME_ZONE", "UTC", validate=check_time_zone)
 
 LOGGING = {

@@ -12,6 +12,7 @@ from django.core import signing
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from recsite.accounts.models import User, digest_of
@@ -58,7 +59,7 @@ def request_confirmation(user: User) -> None:
         raise ValidationError(_("There is no address to confirm."))
     CONFIRMATIONS_BY_MEMBER.spend(user.pk)
     CONFIRMATIONS_BY_MAILBOX.spend(user.email.lower())
-    queue_task("recsite.accounts.tasks.send_confirmation_mail", user.pk)
+    queue_task("recsite.accounts.tasks.send_confirmation_mail", user.pk, get_language())
 
 
 def confirmation_path(user: User) -> str:

@@ -25,7 +25,7 @@ FOR_ADULTS = gettext_lazy("This isn’t open to a child’s profile.")
 # catalogue, and an import's report names any film. A reset link is for a parent who has forgotten everything.
 _CLOSED = re.compile(
     r"admin/|accounts/(?!password/reset/)|children/|import/|export/|own-films/"
-    r"|api/v1/(auth/tokens/|me/.|children/|imports/|export/|private-movies/|training/)"
+    r"|api/v1/(auth/tokens/|me/(?!language/).|children/|imports/|export/|private-movies/|training/)"
 )
 
 

@@ -68,6 +68,9 @@ class User(AbstractUser):
         help_text="Numbers the members who had names that differ only in case before that was refused.",
     )
     confirmed_email = models.EmailField(default="", db_default="", blank=True, editable=False)
+    language = models.CharField(
+        max_length=10, default="", db_default="", editable=False, help_text="Empty to follow the browser."
+    )
 
     # Kept by recsite.accounts.children.
     parent = models.ForeignKey("self", models.CASCADE, null=True, editable=False, related_name="children")

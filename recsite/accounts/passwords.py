@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import F
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.translation import get_language
 
 from recsite.accounts.addresses import check_mail_is_set_up
 from recsite.accounts.models import DeviceToken, User, UserQuerySet
@@ -50,7 +51,7 @@ def request_password_reset(request: HttpRequest, *, email: str) -> None:
     RESETS_BY_ADDRESS.spend(client_address(request))
     RESETS_BY_MAILBOX.spend(email.lower())
     for user_id in resettable_by_mail().filter(email__iexact=email).values_list("id", flat=True):
-        queue_task("recsite.accounts.tasks.send_reset_mail", user_id)
+        queue_task("recsite.accounts.tasks.send_reset_mail", user_id, get_language())
 
 
 def resettable_members() -> UserQuerySet:

@@ -2,7 +2,7 @@ from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 from django.core.mail import send_mail
 from django.template.loader import render_to_string
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from recsite.accounts.addresses import CONFIRMATION_LIFETIME, awaits_confirmation, confirmation_path
@@ -18,7 +18,7 @@ def renew_token(token_id: int) -> None:
 
 
 @app.task(autoretry_for=[OSError], retry_backoff=30, max_retries=4)
-def send_reset_mail(user_id: int) -> None:
+def send_reset_mail(user_id: int, language: str = "en") -> None:
     """The link is made here, so that no secret passes through the broker."""
     if user := resettable_by_mail().filter(pk=user_id).first():
         context = {
@@ -26,12 +26,13 @@ def send_reset_mail(user_id: int) -> None:
             "link": settings.SITE_URL + reset_path(user),
             "hours": settings.PASSWORD_RESET_TIMEOUT // 3600,
         }
-        body = render_to_string("accounts/reset_mail.txt", context)
-        send_mail("Reset your Recsite password", body, None, [user.email])
+        with translation.override(user.language or language):
+            body = render_to_string("accounts/reset_mail.txt", context)
+            send_mail(_("Reset your Recsite password"), body, None, [user.email])
 
 
 @app.task(autoretry_for=[OSError], retry_backoff=30, max_retries=4)
-def send_confirmation_mail(user_id: int) -> None:
+def send_confirmation_mail(user_id: int, language: str = "en") -> None:
     """It doesn't name the account, as the address may be a stranger's."""
     user = resettable_members().filter(pk=user_id).first()
     if user and awaits_confirmation(user):
@@ -40,8 +41,9 @@ def send_confirmation_mail(user_id: int) -> None:
             "link": settings.SITE_URL + confirmation_path(user),
             "days": CONFIRMATION_LIFETIME.days,
         }
-        body = render_to_string("accounts/confirmation_mail.txt", context)
-        send_mail(_("Confirm your address for Recsite"), body, None, [user.email])
+        with translation.override(user.language or language):
+            body = render_to_string("accounts/confirmation_mail.txt", context)
+            send_mail(_("Confirm your address for Recsite"), body, None, [user.email])
 
 
 @app.task

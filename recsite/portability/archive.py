@@ -100,7 +100,16 @@ def write_time(moment: datetime) -> str:
 
 
 def _account(user: User) -> Record:
-    fields = ("username", "email", "first_name", "last_name", "date_joined", "last_login", "is_staff")
+    fields = (
+        "username",
+        "email",
+        "first_name",
+        "last_name",
+        "date_joined",
+        "last_login",
+        "is_staff",
+        "language",
+    )
     about = LogEntry.objects.filter(
         content_type=ContentType.objects.get_for_model(User), object_id=str(user.pk)
     )

@@ -2,7 +2,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from recsite.accounts.views import authorize, children, entry, member, provider
+from recsite.accounts.views import authorize, children, entry, language, member, provider
 from recsite.membership.children import delete_child, export_child
 from recsite.membership.views import DeleteAccount
 
@@ -24,6 +24,7 @@ urlpatterns = [
     path("accounts/oidc/connect/", provider.Connect.as_view(), name="account_connect"),
     path("accounts/oidc/disconnect/", provider.Disconnect.as_view(), name="account_disconnect"),
     path("accounts/oidc/<slug:provider_id>/callback/", provider.callback, name="openid_connect_callback"),
+    path("language/", language.ChooseLanguage.as_view(), name="language"),
     path("children/", children.Children.as_view(), name="children"),
     path("children/pin/", children.SetPin.as_view(), name="set_pin"),
     path("children/<int:pk>/", children.ChangeChild.as_view(), name="child"),

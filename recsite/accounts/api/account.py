@@ -12,12 +12,13 @@ from recsite.accounts import addresses, passwords
 from recsite.accounts.api.views import MemberView, OpenView
 from recsite.accounts.authorizing import redeem_code
 from recsite.accounts.children import takes_pin
+from recsite.accounts.language import choose_language
 from recsite.accounts.models import DeviceToken, User
 from recsite.accounts.signin import confirm_password, sign_in
 from recsite.accounts.signup import sign_up
 from recsite.accounts.tokens import create_token
 from recsite.core.api.endpoints import endpoint
-from recsite.core.api.fields import Text
+from recsite.core.api.fields import Choice, Text
 from recsite.core.api.paging import NumberedPageQuery, Page, page_of_rows
 
 
@@ -63,6 +64,12 @@ class NewTokenSerializer(ConfirmationSerializer, DeviceSerializer):
 
 class EmailChangeSerializer(ConfirmationSerializer):
     email = Text(allow_blank=True, max_length=254, help_text="Empty to remove it.")
+
+
+class LanguageSerializer(serializers.Serializer):
+    language = Choice(
+        [code for code, _name in settings.LANGUAGES], allow_null=True, help_text="Null to follow the browser."
+    )
 
 
 class EmailKeySerializer(serializers.Serializer):
@@ -113,6 +120,7 @@ class Account(TypedDict):
     username: str
     email: str | None
     email_confirmed: Annotated[bool, "Only a confirmed address can reset the password."]
+    language: Annotated[str | None, "Of their pages and mail, if chosen. The API follows Accept-Language."]
     has_password: bool
     has_pin: Annotated[bool, "Whether a PIN switches back: the member's own, or a child's parent's."]
     age: Annotated[int | None, "In a child's profile, the age that every film suits. Otherwise null."]
@@ -131,6 +139,7 @@ def _present_account(user: User) -> Account:
         "username": user.username,
         "email": user.email or None,
         "email_confirmed": user.email_is_confirmed,
+        "language": user.language or None,
         "has_password": user.has_usable_password(),
         "has_pin": takes_pin(user.parent or user),
         "age": user.age,
@@ -268,6 +277,14 @@ class EmailConfirmationView(MemberView):
     def post(self, request: Request, body: dict[str, Any]) -> Account:
         """Confirm the address with the key that was mailed to it."""
         addresses.confirm_email(user=self.member, **body)
+        return _present_account(self.member)
+
+
+class LanguageView(MemberView):
+    @endpoint(body=LanguageSerializer)
+    def put(self, request: Request, body: dict[str, Any]) -> Account:
+        """Choose the language of the member's pages and mail."""
+        choose_language(user=self.member, language=body["language"] or "")
         return _present_account(self.member)
 
 

@@ -26,6 +26,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("me/", accounts.MeView.as_view()),
     path("me/email/", accounts.EmailView.as_view()),
     path("me/email/confirm/", accounts.EmailConfirmationView.as_view()),
+    path("me/language/", accounts.LanguageView.as_view()),
     path("me/password/", accounts.PasswordView.as_view()),
     path("me/pin/", children.PinView.as_view()),
     path("me/delete/", AccountDeletionView.as_view()),

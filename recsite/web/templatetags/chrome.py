@@ -28,3 +28,9 @@ def sign_up_is_open() -> bool:
 @register.simple_tag
 def site_is_private() -> bool:
     return settings.REQUIRE_SIGN_IN
+
+
+@register.simple_tag
+def language_names() -> str:
+    """Each is in its own language, so that someone who can't read the page still finds theirs."""
+    return " / ".join(name for _code, name in settings.LANGUAGES)

@@ -164,7 +164,9 @@ def test_a_reset_mail_is_queued_only_for_a_confirmed_address_and_the_answer_does
         return ApiClient().post("auth/password-reset/", {"email": email}).status_code
 
     queued = []
-    monkeypatch.setattr("recsite.accounts.passwords.queue_task", lambda name, user_id: queued.append(user_id))
+    monkeypatch.setattr(
+        "recsite.accounts.passwords.queue_task", lambda name, user_id, language: queued.append(user_id)
+    )
     changed = ApiClient(member).put("me/email/", {"email": "maya@example.org", "password": PASSWORD})
     assert changed.json()["email"] == "maya@example.org"
     assert ask("maya@example.org") == 403

@@ -45,8 +45,8 @@ async function showUntilReached(notice) {
 }
 
 document.addEventListener("htmx:afterOnLoad", ({ detail }) => detail.successful && toast.querySelector(".failure")?.remove());
-document.addEventListener("htmx:sendError", () => showUntilReached(showFailure("The site can’t be reached. Try again in a moment.")));
-document.addEventListener("htmx:responseError", () => showFailure("That didn’t work. Reload the page and try again."));
+document.addEventListener("htmx:sendError", () => showUntilReached(showFailure(toast.dataset.unreachable)));
+document.addEventListener("htmx:responseError", () => showFailure(toast.dataset.failed));
 
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   const answer = new URL(detail.xhr.responseURL);
@@ -66,7 +66,7 @@ for (const button of navigator.clipboard ? document.querySelectorAll("[data-copy
   button.hidden = false;
   button.addEventListener("click", async () => {
     await navigator.clipboard.writeText(document.getElementById(button.dataset.copy).value);
-    button.textContent = "Copied";
+    button.textContent = toast.dataset.copied;
   });
 }
 

@@ -79,6 +79,7 @@ def furnish(owner, movie, others):
         "PUT me/email/": {"email": "someone@example.org"} | password,
         "POST me/email/confirm/": {"key": confirmation_path(owner).partition("=")[2]},
         "POST me/password/": {"old_password": PASSWORD} | new_password,
+        "PUT me/language/": {"language": "ko"},
         "PUT me/pin/": {"pin": "2580"} | password,
         "POST auth/switch-back/": password,
         "POST children/": {"name": "Leo", "age": 5},

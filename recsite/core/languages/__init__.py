@@ -1,0 +1,1 @@
+"""What Django’s own translation leaves to the site."""

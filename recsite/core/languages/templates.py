@@ -1,0 +1,55 @@
+"""Translating a template once, as it is compiled, rather than each time that it is rendered.
+
+A page of films has hundreds of messages. This module stands in for Django's `i18n` tags, and its loader
+keeps a compiled template for each language. So `{% language %}` is left out: use `translation.override`.
+"""
+
+from typing import Any
+
+from django.template import Context, Library, Node
+from django.template.base import FilterExpression, Parser, TextNode, Token, Variable, render_value_in_context
+from django.template.loaders import cached
+from django.templatetags import i18n
+from django.utils.translation import get_language, gettext
+
+register = Library()
+register.filters.update(i18n.register.filters)
+register.tags.update({name: tag for name, tag in i18n.register.tags.items() if name != "language"})
+
+
+class Loader(cached.Loader):
+    def cache_key(self, template_name: str, skip: Any = None) -> str:
+        return f"{get_language()}:{super().cache_key(template_name, skip)}"
+
+
+class SentenceNode(Node):
+    """A translation that has only to be filled in."""
+
+    def __init__(self, text: str, values: dict[str, FilterExpression]) -> None:
+        self.text, self.values = text, values
+
+    def render(self, context: Context) -> str:
+        return self.text % {
+            name: render_value_in_context(value.resolve(context), context)
+            for name, value in self.values.items()
+        }
+
+
+@register.tag("translate")
+def translate(parser: Parser, token: Token) -> Node:
+    node = i18n.do_translate(parser, token)
+    message = node.filter_expression
+    is_literal = isinstance(message.var, Variable) and message.var.literal is not None
+    if is_literal and not (message.filters or node.asvar or node.message_context):
+        return TextNode(node.render(Context()))
+    return node
+
+
+@register.tag("blocktranslate")
+def block_translate(parser: Parser, token: Token) -> Node:
+    node = i18n.do_block_translate(parser, token)
+    if node.plural or node.asvar or node.message_context:
+        return node
+    message, names = node.render_token_list(node.singular)
+    values = {name: node.extra_context.get(name) or parser.compile_filter(name) for name in names}
+    return SentenceNode(gettext(message), values)
