@@ -91,12 +91,14 @@ def find_encoding(data: bytes, otherwise: str | None = None) -> str:
     for encoding in sorted(ENCODINGS, key=lambda encoding: -confidences.get(encoding, 0)):
         if encoding in confidences or encoding == WESTERN:
             readings.setdefault(sample.decode(encoding, _STRAYS), encoding)
-    is_western = next(iter(readings)) == sample.decode(WESTERN, _STRAYS)
+    western = sample.decode(WESTERN, _STRAYS)
+    is_western = next(iter(readings)) == western
     best, rival, *_rest = [*(confidences.get(encoding, 0) for encoding in readings.values()), 0]
     if is_western and best >= WESTERN_LEAD * rival:
         return WESTERN
     if best >= max(LEAST_CONFIDENCE, LEAD * rival):
         return next(iter(readings.values()))
+    readings[western] = WESTERN  # Of the encodings that give this text, the one that people will know.
     raise UnclearEncodingError(_previews(cells, list(readings.values())))
 
 

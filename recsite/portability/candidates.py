@@ -1,8 +1,9 @@
 """The films from which a member chooses the one that they mean, with what tells namesakes apart."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from django.db.models import Prefetch, prefetch_related_objects
+from django.db.models import Count, F
 
 from catalog.models import Credit, Movie
 from catalog.search.browse import browse_movies, movies_in_order
@@ -10,17 +11,28 @@ from catalog.sources.tables import clean_text
 from recsite.accounts.models import User
 
 MOST_CANDIDATES = 12  # The rest are found by searching.
+MOST_NAMES = 3
 
 
 def describe_candidates(user: User, movie_ids: Iterable[int]) -> list[Movie]:
-    """Fetch films in the order given, each with its `directing` and `acting` credits."""
+    """Fetch films in the order given, each with the names of its `directors` and `leads`."""
     movies = movies_in_order(dict.fromkeys(movie_ids), user)
-    credits = Credit.objects.select_related("person").in_billing_order()
-    prefetch_related_objects(
-        movies,
-        Prefetch("credits", credits.filter(role=Credit.Role.DIRECTOR), to_attr="directing"),
-        Prefetch("credits", credits.filter(role=Credit.Role.ACTOR), to_attr="acting"),
+    # Where the billing is unknown, the busiest actors are the likeliest to be remembered.
+    credits = (
+        Credit.objects.filter(movie__in=movies)
+        .annotate(parts=Count("person__credits"))
+        .order_by(F("billing").asc(nulls_last=True), "-parts", "id")
     )
+    names = defaultdict(list)
+    for credit in credits.select_related("person"):
+        names[credit.movie_id, credit.role].append(credit.person.name)
+    for movie in movies:
+        directors = (
+            movie.private_details["directors"] if movie.is_private else names[movie.pk, Credit.Role.DIRECTOR]
+        )
+        vars(movie).update(
+            directors=directors[:MOST_NAMES], leads=names[movie.pk, Credit.Role.ACTOR][:MOST_NAMES]
+        )
     return movies
 
 

@@ -20,7 +20,7 @@ class Columns:
     """Each attribute is a column's key, which is empty if the table has no such column."""
 
     def __init__(self, table: Table, format: Format, chosen_rating: str | None) -> None:
-        self.table, self.rows, keys = table, table.rows, table.columns
+        self.table, self.format, self.rows, keys = table, format, table.rows, table.columns
         titles = [name for name in formats.TITLE if name in keys]
         # An episode's own title is reported where it has one. Otherwise only the first column is a title.
         self.titles = titles[: 2 if titles[:1] == ["episodetitle"] else 1]
@@ -43,7 +43,8 @@ class Columns:
         return [key for key in self.table.columns if key and key not in self._read()]
 
     def unread_headings(self) -> list[str]:
-        return self.table.unread_headings(self._read())
+        empty = (key for key in self.format.date if not any(self.rows.values(key)))
+        return self.table.unread_headings([*self._read(), *empty])
 
     def _read(self) -> set[str]:
         ids = (self.imdb_id, self.tmdb_id, self.movielens_id)

@@ -58,11 +58,12 @@ def read_rows(contents: Contents, answers: Answers) -> Reading:
         questions.setdefault(question.name, question)
     if questions:
         raise UnclearError(*questions.values())
+    notes = _notes(contents, readers, day_first)
     rows = [reader.read(row, bool(day_first)) for reader in readers for row in reader.rows.drain()]
     if not rows:
         raise file_error(_("The file has a header but no rows."))
     names = dict.fromkeys(part.format.name for part in contents.parts)
-    return Reading(", ".join(names), rows, _notes(contents, readers, day_first))
+    return Reading(", ".join(names), rows, notes)
 
 
 def _check_chosen_column(readers: list[_PartReader], chosen: str) -> None:

@@ -82,7 +82,11 @@ def _in_common(other: Similar) -> str:
 
 
 def _links(movie: Movie) -> list[tuple[str, str]]:
-    ids = dict(movie.outside_ids.values_list("source", "value"))
+    ids = (
+        movie.private_details["ids"]
+        if movie.is_private
+        else dict(movie.outside_ids.values_list("source", "value"))
+    )
     return [
         (name, page + quote_plus(ids[source]))
         if source in ids

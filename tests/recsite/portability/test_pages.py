@@ -4,6 +4,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from catalog.models import Import
+from tests.factories import make_movie
 from tests.recsite.portability.files import SHEET, bring, outcomes, upload
 
 pytestmark = pytest.mark.usefixtures("movies")
@@ -70,3 +71,10 @@ def test_undoing_a_finished_import_asks_first(member_client, member):
     assert member.imports.get().status == "done"
     member_client.post(address, {"confirmed": ""})
     assert member.imports.get().status == "undone"
+
+
+def test_candidates_show_their_directors_and_leads(member_client, member):
+    make_movie("Emma", 1996, directors=["Ann Other"], cast=["First Lead", "Second Lead"])
+    text = member_client.get(pages_of(bring(member, SHEET + "Emma,1996,3,"))[2]).text
+    assert "Directed by Ann Other<" in text
+    assert "With First Lead, Second Lead<" in text
