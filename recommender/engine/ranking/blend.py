@@ -25,11 +25,13 @@ _PASSES = 5
 _LISTS_A_STEP = 16
 _LEARNING_RATE = 8e-3
 _JITTER = 0.1  # Noise on the inputs keeps a network from recognising single films by their exact figures.
+_SCALE_EXAMPLES = 400
 _JITTER_OFFSETS = 10_000
 _SHALLOW_RANKS, _DEPTH_DISCOUNT = 100, 0.8  # What happens far down a list matters little to its first page.
 _GAIN_A_STAR = 0.4  # A five-star hit is worth more than a bare like.
 _DISLIKE_MARGIN = 1.0  # To offer a film that the member goes on to dislike is worse than one they pass over.
 _AMPLE_RATINGS = 100_000  # The weight decay setting is for a site this large. A smaller one needs more.
+_LEVELS = 16  # to a standard deviation. Inputs wait for training as bytes, whose steps the noise hides.
 _LEAST_SPREAD = 0.05  # A signal that hardly varied in training is not blown up.
 
 
@@ -44,8 +46,13 @@ class Scale:
 
     @classmethod
     def of(cls, sample: np.ndarray) -> Scale:
-        spreads = sample.std(axis=0) + _LEAST_SPREAD
-        return cls(sample.min(axis=0), sample.max(axis=0), sample.mean(axis=0), 1 / spreads)
+        means, spreads = sample.mean(axis=0), sample.std(axis=0) + _LEAST_SPREAD
+        reach = spreads * np.float32(127 / _LEVELS)
+        lows, highs = (
+            np.maximum(sample.min(axis=0), means - reach),
+            np.minimum(sample.max(axis=0), means + reach),
+        )
+        return cls(lows, highs, means, 1 / spreads)
 
     def __call__(self, signals: np.ndarray) -> np.ndarray:
         scaled = np.maximum(signals, self.lows)
@@ -82,7 +89,7 @@ class Blend:
 
 
 class _List(NamedTuple):
-    inputs: np.ndarray
+    levels: np.ndarray  # the inputs times _LEVELS, as int8
     gains: np.ndarray
     offsets: np.ndarray
 
@@ -92,7 +99,7 @@ def fit_blend(examples: Sequence[Example], settings: Settings, n_ratings: int) -
     rng = np.random.default_rng(0)
     if not examples:
         return Blend([], Scale.of(np.zeros((1, 0), np.float32)), Network.silent(0, (1, 1), rng))
-    sample = examples[:: max(len(examples) // 800, 1)]
+    sample = examples[:: max(len(examples) // _SCALE_EXAMPLES, 1)]
     scale = Scale.of(np.concatenate([example.signals for example in sample], dtype=np.float32))
     lists = [_as_list(example, scale) for example in examples]
     weight_decay = settings.weight_decay * max(_AMPLE_RATINGS / n_ratings, 1) ** 0.5
@@ -109,7 +116,8 @@ def _as_list(example: Example, scale: Scale) -> _List:
     liked = example.stars >= LIKE_THRESHOLD
     gains = liked * (1 + _GAIN_A_STAR * (example.stars - 4)) * weights / np.sqrt(example.n_likes * ideal)
     offsets = example.retrieval_scores + np.log(weights) + _DISLIKE_MARGIN * ((example.stars > 0) & ~liked)
-    return _List(scale(example.signals), gains.astype(np.float32), offsets.astype(np.float32))
+    levels = np.rint(_LEVELS * scale(example.signals)).astype(np.int8)
+    return _List(levels, gains.astype(np.float32), offsets.astype(np.float32))
 
 
 def _fit_network(lists: Sequence[_List], weight_decay: float, rng: np.random.Generator) -> Network:
@@ -119,14 +127,15 @@ def _fit_network(lists: Sequence[_List], weight_decay: float, rng: np.random.Gen
         for order in orders
         for start in range(0, len(lists), _LISTS_A_STEP)
     ]
-    longest, width = _LISTS_A_STEP * max(len(one.gains) for one in lists), lists[0].inputs.shape[1]
+    longest, width = _LISTS_A_STEP * max(len(one.gains) for one in lists), lists[0].levels.shape[1]
     # Drawn once, since fresh noise would take longer than a step.
     noise = _JITTER * rng.standard_normal((longest + _JITTER_OFFSETS, width), np.float32)
 
     def batches() -> Iterator[Batch]:
         for step in steps:
             chosen = [lists[number] for number in step]
-            inputs, gains, offsets = (np.concatenate(parts) for parts in zip(*chosen, strict=True))
+            levels, gains, offsets = (np.concatenate(parts) for parts in zip(*chosen, strict=True))
+            inputs = levels * np.float32(1 / _LEVELS)
             inputs += noise[rng.integers(_JITTER_OFFSETS) :][: len(inputs)]
             sizes = np.array([len(one.gains) for one in chosen])
             yield inputs, partial(softmax_gradient, gains, offsets, sizes)

@@ -6,7 +6,6 @@ which hides some ratings and fits every source of signals afresh without them.
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -65,7 +64,7 @@ def make_examples(
     data = replace(data, ratings=ratings)
     by_time = list(_folds_by_time(ratings, int(_BY_TIME_SHARE * settings.blend_examples), rng))
     wanted = settings.blend_examples - sum(len(moments) for _, moments in by_time)
-    folds = [*by_time, *_folds_by_member(ratings, wanted, rng)]
+    folds = [fold for fold in (*by_time, *_folds_by_member(ratings, wanted, rng)) if fold[1]]
     examples: list[Example] = []
 
     def fit_without(hidden: np.ndarray) -> Sources:
@@ -74,12 +73,13 @@ def make_examples(
 
     # Fitting is mostly compiled code and describing mostly Python, so the next fold is fitted meanwhile.
     with helper_thread() as helper:
-        fitted = deque(helper.submit(fit_without, hidden) for hidden, moments in folds if moments)
+        fits = (helper.submit(fit_without, hidden) for hidden, _ in folds)
+        upcoming = next(fits, None)
         for number, (_, moments) in enumerate(folds):
             progress("Learning from hidden ratings", number / len(folds))
-            if moments:
-                sources = fitted.popleft().result()
-                examples += filter(None, (_example(sources, ratings, moment, rng) for moment in moments))
+            assert upcoming is not None
+            sources, upcoming = upcoming.result(), next(fits, None)
+            examples += filter(None, (_example(sources, ratings, moment, rng) for moment in moments))
     return examples
 
 
