@@ -43,7 +43,7 @@ class WatchlistQuery(SearchQuery, FilterQuery, PageQuery):
 class Recommendations(TypedDict):
     results: list[Pick]
     next: str | None
-    personal: Annotated[bool, "False with no ratings or no model yet: these are just popular films."]
+    personal: Annotated[bool, "False with no ratings or marks, or no model yet: these are popular films."]
 
 
 class Shelf(TypedDict):
