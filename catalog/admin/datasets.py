@@ -1,6 +1,7 @@
 """The imported data sets, to look at. Commands import them and remove their raters."""
 
 from django.contrib import admin
+from django.utils.translation import gettext as _
 
 from catalog.admin.read_only import ReadOnlyAdmin
 from catalog.models import DataSet
@@ -20,7 +21,7 @@ class DataSetAdmin(ReadOnlyAdmin):
     @admin.display
     def state(self, dataset: DataSet) -> str:
         if dataset.unfinished:
-            return "Being imported, or cut short: running import_movielens again completes it."
+            return _("Being imported, or cut short: running import_movielens again completes it.")
         if not User.objects.filter(dataset=dataset.name).exists():
-            return "Only its films are here."
-        return f"To remove its raters, run: recsite remove_raters {dataset.name}"
+            return _("Only its films are here.")
+        return _("To remove its raters, run: recsite remove_raters %(name)s") % {"name": dataset.name}

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from catalog.models import FIRST_YEAR, LAST_YEAR, Genre, Movie, OutsideId, Person, name_key
@@ -26,7 +27,9 @@ class NamesField(forms.CharField):
 
     def __init__(self, rows: int) -> None:
         widget = forms.Textarea({"rows": rows})
-        super().__init__(required=False, widget=widget, max_length=50_000, help_text="One name a line.")
+        super().__init__(
+            required=False, widget=widget, max_length=50_000, help_text=gettext("One name a line.")
+        )
 
     def clean(self, value: Any) -> list[str]:
         return _names(super().clean(value))
@@ -52,10 +55,10 @@ class KeywordsField(forms.CharField):
 
 class MovieForm(forms.ModelForm):
     year = forms.IntegerField(required=False, min_value=FIRST_YEAR, max_value=LAST_YEAR)
-    runtime = forms.IntegerField(required=False, min_value=1, help_text="In minutes.")
+    runtime = forms.IntegerField(required=False, min_value=1, help_text=_("In minutes."))
     directors = NamesField(rows=2)
     cast = NamesField(rows=8)
-    keywords = KeywordsField(required=False, max_length=2000, help_text="Subjects and moods, with commas.")
+    keywords = KeywordsField(required=False, max_length=2000, help_text=_("Subjects and moods, with commas."))
     is_namesake = forms.BooleanField(
         label=_("A different film"),
         required=False,
@@ -100,7 +103,7 @@ class MovieForm(forms.ModelForm):
     def clean_poster_path(self) -> str:
         path = self.cleaned_data["poster_path"]
         if path and not re.fullmatch(POSTER_PATH, path):
-            raise forms.ValidationError("Give the end of the poster’s address, such as /abc123.jpg.")
+            raise forms.ValidationError(gettext("Give the end of the poster’s address, such as /abc123.jpg."))
         return path
 
 
@@ -130,7 +133,9 @@ class OutsideIdForm(forms.ModelForm):
     def clean(self) -> dict[str, Any] | None:
         source, value = self.cleaned_data.get("source"), self.cleaned_data.get("value")
         if source and value and not re.fullmatch(ID_FORMS[source][0], value):
-            self.add_error("value", f"It should look like {ID_FORMS[source][1]}.")
+            self.add_error(
+                "value", gettext("It should look like %(example)s.") % {"example": ID_FORMS[source][1]}
+            )
         return super().clean()
 
 

@@ -8,11 +8,13 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.forms import ModelForm
 from django.http import HttpRequest
+from django.utils.translation import gettext, gettext_lazy
 
 from catalog.admin.large import COUNT_LIMIT, CappedPaginator, LargeAdmin
 from catalog.models import HiddenMovie, Movie, Rating, Tag, WatchlistEntry
 from catalog.ratings.writing import RatingChange, lock_ratings, rate_movie, write_changes
 from recsite.accounts.models import User
+from recsite.core.languages.text import lazy_format
 
 
 class MarkAdmin(LargeAdmin):
@@ -23,7 +25,10 @@ class MarkAdmin(LargeAdmin):
     sortable_by = []
     raw_id_fields = ["user", "movie"]
     search_fields = ["user__username"]
-    search_help_text = f"A whole username, film title or IMDb id. Lists stop at {COUNT_LIMIT:,} rows."
+    search_help_text = lazy_format(
+        gettext_lazy("A whole username, film title or IMDb id. Lists stop at %(count_limit)s rows."),
+        {"count_limit": f"{COUNT_LIMIT:,}"},
+    )
     list_select_related = []
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
@@ -50,7 +55,10 @@ class MarkAdmin(LargeAdmin):
         # "Select all 10,000" would otherwise act on the millions that the list did not count.
         if request.POST.get("select_across") == "1" and queryset.order_by()[COUNT_LIMIT:].exists():
             self.message_user(
-                request, f"That is more than {COUNT_LIMIT:,} rows. Search first.", messages.ERROR
+                request,
+                gettext("That is more than %(count_limit)s rows. Search first.")
+                % {"count_limit": f"{COUNT_LIMIT:,}"},
+                messages.ERROR,
             )
             return None
         return super().response_action(request, queryset, *args, **kwargs)
@@ -100,7 +108,10 @@ class HiddenMovieAdmin(MarkAdmin):
 @admin.register(Tag)
 class TagAdmin(MarkAdmin):
     list_display = ["text", "movie", "user", "tagged_at"]
-    search_help_text = f"A whole tag, username, film title or IMDb id. Lists stop at {COUNT_LIMIT:,} rows."
+    search_help_text = lazy_format(
+        gettext_lazy("A whole tag, username, film title or IMDb id. Lists stop at %(count_limit)s rows."),
+        {"count_limit": f"{COUNT_LIMIT:,}"},
+    )
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Tag], search_term: str

@@ -11,6 +11,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
+from django.utils.translation import gettext, gettext_lazy
 
 from catalog.admin import online, updates
 from catalog.admin.forms import ID_FORMS, MovieForm, OutsideIdForm
@@ -39,10 +40,10 @@ class OutsideIdInline(admin.TabularInline):
 
 
 class LabelledFilter(admin.SimpleListFilter):
-    title, parameter_name = "source of facts", "labelled"
+    title, parameter_name = gettext_lazy("source of facts"), "labelled"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("yes", "Partly model-labelled")]
+        return [("yes", gettext("Partly model-labelled"))]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Movie]) -> QuerySet[Movie]:
         return queryset.exclude(labelled_fields=[]) if self.value() else queryset
@@ -58,15 +59,18 @@ class MovieAdmin(LargeAdmin):
     list_filter = [LabelledFilter, "genres"]
     ordering = ["-popularity", "id"]
     search_fields = ["title"]
-    search_help_text = "Words of a title or other title, or an outside id."
+    search_help_text = gettext_lazy("Words of a title or other title, or an outside id.")
     filter_horizontal = ["genres"]
     readonly_fields = ["ratings", "model_labelled", "edited_by_staff"]
     fieldsets = [
         (None, {"fields": ["title", "korean_title", "year", "is_namesake", "runtime", "language", "genres"]}),
-        ("Story", {"fields": ["plot", "plot_url", "keywords", "minimum_age", "series", "series_part"]}),
-        ("Credits", {"fields": ["directors", "cast"]}),
         (
-            "On this site",
+            gettext_lazy("Story"),
+            {"fields": ["plot", "plot_url", "keywords", "minimum_age", "series", "series_part"]},
+        ),
+        (gettext_lazy("Credits"), {"fields": ["directors", "cast"]}),
+        (
+            gettext_lazy("On this site"),
             {"fields": ["poster_path", "fame", "reputation", "ratings", "model_labelled", "edited_by_staff"]},
         ),
     ]
@@ -104,14 +108,19 @@ class MovieAdmin(LargeAdmin):
     def labelled(self, movie: Movie) -> str:
         return "Model-labelled" if movie.credits_model_labelled else ""
 
-    @admin.display(description="Recalled by a language model")
+    @admin.display(description=gettext_lazy("Recalled by a language model"))
     def model_labelled(self, movie: Movie) -> str:
-        return ", ".join(movie.labelled_fields).replace("_", " ").capitalize() or "Nothing."
+        return ", ".join(movie.labelled_fields).replace("_", " ").capitalize() or gettext("Nothing.")
 
-    @admin.display(description="Set by staff")
+    @admin.display(description=gettext_lazy("Set by staff"))
     def edited_by_staff(self, movie: Movie) -> str:
         names = ", ".join(name.replace("_", " ") for name in movie.edited_fields)
-        return f"{names.capitalize()}. Automatic sources leave these alone." if names else "Nothing."
+        return (
+            gettext("%(capitalize)s. Automatic sources leave these alone.")
+            % {"capitalize": names.capitalize()}
+            if names
+            else gettext("Nothing.")
+        )
 
     def save_model(self, request: HttpRequest, obj: Movie, form: ModelForm, change: bool) -> None:
         # Saving every column would undo what a rating or an update wrote since this request read them.
@@ -136,14 +145,18 @@ class MovieAdmin(LargeAdmin):
     def has_merge_permission(self, request: HttpRequest) -> bool:
         return self.has_change_permission(request) and self.has_delete_permission(request)
 
-    @admin.action(description="Merge the selected duplicates", permissions=["merge"])
+    @admin.action(description=gettext_lazy("Merge the selected duplicates"), permissions=["merge"])
     def merge(self, request: HttpRequest, queryset: QuerySet[Movie]) -> HttpResponse | None:
         movies = {str(movie.pk): movie for movie in queryset[: MAX_MERGED + 1]}
         if not 2 <= len(movies) <= MAX_MERGED:
-            self.message_user(request, f"Select 2 to {MAX_MERGED} films to merge.", messages.ERROR)
+            self.message_user(
+                request,
+                gettext("Select 2 to %(limit)s films to merge.") % {"limit": MAX_MERGED},
+                messages.ERROR,
+            )
             return None
         if request.POST.get("keep") not in movies:
-            context = updates.page_context(request, "Merge duplicates") | {"movies": movies.values()}
+            context = updates.page_context(request, gettext("Merge duplicates")) | {"movies": movies.values()}
             return TemplateResponse(request, "admin/catalog/movie/merge.html", context)
         keep = movies.pop(request.POST["keep"])
         merged = ", ".join(map(str, movies.values()))
@@ -153,5 +166,9 @@ class MovieAdmin(LargeAdmin):
             self.message_user(request, error.messages[0], messages.ERROR)
             return None
         self.log_change(request, keep, f"Merged {merged} into it.")
-        self.message_user(request, f"Merged {merged} into {keep}.", messages.SUCCESS)
+        self.message_user(
+            request,
+            gettext("Merged %(merged)s into %(keep)s.") % {"merged": merged, "keep": keep},
+            messages.SUCCESS,
+        )
         return redirect("admin:catalog_movie_changelist")

@@ -7,6 +7,7 @@ from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 
 from catalog.admin.forms import UploadForm
 from catalog.models import Movie
@@ -28,7 +29,7 @@ def more_films(request: HttpRequest) -> HttpResponse:
         except ValidationError as error:
             previews = error.previews if isinstance(error, UnclearEncodingError) else {}
             form.add_error(None, error)
-    context = page_context(request, "Bring in more films") | {
+    context = page_context(request, _("Bring in more films")) | {
         "form": form,
         "report": report,
         "previews": previews,

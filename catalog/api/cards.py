@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 from django.urls import reverse
 from rest_framework.request import Request
@@ -27,6 +27,7 @@ class MovieBrief(TypedDict):
 
     id: int
     title: str
+    english_title: NotRequired[Annotated[str, "Given only where Accept-Language has changed `title`."]]
     year: int | None
     imdb_id: Annotated[str | None, "Such as tt0133093."]
     genres: list[str]
@@ -56,10 +57,11 @@ def movie_briefs(request: Request, movies: Iterable[Movie]) -> list[MovieBrief]:
     return [
         {
             "id": movie.pk,
-            "title": movie.title,
+            "title": movie.local_title,
+            **({"english_title": english} if (english := movie.english_title) else {}),  # type: ignore[typeddict-item]
             "year": movie.year,
             "imdb_id": movie.imdb_id or None,
-            "genres": movie.genre_names,
+            "genres": movie.local_genres,
             "cover_url": movie.poster_url or f"{movies_url}{movie.pk}/cover/?v={cover_version(movie)}",
         }
         for movie in movies
@@ -75,7 +77,7 @@ def movie_cards(request: Request, movies: Iterable[Movie], *, unmarked: bool = F
         {
             **brief,
             "runtime": movie.runtime,
-            "language": movie.language or None,
+            "language": movie.local_language or None,
             "minimum_age": movie.minimum_age,
             "age_model_labelled": movie.age_model_labelled,
             "premise": movie.premise or None,

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 from zlib import crc32
 
 import numpy as np
+from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
 
 from recsite.core.api.paging import LimitQuery
@@ -20,7 +21,7 @@ class PageQuery(LimitQuery):
         allow_blank=True,
         trim_whitespace=False,
         help_text="Comes with `next`.",
-        error_messages={"invalid": "Follow `next`, or start again from the first page."},
+        error_messages={"invalid": _("Follow `next`, or start again from the first page.")},
     )
 
 

@@ -52,8 +52,12 @@ class Lettering(NamedTuple):
     capitals: bool
 
 
-SERIF = Lettering("'Iowan Old Style','Palatino Linotype',Palatino,P052,Georgia,serif", capitals=False)
-ROUND = Lettering("Futura,'Century Gothic','URW Gothic','Trebuchet MS',sans-serif", capitals=False)
+HANGUL_SERIF = "'Noto Serif KR','Noto Serif CJK KR','Apple SD Gothic Neo','Malgun Gothic',serif"
+HANGUL_SANS = "'Apple SD Gothic Neo','Malgun Gothic','Noto Sans KR','Noto Sans CJK KR',sans-serif"
+SERIF = Lettering(
+    "'Iowan Old Style','Palatino Linotype',Palatino,P052,Georgia," + HANGUL_SERIF, capitals=False
+)
+ROUND = Lettering("Futura,'Century Gothic','URW Gothic','Trebuchet MS'," + HANGUL_SANS, capitals=False)
 BLOCK = ROUND._replace(capitals=True)
 CARVED = SERIF._replace(capitals=True)
 
@@ -93,7 +97,7 @@ def cover_url(movie: Movie) -> str:
 
 def cover_version(movie: Movie) -> str:
     """Sum up all that the drawing depends on, so that an edited film gets a new address."""
-    return f"{zlib.crc32(repr((DESIGN, movie.title, movie.year, movie.genre_names)).encode()):x}"
+    return f"{zlib.crc32(repr((DESIGN, movie.local_title, movie.year, movie.genre_names)).encode()):x}"
 
 
 def draw_cover(movie: Movie) -> str:
@@ -113,7 +117,7 @@ def draw_cover(movie: Movie) -> str:
 
 def _letter(movie: Movie, lettering: Lettering, fill: str) -> Iterator[str]:
     # XML forbids control characters, even escaped.
-    title = re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", movie.title)
+    title = re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", movie.local_title)
     size, lines = fit_title(title.upper() if lettering.capitals else title)
     top = 205 + (BLOCK_HEIGHT - len(lines) * size * LEADING) / 2
     yield f'<g font-family="{lettering.family}" font-weight="700" text-anchor="middle" fill="{fill}">'
@@ -126,8 +130,10 @@ def _letter(movie: Movie, lettering: Lettering, fill: str) -> Iterator[str]:
 def fit_title(title: str) -> tuple[int, list[str]]:
     """Find the largest type in which the title fits. Words are split or cut only when nothing else does."""
     words = title.split()
-    # Chinese and Japanese have no spaces, and may break anywhere.
-    longest = max((text_width(word) for word in words if not _is_wide(word[0])), default=0)
+    # Chinese and Japanese have no spaces, and may break anywhere. Korean has them.
+    longest = max(
+        (text_width(word) for word in words if not _is_wide(word[0]) or "가" <= word[0] <= "힣"), default=0
+    )
     for size in SIZES:
         lines, room = _wrap(words, LINE_WIDTH / size), int(BLOCK_HEIGHT / size / LEADING)
         if len(lines) <= room and (longest * size <= LINE_WIDTH or size == SIZES[-1]):

@@ -1,6 +1,7 @@
 """The data sets of outside raters that have been imported."""
 
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 
 class DataSet(models.Model):
@@ -8,13 +9,13 @@ class DataSet(models.Model):
 
     name = models.CharField(max_length=100, unique=True)
     is_release = models.BooleanField(
-        "has MovieLens’s film ids",
+        _("has MovieLens’s film ids"),
         default=False,
-        help_text="The 100K release and look-alikes have their own.",
+        help_text=_("The 100K release and look-alikes have their own."),
     )
     imported_at = models.DateTimeField(null=True, blank=True)
     unfinished = models.BooleanField(
-        default=False, help_text="An import is under way or was cut short. Running it again completes it."
+        default=False, help_text=_("An import is under way or was cut short. Running it again completes it.")
     )
     raters_removed_at = models.DateTimeField(null=True, blank=True)
     sample_loaded = models.BooleanField(
@@ -25,10 +26,14 @@ class DataSet(models.Model):
         max_length=20, blank=True, editable=False, help_text="The starter catalogue that the sample last got."
     )
 
-    ends_at = models.DateTimeField("latest rating", null=True, blank=True)
-    from_update = models.BooleanField(default=False, editable=False, help_text="The next update replaces it.")
+    ends_at = models.DateTimeField(_("latest rating"), null=True, blank=True)
+    from_update = models.BooleanField(
+        default=False, editable=False, help_text=_("The next update replaces it.")
+    )
     most_ratings = models.PositiveIntegerField(
-        null=True, editable=False, help_text="The limit that an update took it with, once that has finished."
+        null=True,
+        editable=False,
+        help_text=_("The limit that an update took it with, once that has finished."),
     )
 
     class Meta:

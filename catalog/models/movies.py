@@ -14,10 +14,12 @@ from django.db import models
 from django.db.models import F, Max, Q
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from catalog.models.fields import EPOCH, MICROSECOND, InstantField
 from recsite.accounts.models import User, age_limit
+from recsite.core.languages.terms import local_term, local_terms
 
 FIRST_YEAR, LAST_YEAR = 1870, 2200
 ADULT_AGE = 18
@@ -34,10 +36,19 @@ class Genre(models.Model):
         ordering = ["name"]
 
     def __str__(self) -> str:
-        return self.name
+        return self.local_name
 
     def get_absolute_url(self) -> str:
         return reverse("genre", args=[self.slug])
+
+    @property
+    def local_name(self) -> str:
+        return local_term("genre", self.name)
+
+
+def reads_korean() -> bool:
+    """Korean is the one other language in which the catalogue keeps titles and names."""
+    return get_language() == "ko"
 
 
 def name_key(name: str) -> str:
@@ -59,7 +70,9 @@ class Person(models.Model):
 
     name = models.CharField(max_length=200, db_index=True)
     name_key = models.CharField(max_length=200, default="", db_index=True, editable=False)
-    qualifier = models.CharField(max_length=60, blank=True, help_text="For a namesake, such as “director”.")
+    qualifier = models.CharField(
+        max_length=60, blank=True, help_text=_("For a namesake, such as “director”.")
+    )
     wikidata_id = models.CharField(max_length=20, blank=True, db_index=True)
     korean_name = models.CharField(max_length=200, blank=True)
 
@@ -77,6 +90,10 @@ class Person(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("person", args=[self.pk])
+
+    @property
+    def local_name(self) -> str:
+        return (reads_korean() and self.korean_name) or self.name
 
 
 class MovieQuerySet(models.QuerySet["Movie"]):
@@ -127,37 +144,42 @@ class CatalogueManager(_MovieManager["Movie"]):
 class Movie(models.Model):
     """A film. One row holds all that its card shows, so lists need no further query."""
 
-    title = models.CharField(max_length=500, help_text="As it is said: “The Matrix”.")
+    title = models.CharField(max_length=500, help_text=_("As it is said: “The Matrix”."))
     year = models.PositiveSmallIntegerField(null=True, blank=True, db_index=True)
-    runtime = models.PositiveSmallIntegerField(null=True, blank=True, help_text="In minutes.")
-    language = models.CharField(max_length=60, blank=True, db_index=True, help_text="Its name in English.")
-    korean_title = models.CharField(max_length=500, blank=True, help_text="Its release title in Korea.")
+    runtime = models.PositiveSmallIntegerField(null=True, blank=True, help_text=_("In minutes."))
+    language = models.CharField(max_length=60, blank=True, db_index=True, help_text=_("Its name in English."))
+    korean_title = models.CharField(max_length=500, blank=True, help_text=_("Its release title in Korea."))
     plot = models.TextField(blank=True)
     plot_url = models.URLField(
-        "plot’s source", max_length=1000, blank=True, help_text="The Wikipedia article to credit, if any."
+        _("plot’s source"),
+        max_length=1000,
+        blank=True,
+        help_text=_("The Wikipedia article to credit, if any."),
     )
-    keywords = models.JSONField(default=list, blank=True, help_text="Subjects and moods, in lower case.")
+    keywords = models.JSONField(default=list, blank=True, help_text=_("Subjects and moods, in lower case."))
     minimum_age = models.PositiveSmallIntegerField(
-        null=True, blank=True, validators=[MaxValueValidator(ADULT_AGE)], help_text="In years."
+        null=True, blank=True, validators=[MaxValueValidator(ADULT_AGE)], help_text=_("In years.")
     )
-    series = models.CharField(max_length=200, blank=True, help_text="The story that it is a part of.")
-    series_part = models.PositiveSmallIntegerField(null=True, blank=True, help_text="In order of release.")
+    series = models.CharField(max_length=200, blank=True, help_text=_("The story that it is a part of."))
+    series_part = models.PositiveSmallIntegerField(null=True, blank=True, help_text=_("In order of release."))
     genres = models.ManyToManyField(Genre, related_name="movies", blank=True)
     fame = models.FloatField(
-        default=0, help_text="From 0 to below 1: how well known, judged without ratings."
+        default=0, help_text=_("From 0 to below 1: how well known, judged without ratings.")
     )
     reputation = models.FloatField(
         null=True,
         blank=True,
         validators=[MinValueValidator(0.5), MaxValueValidator(5)],
-        help_text="The mean stars to expect, judged without ratings.",
+        help_text=_("The mean stars to expect, judged without ratings."),
     )
-    poster_path = models.CharField(max_length=100, blank=True, help_text="The poster's path at TMDB.")
+    poster_path = models.CharField(max_length=100, blank=True, help_text=_("The poster's path at TMDB."))
     labelled_fields = models.JSONField(
         default=list, editable=False, help_text="What a language model recalled, and any source may replace."
     )
     edited_fields = models.JSONField(
-        default=list, editable=False, help_text="What staff have set, which no automatic source may change."
+        default=list,
+        editable=False,
+        help_text=_("What staff have set, which no automatic source may change."),
     )
 
     # Kept by catalog.movies.private. A private film has no credits, genres, titles or ids in other tables.
@@ -204,10 +226,27 @@ class Movie(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.title} ({self.year})" if self.year else self.title
+        return f"{self.local_title} ({self.year})" if self.year else self.local_title
 
     def get_absolute_url(self) -> str:
         return reverse("movie", args=[self.pk])
+
+    @property
+    def local_title(self) -> str:
+        return (reads_korean() and self.korean_title) or self.title
+
+    @property
+    def english_title(self) -> str:
+        """The title to show beside `local_title`. It is empty where the two are the same."""
+        return "" if self.local_title == self.title else self.title
+
+    @property
+    def local_genres(self) -> list[str]:
+        return local_terms("genre", self.genre_names)
+
+    @property
+    def local_language(self) -> str:
+        return local_term("language", self.language)
 
     @property
     def is_private(self) -> bool:
@@ -271,13 +310,13 @@ class CreditQuerySet(models.QuerySet["Credit"]):
 
 class Credit(models.Model):
     class Role(models.TextChoices):
-        ACTOR = "actor"
-        DIRECTOR = "director"
+        ACTOR = "actor", _("Actor")
+        DIRECTOR = "director", _("Director")
 
     movie = models.ForeignKey(Movie, models.CASCADE, related_name="credits", db_index=False)
     person = models.ForeignKey(Person, models.CASCADE, related_name="credits")
     role = models.CharField(max_length=10, choices=Role)
-    billing = models.PositiveSmallIntegerField(null=True, blank=True, help_text="A lead's place, from 0.")
+    billing = models.PositiveSmallIntegerField(null=True, blank=True, help_text=_("A lead's place, from 0."))
 
     objects = CreditQuerySet.as_manager()
 

@@ -8,6 +8,8 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from catalog.models.fields import InstantField
 from catalog.models.movies import Movie
@@ -41,14 +43,16 @@ class Rating(models.Model):
         SITE = 1
         API = 2, "API"
         IMPORT = 3
-        DATASET = 4, "Data set"
+        DATASET = 4, gettext_lazy("Data set")
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="ratings", db_index=False)
     movie = models.ForeignKey(Movie, models.CASCADE, related_name="ratings")
     stars = models.FloatField(choices=[(stars, f"{stars:g}") for stars in STAR_VALUES])
     rated_at = InstantField(null=True, blank=True)
     source = models.PositiveSmallIntegerField(choices=Source, default=Source.SITE)
-    rough = models.BooleanField(default=False, help_text="A quick like or dislike, never shown as stars.")
+    rough = models.BooleanField(
+        default=False, help_text=gettext_lazy("A quick like or dislike, never shown as stars.")
+    )
 
     objects = RatingQuerySet.as_manager()
 
@@ -59,7 +63,7 @@ class Rating(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.user} on {self.movie}"
+        return _("%(user)s on %(movie)s") % {"user": self.user, "movie": self.movie}
 
     @property
     def shown_stars(self) -> float | None:
@@ -81,17 +85,17 @@ class WatchlistEntry(models.Model):
     added_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        verbose_name_plural = "watchlist entries"
+        verbose_name_plural = gettext_lazy("watchlist entries")
         constraints = [models.UniqueConstraint(fields=["user", "movie"], name="on_a_watchlist_once")]
 
     def __str__(self) -> str:
-        return f"{self.user} saved {self.movie}"
+        return _("%(user)s saved %(movie)s") % {"user": self.user, "movie": self.movie}
 
 
 class HiddenMovie(models.Model):
     class Reason(models.TextChoices):
-        NOT_INTERESTED = "not_interested", "Not interested"
-        SEEN = "seen", "Seen it"
+        NOT_INTERESTED = "not_interested", gettext_lazy("Not interested")
+        SEEN = "seen", gettext_lazy("Seen it")
 
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, related_name="hidden_movies", db_index=False
@@ -109,4 +113,4 @@ class HiddenMovie(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.user} hid {self.movie}"
+        return _("%(user)s hid %(movie)s") % {"user": self.user, "movie": self.movie}

@@ -6,6 +6,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Exists, ForeignObjectRel, Model, OuterRef, Q, UniqueConstraint
+from django.utils.translation import gettext as _
 
 from catalog.models import FormerId, Movie, Rating
 from catalog.movies.credits import ROLES
@@ -28,7 +29,7 @@ def merge_movies(*, keep: Movie, duplicates: Sequence[Movie]) -> None:
         lock_all_members()
         movies = Movie.objects.order_by("id").select_for_update().in_bulk(ids)
         if len(movies) < max(2, len(ids)):
-            raise ValidationError({"keep": "Choose two or more films that are still in the catalogue."})
+            raise ValidationError({"keep": _("Choose two or more films that are still in the catalogue.")})
         kept = movies.pop(keep.pk)
         for duplicate in movies.values():
             _merge_details(kept, duplicate)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from catalog.models import ROUGH_DISLIKE, ROUGH_LIKE, STAR_VALUES, Movie, Rating
 from catalog.models.fields import to_microseconds
@@ -34,7 +35,7 @@ class RatingValue:
 
     def __post_init__(self) -> None:
         if self.stars not in STAR_VALUES:
-            raise ValidationError({"stars": "Choose 0.5 to 5 stars, in half steps."})
+            raise ValidationError({"stars": gettext("Choose 0.5 to 5 stars, in half steps.")})
 
     def beats(self, other: RatingValue | None) -> bool:
         """Real stars beat a quick answer, a dated rating beats an undated one, and then the later wins."""

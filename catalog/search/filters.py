@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from catalog.models import Credit, Genre, Movie, MovieQuerySet
 from recsite.accounts.models import User, age_limit
+from recsite.core.languages.terms import stored_term
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class MovieFilter:
             "year__range": None if self.decade is None else (self.decade, self.decade + 9),
             "runtime__gte": self.runtime_from,
             "runtime__lte": self.runtime_to,
-            "language__iexact": self.language or None,
+            "language__iexact": stored_term("language", self.language) or None,
             "pk__in": self.ids,
         }
         movies = Movie.objects.visible_to(user).suitable_for(self.suitable_for)
@@ -62,12 +63,14 @@ class MovieFilter:
             movies = movies.filter(pk__in=credits.values("movie_id"))
         if self.keyword:
             # SQLite can't look into a JSON list, so its text is searched, where accents may be escaped.
-            escaped, plain = (json.dumps(self.keyword.lower(), ensure_ascii=way) for way in (True, False))
+            keyword = stored_term("keyword", self.keyword).lower()
+            escaped, plain = (json.dumps(keyword, ensure_ascii=way) for way in (True, False))
             movies = movies.filter(Q(keywords__icontains=escaped) | Q(keywords__icontains=plain))
         return movies
 
 
 def _has_any_genre(names: tuple[str, ...]) -> Exists:
+    names = tuple(stored_term("genre", name) for name in names)
     genres = Genre.objects.filter(Q(name__in=names) | Q(slug__in=[name.lower() for name in names]))
     return Exists(Movie.genres.through.objects.filter(movie_id=OuterRef("pk"), genre__in=genres))
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from django.utils.translation import gettext as _
+
 from catalog.models import Movie, OutsideId
 from catalog.movies.linking import link_records
 from catalog.movies.records import MovieRecord
@@ -21,14 +23,17 @@ def enrich(*, add_films: bool = False, progress: Progress = silent) -> Report:
 def enrich_and_add(is_wanted: Choice, progress: Progress) -> Report:
     report, matched = Report(), set[int]()
     for name, read, own_source in (
-        ("the public-domain film records", read_public_records, ""),
-        ("the starter catalogue", read_starter_records, OutsideId.STARTER),
+        (_("the public-domain film records"), read_public_records, ""),
+        (_("the starter catalogue"), read_starter_records, OutsideId.STARTER),
     ):
-        progress(f"Reading {name}")
+        progress(_("Reading %(name)s") % {"name": name})
         records = read()
         links = link_records(records, own_source=own_source, loosely=True, warily=not own_source)
         missing = [at for at in worth_adding(records, links) if is_wanted(records[at])]
-        progress(f"Storing the details of {len(links.movie_ids) + len(missing):,} films")
+        progress(
+            _("Storing the details of %(count)s films")
+            % {"count": f"{len(links.movie_ids) + len(missing):,}"}
+        )
         stored = store_records(records, links.movie_ids, add=missing)
         matched.update(stored.movie_ids.values())
         report.done.update({f"films matched to {name}": len(links.movie_ids)})

@@ -4,6 +4,9 @@ import re
 from dataclasses import replace
 from typing import IO
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
 from catalog.models import FIRST_YEAR, LAST_YEAR, Movie, OutsideId
 from catalog.movies.records import MAX_RUNTIME, MAX_TITLE, MovieRecord, split_names, tidy
 from catalog.movies.storing import settle_catalogue, store_records
@@ -40,7 +43,9 @@ HEADINGS = {
     "language": ["language", "languages", "언어"],
     "plot": ["plot", "overview", "synopsis", "description", "summary", "줄거리"],
 }
-EXPECTED = "a column named title, and others such as year, imdb_id, genres, directors, cast and plot"
+EXPECTED = gettext_lazy(
+    "a column named title, and others such as year, imdb_id, genres, directors, cast and plot"
+)
 _LENGTH = re.compile(
     r"(?:(\d{1,2}) ?(?:h[a-z]*|:) ?)?(?:(\d{1,5})(?:[.,]0+)? ?(?:m[a-z]*\.?|분)?)?", re.IGNORECASE
 )
@@ -61,7 +66,7 @@ def import_films(file: IO[bytes], encoding: str | None = None) -> Report:
     report = Report()
     table = _open_workbook(data, report) if is_workbook(data) else _open_text(data, encoding, report)
     if not table.rows:
-        raise file_error("The file has a header but no films.")
+        raise file_error(_("The file has a header but no films."))
     columns = {
         name: next((h for h in headings if h in table.columns), "") for name, headings in HEADINGS.items()
     }
@@ -79,17 +84,22 @@ def import_films(file: IO[bytes], encoding: str | None = None) -> Report:
     report.done.update({"films added": stored.added, "films updated": stored.changed, "unchanged": unchanged})
     report.skipped["rows"] = len(problems)
     if unread := table.unread_headings(columns.values()):
-        report.notes.append(f"Columns that were not read: {', '.join(unread)}.")
+        report.notes.append(_("Columns that were not read: %(unread)s.") % {"unread": ", ".join(unread)})
     notes = sorted((problems | near).items())
-    report.notes += [f"Line {line}: {note}" for line, note in notes[:MAX_NOTES]]
+    report.notes += [
+        _("Line %(line)s: %(note)s") % {"line": line, "note": note} for line, note in notes[:MAX_NOTES]
+    ]
     if len(notes) > MAX_NOTES:
-        report.notes.append(f"… and {len(notes) - MAX_NOTES:,} more.")
+        report.notes.append(_("… and %(count)s more.") % {"count": f"{len(notes) - MAX_NOTES:,}"})
     return report
 
 
 def _open_text(data: bytes, otherwise: str | None, report: Report) -> Table:
     if (encoding := find_encoding(data, otherwise)) in ENCODINGS:
-        report.notes.append(f"The text was read as {ENCODINGS[encoding]} ({encoding}).")
+        report.notes.append(
+            _("The text was read as %(encodings)s (%(encoding)s).")
+            % {"encodings": ENCODINGS[encoding], "encoding": encoding}
+        )
     text, needed = open_text(data, encoding), {"title": HEADINGS["title"]}
     return read_table(text, is_header=_is_header, expected=EXPECTED, max_rows=MAX_ROWS, needed=needed)
 
@@ -104,7 +114,7 @@ def _open_workbook(data: bytes, report: Report) -> Table:
             refusals.append(refusal)
             continue
         if others := [other for other in sheets if other != name]:
-            report.notes.append(f"Sheets that were not read: {', '.join(others)}.")
+            report.notes.append(_("Sheets that were not read: %(others)s.") % {"others": ", ".join(others)})
         return table
     raise refusals[0]
 
@@ -117,15 +127,15 @@ def _is_header(keys: set[str]) -> bool:
 
 def _read_row(row: Row, columns: dict[str, str]) -> MovieRecord:
     if row.overflows:
-        raise BadRow("it has more values than the header has columns. Put quotes around lists.")
+        raise BadRow(_("it has more values than the header has columns. Put quotes around lists."))
     cells = {name: row.cells.get(column, "") if column else "" for name, column in columns.items()}
     cells = {
         name: text if name == "title" or text.lower() not in _NOTHING else "" for name, text in cells.items()
     }
     if not 0 < len(tidy(cells["title"])) <= MAX_TITLE:
-        raise BadRow(f"it needs a title of up to {MAX_TITLE} letters.")
+        raise BadRow(_("it needs a title of up to %(limit)s letters.") % {"limit": MAX_TITLE})
     if row.looks_like_a_total and not (cells["imdb"] or cells["genres"] or cells["cast"]):
-        raise BadRow("it looks like the sheet’s total. If it is a film, give its genres or IMDb id.")
+        raise BadRow(_("it looks like the sheet’s total. If it is a film, give its genres or IMDb id."))
     title, year, others = parse_title(cells["title"])
     if year is None:  # Without a year behind them, brackets may be part of the title.
         title, others = natural_title(cells["title"]), []
@@ -143,14 +153,17 @@ def _read_row(row: Row, columns: dict[str, str]) -> MovieRecord:
     )
     people_and_titles = (record.cast, record.directors, record.other_titles)
     if len(record.genres) > MAX_GENRES or max(map(len, people_and_titles)) > MAX_LISTED:
-        raise BadRow(f"it has more than {MAX_GENRES} genres, or a list of more than {MAX_LISTED} names.")
+        raise BadRow(
+            _("it has more than %(genres)s genres, or a list of more than %(names)s names.")
+            % {"genres": MAX_GENRES, "names": MAX_LISTED}
+        )
     return record
 
 
 def _read_year(text: str) -> int | None:
     found = re.search(r"(?<!\d)\d{4}(?!\d)", text)
     if text and not (found and FIRST_YEAR <= int(found[0]) <= LAST_YEAR):
-        raise BadRow(f"“{text[:40]}” is not a film’s year.")
+        raise BadRow(_("“%(text)s” is not a film’s year.") % {"text": text[:40]})
     return int(found[0]) if found else None
 
 
@@ -161,16 +174,16 @@ def split_genres(text: str) -> list[str]:
 def read_runtime(text: str) -> int | None:
     found = _LENGTH.fullmatch(text)
     if not found or (minutes := int(found[1] or 0) * 60 + int(found[2] or 0)) > MAX_RUNTIME:
-        raise BadRow(f"“{text[:40]}” is not a runtime in minutes.")
+        raise BadRow(_("“%(text)s” is not a runtime in minutes.") % {"text": text[:40]})
     return minutes or None
 
 
 def _read_ids(imdb: str, tmdb: str) -> dict[str, str]:
     imdb_id, tmdb_id = read_imdb_id(imdb), re.fullmatch(r"0*([0-9]{1,10})(?:\.0+)?", tmdb)
     if imdb and not imdb_id:
-        raise BadRow(f"“{imdb[:40]}” is not an IMDb id such as tt0133093.")
+        raise BadRow(_("“%(imdb)s” is not an IMDb id such as tt0133093.") % {"imdb": imdb[:40]})
     if tmdb and not tmdb_id:
-        raise BadRow(f"“{tmdb[:40]}” is not a TMDB id such as 603.")
+        raise BadRow(_("“%(tmdb)s” is not a TMDB id such as 603.") % {"tmdb": tmdb[:40]})
     return {OutsideId.IMDB: imdb_id or "", OutsideId.TMDB: tmdb_id[1] if tmdb_id else ""}
 
 
@@ -191,7 +204,7 @@ def _place(
         names: list[object] = [*record.ids.items(), *([movie.pk] if movie else [])]
         namesake = (title_key(record.title), record.year)
         if repeated := [first_lines[name] for name in names or [namesake] if name in first_lines]:
-            problems[line] = f"it is the same film as line {repeated[0]}."
+            problems[line] = _("it is the same film as line %(repeated)s.") % {"repeated": repeated[0]}
         elif doubt := _doubt(record, match, named, movie):
             problems[line] = doubt
         else:
@@ -199,7 +212,9 @@ def _place(
             if movie:
                 links[len(chosen)] = movie.pk
             elif match.year_off:
-                near[line] = f"added beside {movies[match.movie_id]}. Merge them if they are one film."
+                near[line] = _("added beside %(movies)s. Merge them if they are one film.") % {
+                    "movies": movies[match.movie_id]
+                }
             # Found by its title, a film keeps the catalogue's spelling of it.
             chosen.append(replace(record, title=movie.title) if movie and not match.by_id else record)
     return chosen, links, near
@@ -208,14 +223,16 @@ def _place(
 def _doubt(record: MovieRecord, match: Match, named: Match, movie: Movie | None) -> str:
     """`named` is what the row's title and year find without its ids."""
     if match.candidates:
-        return "the catalogue has other films that it could be. Give its year and IMDb id, or edit the film."
+        return _(
+            "the catalogue has other films that it could be. Give its year and IMDb id, or edit the film."
+        )
     if movie and not match.by_id and movie.year != record.year:
-        return f"it may be {movie} or another film of that name. Give its year."
+        return _("it may be %(movie)s or another film of that name. Give its year.") % {"movie": movie}
     if not movie or title_key(movie.title) == title_key(record.title):
         return ""
     # A row may rename its film, but a mistyped id must not overwrite another.
     namesakes = {named.movie_id, *named.candidates} - {None}
     years_apart = abs(movie.year - record.year) if movie.year and record.year else 0
     if years_apart > 1 or (namesakes and movie.pk not in namesakes):
-        return f"its id belongs to {movie}."
+        return _("its id belongs to %(movie)s.") % {"movie": movie}
     return ""

@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypedDict
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.request import Request
 
@@ -84,7 +85,7 @@ def _present(request: Request, night: MovieNight) -> Night:
 def _invited_night(invitation: str) -> MovieNight:
     night = nights.invited_night(invitation)
     if night is None:
-        raise Http404("This invitation is unknown or has expired. Ask for a new one.")
+        raise Http404(_("This invitation is unknown or has expired. Ask for a new one."))
     return night
 
 

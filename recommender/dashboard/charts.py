@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
+from django.utils.translation import gettext as _
+
 from recommender.dashboard.tables import FEWEST_SHOWN, outcome_totals
 from recommender.dashboard.wording import TREND_POINTS
 from recommender.engine.evaluation.offline import Metrics
@@ -92,11 +94,14 @@ def trend_chart(trend: list[Evaluation]) -> Chart:
     headlines: list[Metrics] = [evaluation.headline or {} for evaluation in trend]
     lines = {
         (name, style): [headline[model]["precision"] for headline in headlines]
-        for model, name, style in (("blend", "The picks", "first"), ("popular", "Most popular", "second"))
+        for model, name, style in (
+            ("blend", _("The picks"), "first"),
+            ("popular", _("Most popular"), "second"),
+        )
     }
     highest = max(estimate["high"] for line in lines.values() for estimate in line)
     chart = Chart(
-        "Precision by version", "Version", "Precision of the top ten", ticks, percent_ticks(highest)
+        _("Precision by version"), _("Version"), _("Precision of the top ten"), ticks, percent_ticks(highest)
     )
     for (name, style), line in lines.items():
         points = [(x, estimate["value"]) for x, estimate in zip(places, line, strict=True)]
@@ -112,19 +117,19 @@ def precision_recall_chart(predictions: Metrics, percent: int) -> Chart:
         for threshold in range(101)
         if None not in (found := confusion(*counts, threshold)).values()
     }
-    chart = Chart("Precision against recall", "Recall", "Precision", _FIFTHS, _FIFTHS)
-    chart.add("This model", "first", list(curve.values()), [curve[percent]] if percent in curve else [])
+    chart = Chart(_("Precision against recall"), _("Recall"), _("Precision"), _FIFTHS, _FIFTHS)
+    chart.add(_("This model"), "first", list(curve.values()), [curve[percent]] if percent in curve else [])
     if curve:
-        chart.add("Guessing", "guide", [(0, curve[0][1]), curve[0]])
+        chart.add(_("Guessing"), "guide", [(0, curve[0][1]), curve[0]])
     return chart
 
 
 def calibration_chart(predictions: Metrics) -> Chart:
     bins = [bin_ for bin_ in predictions["calibration"] if bin_["ratings"] >= FEWEST_IN_A_BIN]
     points = [(bin_["promised"], bin_["liked"]) for bin_ in bins]
-    chart = Chart("Calibration", "Chance given", "Share really liked", _FIFTHS, _FIFTHS)
-    chart.add("This model", "first", points, points)
-    chart.add("Perfect", "guide", [(0, 0), (1, 1)])
+    chart = Chart(_("Calibration"), _("Chance given"), _("Share really liked"), _FIFTHS, _FIFTHS)
+    chart.add(_("This model"), "first", points, points)
+    chart.add(_("Perfect"), "guide", [(0, 0), (1, 1)])
     return chart
 
 
@@ -136,7 +141,7 @@ def live_chart(results: list[Metrics]) -> Chart | None:
     places, ticks = _evenly([f"{day.day} {day:%b}" for day in map(date.fromisoformat, weeks)])
     shares = {name: [total[name] / total["shown"] for total in weeks.values()] for name in OUTCOMES}
     scale = percent_ticks(max(map(max, shares.values())))
-    chart = Chart("What became of the picks", "Week of", "Share of picks shown", ticks, scale)
+    chart = Chart(_("What became of the picks"), _("Week of"), _("Share of picks shown"), ticks, scale)
     for name, style in zip(OUTCOMES, ("first", "third", "second"), strict=True):
         points = list(zip(places, shares[name], strict=True))
         chart.add(name.capitalize(), style, points, points)

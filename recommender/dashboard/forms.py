@@ -7,6 +7,7 @@ from dataclasses import Field, fields
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from recommender.dashboard.wording import MODELS, SLICES, SPLITS
@@ -21,9 +22,9 @@ class ViewForm(forms.Form):
 
     DEFAULTS = {"split": "latest", "slice": "everyone", "model": "blend", "threshold": 50}
 
-    split = forms.ChoiceField(label="Hidden ratings", choices=SPLITS)
-    slice = forms.ChoiceField(label="Who", choices=SLICES)
-    model = forms.ChoiceField(choices=MODELS)
+    split = forms.ChoiceField(label=gettext_lazy("Hidden ratings"), choices=SPLITS)
+    slice = forms.ChoiceField(label=gettext_lazy("Who"), choices=SLICES)
+    model = forms.ChoiceField(label=gettext_lazy("Model"), choices=MODELS)
     threshold = forms.IntegerField(min_value=0, max_value=100)
 
     def chosen(self) -> dict[str, Any]:
@@ -45,7 +46,7 @@ class OverridesForm(forms.Form):
         super().__init__(data, initial=initial, prefix="model")
         tuned = Settings.from_dict(plan.tuned).to_dict()
         for setting in fields(Settings):
-            origin = "Tuned" if setting.name in plan.tuned else "Default"
+            origin = _("Tuned") if setting.name in plan.tuned else _("Default")
             self.fields[setting.name] = _field(setting, f"{origin}: {tuned[setting.name]}")
 
     @property
@@ -95,7 +96,8 @@ def _field(setting: Field, otherwise: str) -> forms.Field:
     return kind(
         min_value=about["min"],
         max_value=about["max"],
-        help_text=f"{about['help']} From {about['min']:,} to {about['max']:,}.",
+        help_text=_("%(help)s From %(min)s to %(max)s.")
+        % {"help": about["help"], "min": f"{about['min']:,}", "max": f"{about['max']:,}"},
         widget=forms.NumberInput({"placeholder": otherwise}),
         **common,
     )

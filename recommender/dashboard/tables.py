@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from recommender.dashboard.wording import MODELS, REASONS, SLICES
 from recommender.engine.evaluation.offline import LIST_LENGTHS, Metrics
@@ -19,8 +21,8 @@ from recommender.training.live_results import OUTCOMES
 FEWEST_SHOWN = 20  # A share of fewer picks says next to nothing.
 PERCENT, FRACTION, COUNT, BITS = "{:.1%}", "{:.3f}", "{:,}", "{:.2f}"
 _LIST_METRICS = {
-    "precision": ("Precision", PERCENT),
-    "recall": ("Recall", PERCENT),
+    "precision": (gettext_lazy("Precision"), PERCENT),
+    "recall": (gettext_lazy("Recall"), PERCENT),
     "ndcg": ("nDCG", FRACTION),
 }
 
@@ -47,7 +49,7 @@ class Table:
     rows: list[Row] = field(default_factory=list)
 
 
-TOO_FEW = Cell("too few", missing=True)
+TOO_FEW = Cell(gettext_lazy("too few"), missing=True)
 
 
 def cell(figure: Any, shape: str) -> Cell:
@@ -93,17 +95,25 @@ def _by_model(table: Table, rows: Iterable[list[Cell]]) -> Table:
 def top_ten_table(slice_: Metrics) -> Table:
     models = [slice_["models"][name] for name in MODELS]
     others = {"coverage": PERCENT, "novelty": BITS, "diversity": FRACTION}
-    columns = ["Model", "Precision", "Recall", "nDCG", "Coverage", "Novelty (bits)", "Diversity"]
+    columns = [
+        _("Model"),
+        _("Precision"),
+        _("Recall"),
+        "nDCG",
+        _("Coverage"),
+        _("Novelty (bits)"),
+        _("Diversity"),
+    ]
     rows = (
         cells + [cell(dig(model, "lists", name), shape) for name, shape in others.items()]
         for model, cells in zip(models, _list_cells(models), strict=True)
     )
-    return _by_model(Table("Each model’s top ten", columns), rows)
+    return _by_model(Table(_("Each model’s top ten"), columns), rows)
 
 
 def lengths_table(slice_: Metrics) -> Table:
     keys = [(name, k) for name in _LIST_METRICS for k in LIST_LENGTHS]
-    columns = ["Model", *(f"{_LIST_METRICS[name][0]}@{k}" for name, k in keys)]
+    columns = [_("Model"), *(f"{_LIST_METRICS[name][0]}@{k}" for name, k in keys)]
     rows = (
         [
             cell(dig(slice_["models"][model], "lists", f"{name}@{k}"), _LIST_METRICS[name][1])
@@ -111,12 +121,12 @@ def lengths_table(slice_: Metrics) -> Table:
         ]
         for model in MODELS
     )
-    return _by_model(Table("Lists of 5, 10 and 20", columns), rows)
+    return _by_model(Table(_("Lists of 5, 10 and 20"), columns), rows)
 
 
 def predictions_table(slice_: Metrics, percent: int = 50) -> Table:
-    columns = ["Model", "TP", "FP", "FN", "TN", "Precision", "Recall", "F1"]
-    columns += ["AUC", "Brier", "Calibration error", "RMSE (stars)"]
+    columns = [_("Model"), "TP", "FP", "FN", "TN", _("Precision"), _("Recall"), "F1"]
+    columns += ["AUC", _("Brier"), _("Calibration error"), _("RMSE (stars)")]
 
     def cells(predictions: Metrics | None) -> list[Cell]:
         if not predictions:
@@ -126,7 +136,9 @@ def predictions_table(slice_: Metrics, percent: int = 50) -> Table:
         ]
 
     rows = (cells(slice_["models"][model]["predictions"]) for model in MODELS)
-    return _by_model(Table(f"Each model, calling a like from {percent}%", columns), rows)
+    return _by_model(
+        Table(_("Each model, calling a like from %(percent)s%%") % {"percent": percent}, columns), rows
+    )
 
 
 def _confusion_cells(predictions: Metrics, percent: int) -> list[Cell]:
@@ -141,9 +153,9 @@ def _confusion_cells(predictions: Metrics, percent: int) -> list[Cell]:
 
 
 def thresholds_table(predictions: Metrics) -> Table:
-    columns = ["Threshold", "TP", "FP", "FN", "TN", "Precision", "Recall", "F1"]
+    columns = [_("Threshold"), "TP", "FP", "FN", "TN", _("Precision"), _("Recall"), "F1"]
     rows = [Row(f"{percent}%", _confusion_cells(predictions, percent)) for percent in range(0, 100, 10)]
-    return Table("Precision and recall by threshold", columns, rows)
+    return Table(_("Precision and recall by threshold"), columns, rows)
 
 
 def calibration_table(predictions: Metrics) -> Table:
@@ -154,7 +166,7 @@ def calibration_table(predictions: Metrics) -> Table:
         )
         for bin_ in predictions["calibration"]
     ]
-    return Table("Calibration", ["Chance given", "Ratings", "Mean chance", "Liked"], rows)
+    return Table(_("Calibration"), [_("Chance given"), _("Ratings"), _("Mean chance"), _("Liked")], rows)
 
 
 def slices_table(split: Metrics, model: str = Algorithm.BLEND) -> Table:
@@ -173,21 +185,32 @@ def slices_table(split: Metrics, model: str = Algorithm.BLEND) -> Table:
         )
         for label, slice_, cells in zip(labels.values(), slices, _list_cells(models), strict=True)
     ]
-    columns = ["Who", "Members", "Precision", "Recall", "nDCG", "Precision of most popular", "RMSE (stars)"]
-    return Table(f"{MODELS[model]}: the top ten for each slice", columns, rows)
+    columns = [
+        _("Who"),
+        _("Members"),
+        _("Precision"),
+        _("Recall"),
+        "nDCG",
+        _("Precision of most popular"),
+        _("RMSE (stars)"),
+    ]
+    return Table(_("%(models)s: the top ten for each slice") % {"models": MODELS[model]}, columns, rows)
 
 
 def neighbours_tables(evaluation: Evaluation) -> list[Table]:
     variants = evaluation.figures["splits"]["latest"].get("neighbours", [])
-    columns = ["Measure and ratings", "Precision", "Recall", "nDCG", "RMSE (stars)"]
+    columns = [_("Measure and ratings"), _("Precision"), _("Recall"), "nDCG", _("RMSE (stars)")]
     tables = {
-        variant["model"]: Table(f"{MODELS[variant['model']]}: top ten", columns) for variant in variants
+        variant["model"]: Table(_("%(models)s: top ten") % {"models": MODELS[variant["model"]]}, columns)
+        for variant in variants
     }
     for variant, cells in zip(variants, _list_cells(variants), strict=True):
         label = f"{variant['measure'].capitalize()}, {variant['transform']}"
         in_use = all(variant[name] == evaluation.settings.get(name) for name in ("measure", "transform"))
         cells.append(cell(dig(variant, "predictions", "rmse"), FRACTION))
-        tables[variant["model"]].rows.append(Row(f"{label} (in use)" if in_use else label, cells, in_use))
+        tables[variant["model"]].rows.append(
+            Row(_("%(label)s (in use)") % {"label": label} if in_use else label, cells, in_use)
+        )
     return list(tables.values())
 
 
@@ -208,15 +231,15 @@ def trend_table(trend: list[Evaluation]) -> Table:
         for evaluation in reversed(trend)
     ]
     columns = [
-        "Version",
-        "Ratings",
-        "Precision",
-        "Precision of most popular",
-        "Recall",
+        _("Version"),
+        _("Ratings"),
+        _("Precision"),
+        _("Precision of most popular"),
+        _("Recall"),
         "nDCG",
-        "RMSE (stars)",
+        _("RMSE (stars)"),
     ]
-    return Table("The top ten, by version", columns, rows)
+    return Table(_("The top ten, by version"), columns, rows)
 
 
 def outcome_totals(results: list[Metrics], key: Callable[[Metrics], str]) -> dict[str, Counter[str]]:
@@ -238,14 +261,14 @@ def live_tables(results: list[Metrics]) -> list[Table]:
         return [cell(shown, COUNT), *shares]
 
     groupings: dict[str, Callable[[Metrics], str]] = {
-        "Week": lambda result: result["week"],
-        "Reason": reason,
-        "Week and reason": lambda result: f"{result['week']}: {reason(result)}",
+        _("Week"): lambda result: result["week"],
+        _("Reason"): reason,
+        _("Week and reason"): lambda result: f"{result['week']}: {reason(result)}",
     }
     return [
         Table(
-            f"Picks by {heading.lower()}",
-            [heading, "Shown", "Liked", "Saved", "Dismissed"],
+            _("Picks by %(heading)s") % {"heading": heading.lower()},
+            [heading, _("Shown"), _("Liked"), _("Saved"), _("Dismissed")],
             [Row(label, cells(total)) for label, total in outcome_totals(results, key).items()],
         )
         for heading, key in groupings.items()

@@ -4,42 +4,58 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
 from recommender.engine.evaluation.intervals import FEWEST_MEMBERS, Estimate
 from recommender.engine.evaluation.offline import FEWEST_RATINGS, NEW_MEMBER_RATINGS, Slice, SplitName
 from recommender.engine.settings import Algorithm
 from recommender.models import Evaluation, TrainingRun
+from recsite.core.languages.text import lazy_format
 
 MODELS: dict[str, str] = {
-    Algorithm.BLEND: "The blend",
-    Algorithm.NAIVE_BAYES: "Naive Bayes",
-    Algorithm.MOVIE_NEIGHBOURS: "Film neighbours",
-    Algorithm.MEMBER_NEIGHBOURS: "Member neighbours",
+    Algorithm.BLEND: gettext_lazy("The blend"),
+    Algorithm.NAIVE_BAYES: gettext_lazy("Naive Bayes"),
+    Algorithm.MOVIE_NEIGHBOURS: gettext_lazy("Film neighbours"),
+    Algorithm.MEMBER_NEIGHBOURS: gettext_lazy("Member neighbours"),
     Algorithm.EASE: "EASE",
-    Algorithm.POPULAR: "Most popular",
+    Algorithm.POPULAR: gettext_lazy("Most popular"),
 }
-SPLITS: dict[str, str] = {SplitName.LATEST: "Each member’s latest", SplitName.TIME: "After one cut in time"}
+SPLITS: dict[str, str] = {
+    SplitName.LATEST: gettext_lazy("Each member’s latest"),
+    SplitName.TIME: gettext_lazy("After one cut in time"),
+}
 SLICES: dict[str, str] = {
-    Slice.EVERYONE: "Everyone",
-    Slice.OWN: "This site’s own members",
-    Slice.NEW: f"New members ({NEW_MEMBER_RATINGS} ratings or fewer)",
-    Slice.HEAVY: "Heavy raters (the top tenth)",
-    Slice.RARE: "Rarely rated films",
-    Slice.RECENT: "Recent films",
-    Slice.UNRATED: "Films that nobody had rated",
+    Slice.EVERYONE: gettext_lazy("Everyone"),
+    Slice.OWN: gettext_lazy("This site’s own members"),
+    Slice.NEW: lazy_format(
+        gettext_lazy("New members (%(new_member_ratings)s ratings or fewer)"),
+        {"new_member_ratings": NEW_MEMBER_RATINGS},
+    ),
+    Slice.HEAVY: gettext_lazy("Heavy raters (the top tenth)"),
+    Slice.RARE: gettext_lazy("Rarely rated films"),
+    Slice.RECENT: gettext_lazy("Recent films"),
+    Slice.UNRATED: gettext_lazy("Films that nobody had rated"),
 }
 REASONS = {
-    "pair": "A genre with an actor",
-    "director": "A director",
-    "actor": "An actor",
-    "movies": "Films they liked",
-    "neighbours": "Members who rate alike",
-    "acclaimed": "Acclaimed",
-    "popular": "Popular",
-    "discovery": "Little known",
-    "against": "A poor match",
+    "pair": gettext_lazy("A genre with an actor"),
+    "director": gettext_lazy("A director"),
+    "actor": gettext_lazy("An actor"),
+    "movies": gettext_lazy("Films they liked"),
+    "neighbours": gettext_lazy("Members who rate alike"),
+    "acclaimed": gettext_lazy("Acclaimed"),
+    "popular": gettext_lazy("Popular"),
+    "discovery": gettext_lazy("Little known"),
+    "against": gettext_lazy("A poor match"),
 }
-TOO_FEW_FOR_LISTS = f"Too few ratings: this needs {FEWEST_MEMBERS} members with a hidden like."
-TOO_FEW_FOR_PREDICTIONS = f"Too few ratings: this needs {FEWEST_RATINGS} hidden ratings."
+TOO_FEW_FOR_LISTS = lazy_format(
+    gettext_lazy("Too few ratings: this needs %(fewest_members)s members with a hidden like."),
+    {"fewest_members": FEWEST_MEMBERS},
+)
+TOO_FEW_FOR_PREDICTIONS = lazy_format(
+    gettext_lazy("Too few ratings: this needs %(fewest_ratings)s hidden ratings."),
+    {"fewest_ratings": FEWEST_RATINGS},
+)
 TREND_POINTS = 26  # The chart and the verdict look back over half a year of weekly tunings.
 _TONES = {1: "good", 0: "plain", -1: "bad"}
 
@@ -52,28 +68,28 @@ class Verdict(NamedTuple):
 
 def quality_verdict(evaluation: Evaluation | None) -> Verdict:
     if evaluation is None and TrainingRun.objects.unfinished().filter(kind=TrainingRun.Kind.TUNE).exists():
-        detail = "Precision and recall appear here when the tuning ends. The site works meanwhile."
-        return Verdict("plain", "The picks are being measured", detail)
+        detail = _("Precision and recall appear here when the tuning ends. The site works meanwhile.")
+        return Verdict("plain", _("The picks are being measured"), detail)
     if evaluation is None:
-        detail = "Precision and recall come with the next tuning. “Tune and evaluate” starts one now."
-        return Verdict("plain", "Not measured yet", detail)
+        detail = _("Precision and recall come with the next tuning. “Tune and evaluate” starts one now.")
+        return Verdict("plain", _("Not measured yet"), detail)
     if not evaluation.headline:
-        detail = (
-            f"It takes {FEWEST_MEMBERS} members who have each rated ten or so films. Picks work meanwhile."
-        )
-        return Verdict("plain", "Too few ratings to judge the picks", detail)
+        detail = _(
+            "It takes %(fewest_members)s members who have each rated ten or so films. Picks work meanwhile."
+        ) % {"fewest_members": FEWEST_MEMBERS}
+        return Verdict("plain", _("Too few ratings to judge the picks"), detail)
     lift = evaluation.headline["lift"]
     if lift["ratio"]:
-        found = (
-            f"A member’s top ten holds {lift['ratio']['value']:.1f} times as many films "
-            "that they go on to like as a list of the most popular films does."
-        )
+        found = _(
+            "A member’s top ten holds %(lead)s times as many films that they go on to like "
+            "as a list of the most popular films does."
+        ) % {"lead": f"{lift['ratio']['value']:.1f}"}
     else:
-        found = "The ten most popular films held none that members went on to like."
+        found = _("The ten most popular films held none that members went on to like.")
     return {
-        1: Verdict("good", "The picks are clearly better than “most popular”", found),
-        0: Verdict("plain", "The picks are not clearly different from “most popular”", found),
-        -1: Verdict("bad", "The picks are worse than “most popular”", found),
+        1: Verdict("good", _("The picks are clearly better than “most popular”"), found),
+        0: Verdict("plain", _("The picks are not clearly different from “most popular”"), found),
+        -1: Verdict("bad", _("The picks are worse than “most popular”"), found),
     }[_side(lift["difference"])]
 
 
@@ -86,15 +102,17 @@ def trend_verdict(evaluation: Evaluation, trend: list[Evaluation]) -> Verdict:
     paired = _change_from_settings(evaluation)
     if paired and not evaluation.went_live:
         side, detail = paired
-        return Verdict(_TONES[side], {1: "Better", 0: "No clear difference", -1: "Worse"}[side], detail)
+        return Verdict(
+            _TONES[side], {1: _("Better"), 0: _("No clear difference"), -1: _("Worse")}[side], detail
+        )
     earlier = [other for other in trend if other.pk < evaluation.pk][1 - TREND_POINTS :]
     last, first = (_change_in_lead(evaluation, earlier[end]) if earlier else None for end in (-1, 0))
     changes = [change for change in (last, paired, first) if change]
     if not changes:
-        return Verdict("plain", "No trend yet", "There is no earlier measurement to compare with.")
+        return Verdict("plain", _("No trend yet"), _("There is no earlier measurement to compare with."))
     side, detail = next((change for change in changes if change[0]), changes[0])
     return Verdict(
-        _TONES[side], {1: "Getting better", 0: "Holding steady", -1: "Getting worse"}[side], detail
+        _TONES[side], {1: _("Getting better"), 0: _("Holding steady"), -1: _("Getting worse")}[side], detail
     )
 
 
@@ -102,8 +120,10 @@ def _change_from_settings(evaluation: Evaluation) -> tuple[int, str] | None:
     paired = evaluation.figures["against_live"]
     return paired and (
         _side(paired["change"]),
-        "These settings score {new:.3f} and the ones that were live then {old:.3f}, "
-        "on the same hidden ratings (nDCG@10: higher is better).".format(**paired),
+        _(
+            "These settings score {new:.3f} and the ones that were live then {old:.3f}, on the "
+            "same hidden ratings (nDCG@10: higher is better)."
+        ).format(**paired),
     )
 
 
@@ -114,8 +134,15 @@ def _change_in_lead(evaluation: Evaluation, earlier: Evaluation) -> tuple[int, s
         return None
     return (
         (now["low"] > before["high"]) - (now["high"] < before["low"]),
-        f"The lead over “most popular” is {now['value']:.1f} times, "
-        f"and was {before['value']:.1f} with version {earlier.version_number}.",
+        _(
+            "The lead over “most popular” is %(lead)s times, and was %(earlier_lead)s with version "
+            "%(version_number)s."
+        )
+        % {
+            "lead": f"{now['value']:.1f}",
+            "earlier_lead": f"{before['value']:.1f}",
+            "version_number": earlier.version_number,
+        },
     )
 
 

@@ -43,8 +43,8 @@ class Correction:
     @property
     def text(self) -> str:
         if self.rule.effect == TasteRule.Effect.NEVER:
-            return f"Never {self.feature.movies}"
-        return f"Not because of {self.feature.movies}"
+            return _("Never %(movies)s") % {"movies": self.feature.movies}
+        return _("Not because of %(movies)s") % {"movies": self.feature.movies}
 
 
 @dataclass(frozen=True)
@@ -129,10 +129,12 @@ def follow_renamed_genre(old: Genre, new: Genre) -> None:
 def _known_feature(user: User, kind: str, key: str) -> Feature:
     """Spell a feature as the engine does, or say that there is no such thing."""
     if kind not in list(FeatureKind):
-        raise ValidationError({"kind": f"Choose one of: {', '.join(FeatureKind)}."})
+        raise ValidationError(
+            {"kind": _("Choose one of: %(featurekind)s.") % {"featurekind": ", ".join(FeatureKind)}}
+        )
     spelled = _spelling(user, FeatureKind(kind), key.strip())
     if spelled is None:
-        raise ValidationError({"key": f"The catalogue has no such {kind}."})
+        raise ValidationError({"key": _("The catalogue has no such %(kind)s.") % {"kind": kind}})
     return Feature(FeatureKind(kind), spelled)
 
 

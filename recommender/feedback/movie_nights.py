@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Count
 from django.http import Http404
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from catalog.ratings.locking import keep_movies_in_place
@@ -26,9 +27,11 @@ WHAT_OTHERS_LEARN = gettext_lazy(
 @transaction.atomic
 def start_night(*, user: User, name: str = "") -> MovieNight:
     """Start a night. Asking again before anyone has joined gives the same one."""
-    name = name.strip() or "Movie night"
+    name = name.strip() or _("Movie night")
     if len(name) > MovieNight.NAME_LENGTH:
-        raise ValidationError({"name": f"Use at most {MovieNight.NAME_LENGTH} characters."})
+        raise ValidationError(
+            {"name": _("Use at most %(name_length)s characters.") % {"name_length": MovieNight.NAME_LENGTH}}
+        )
     namesakes = MovieNight.objects.filter(pk__in=user.movie_nights.filter(name=name))
     night = namesakes.annotate(size=Count("guests")).filter(size=1).first()
     if night and night.invitation_is_open:
@@ -57,11 +60,15 @@ def invited_night(invitation: str) -> MovieNight | None:
 def join_night(*, user: User, night: MovieNight) -> None:
     """Accept an invitation found by `invited_night`."""
     if not MovieNight.objects.select_for_update().filter(pk=night.pk).first():
-        raise ValidationError({"invitation": "This movie night has ended."})
+        raise ValidationError({"invitation": _("This movie night has ended.")})
     if night.guests.exclude(pk=user.pk).count() >= MOST_GUESTS:
-        raise ValidationError({"invitation": f"This movie night is full: it has {MOST_GUESTS} guests."})
+        raise ValidationError(
+            {"invitation": _("This movie night is full: it has %(limit)s guests.") % {"limit": MOST_GUESTS}}
+        )
     if user.movie_nights.exclude(pk=night.pk).count() >= MOST_NIGHTS:
-        raise ValidationError(f"You can be in {MOST_NIGHTS} movie nights. Leave one first.")
+        raise ValidationError(
+            _("You can be in %(limit)s movie nights. Leave one first.") % {"limit": MOST_NIGHTS}
+        )
     night.guests.add(user)
 
 

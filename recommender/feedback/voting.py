@@ -74,7 +74,7 @@ def cast_vote(*, user: User, night: MovieNight, movie: Movie, choice: str | None
     ballot = read_ballot(night)
     if ballot.winner:
         raise ValidationError(
-            _("The vote is over: %(title)s has won.") % {"title": ballot.winner.movie.title}
+            _("The vote is over: %(title)s has won.") % {"title": ballot.winner.movie.local_title}
         )
     if choice is None:
         night.votes.filter(user=user, movie=movie).delete()
@@ -105,7 +105,7 @@ def choose_winner(*, user: User, night: MovieNight, movie_id: int | None = None)
         return ballot.winner
     if ballot.winner:
         raise ValidationError(
-            _("The vote is over: %(title)s has won.") % {"title": ballot.winner.movie.title}
+            _("The vote is over: %(title)s has won.") % {"title": ballot.winner.movie.local_title}
         )
     if not ballot.leaders:
         raise ValidationError(_("Nominate a film that nobody vetoes first."))

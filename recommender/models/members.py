@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from catalog.models import Movie
 from recommender.engine.data import Feature, FeatureKind
@@ -17,8 +18,8 @@ class TasteRule(models.Model):
     """A member's correction of what the site has learned about one feature."""
 
     class Effect(models.TextChoices):
-        MUTE = "mute", "Not because of this"
-        NEVER = "never", "Never show this"
+        MUTE = "mute", _("Not because of this")
+        NEVER = "never", _("Never show this")
 
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, related_name="taste_rules", db_index=False

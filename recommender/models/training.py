@@ -12,6 +12,8 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from catalog.models import Movie
 from recsite.core.clock import is_recent, recent
@@ -41,30 +43,34 @@ class TrainingPlanQuerySet(models.QuerySet["TrainingPlan"]):
 class TrainingPlan(models.Model):
     """The one row that holds the admin's choices and what training remembers between runs."""
 
-    scheduled = models.BooleanField("retrain on a schedule", default=True)
+    scheduled = models.BooleanField(gettext_lazy("retrain on a schedule"), default=True)
     refresh_minutes = models.PositiveIntegerField(
-        "minutes between refreshes",
+        gettext_lazy("minutes between refreshes"),
         default=60,
         validators=_between(1, 43_200),
-        help_text="A refresh refits with the current settings. It is skipped when nothing has changed.",
+        help_text=gettext_lazy(
+            "A refresh refits with the current settings. It is skipped when nothing has changed."
+        ),
     )
     tune_days = models.PositiveIntegerField(
-        "days between tunings",
+        gettext_lazy("days between tunings"),
         default=7,
         validators=_between(1, 365),
-        help_text="Tuning also searches for settings and evaluates every model.",
+        help_text=gettext_lazy("Tuning also searches for settings and evaluates every model."),
     )
     tune_growth = models.PositiveIntegerField(
-        "tune early after growth of (%)",
+        gettext_lazy("tune early after growth of (%)"),
         default=20,
         validators=_between(1, 1000),
-        help_text="In the number of ratings since the last tuning. Shrinking by as much counts too.",
+        help_text=gettext_lazy(
+            "In the number of ratings since the last tuning. Shrinking by as much counts too."
+        ),
     )
     disk_budget = models.PositiveIntegerField(
-        "disk budget for versions (MB)",
+        gettext_lazy("disk budget for versions (MB)"),
         default=2000,
         validators=_between(1, 10_000_000),
-        help_text="Older versions are deleted to stay within it. The live one is always kept.",
+        help_text=gettext_lazy("Older versions are deleted to stay within it. The live one is always kept."),
     )
     overrides = models.JSONField(default=dict, editable=False)
 
@@ -83,12 +89,12 @@ class TrainingPlan(models.Model):
     objects = TrainingPlanQuerySet.as_manager()
 
     class Meta:
-        verbose_name = verbose_name_plural = "schedule and model settings"
+        verbose_name = verbose_name_plural = gettext_lazy("schedule and model settings")
         default_permissions = ["change"]
         constraints = [models.CheckConstraint(condition=Q(id=1), name="one_training_plan")]
 
     def __str__(self) -> str:
-        return "Schedule and model settings"
+        return _("Schedule and model settings")
 
     @property
     def next_run_at(self) -> datetime | None:
@@ -125,39 +131,39 @@ class TrainingRun(models.Model):
 
     class Kind(models.TextChoices):
         REFRESH = "refresh"
-        TUNE = "tune", "Tuning"
-        TRIAL = "trial", "Trial of settings"
+        TUNE = "tune", gettext_lazy("Tuning")
+        TRIAL = "trial", gettext_lazy("Trial of settings")
 
     class Trigger(models.TextChoices):
-        SCHEDULE = "schedule", "The schedule"
-        STAFF = "staff", "Staff"
-        COMMAND = "command", "The command line"
-        SETUP = "setup", "First start"
-        REMOVAL = "removal", "A change of accounts"
-        UNREADABLE = "unreadable", "An unreadable model"
+        SCHEDULE = "schedule", gettext_lazy("The schedule")
+        STAFF = "staff", gettext_lazy("Staff")
+        COMMAND = "command", gettext_lazy("The command line")
+        SETUP = "setup", gettext_lazy("First start")
+        REMOVAL = "removal", gettext_lazy("A change of accounts")
+        UNREADABLE = "unreadable", gettext_lazy("An unreadable model")
 
     class Status(models.TextChoices):
         QUEUED = "queued"
         RUNNING = "running"
-        LIVE = "live", "Went live"
+        LIVE = "live", gettext_lazy("Went live")
         HELD = "held"
-        SKIPPED = "skipped", "Not needed"
+        SKIPPED = "skipped", gettext_lazy("Not needed")
         EVALUATED = "evaluated"
         CANCELLED = "cancelled"
         FAILED = "failed"
 
     class Stage(models.TextChoices):
-        READ = "read", "Reading ratings"
-        TUNE = "tune", "Tuning"
-        EVALUATE = "evaluate", "Evaluating"
-        FIT = "fit", "Fitting"
-        SAVE = "save", "Saving"
-        CHECK = "check", "Checking"
+        READ = "read", gettext_lazy("Reading ratings")
+        TUNE = "tune", gettext_lazy("Tuning")
+        EVALUATE = "evaluate", gettext_lazy("Evaluating")
+        FIT = "fit", gettext_lazy("Fitting")
+        SAVE = "save", gettext_lazy("Saving")
+        CHECK = "check", gettext_lazy("Checking")
 
     UNFINISHED = (Status.QUEUED, Status.RUNNING)
 
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.REFRESH)
-    trigger = models.CharField("started by", max_length=10, choices=Trigger)
+    trigger = models.CharField(gettext_lazy("started by"), max_length=10, choices=Trigger)
     requested_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
     )
@@ -167,7 +173,9 @@ class TrainingRun(models.Model):
     stage = models.CharField(max_length=10, choices=Stage, blank=True)
     progress = models.FloatField(default=0, help_text="The share of the stage that is done.")
     cancel_requested = models.BooleanField(default=False)
-    message = models.TextField(blank=True, help_text="The error, or why the result is not live.")
+    message = models.TextField(
+        blank=True, help_text=gettext_lazy("The error, or why the result is not live.")
+    )
     n_ratings = models.PositiveBigIntegerField("ratings", null=True)
     n_members = models.PositiveBigIntegerField("raters", null=True)
     n_movies = models.PositiveBigIntegerField("films", null=True)
@@ -188,7 +196,7 @@ class TrainingRun(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"Run {self.pk}"
+        return _("Run %(pk)s") % {"pk": self.pk}
 
     @property
     def finished(self) -> bool:
@@ -205,7 +213,11 @@ class TrainingRun(models.Model):
         if self.seconds is None:
             return ""
         minutes, seconds = divmod(round(self.seconds), 60)
-        return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
+        return (
+            _("%(minutes)s min %(seconds)s s") % {"minutes": minutes, "seconds": seconds}
+            if minutes
+            else f"{seconds} s"
+        )
 
 
 class RunPart(models.Model):
@@ -239,11 +251,11 @@ class ModelVersion(models.Model):
     """A model whose files are whole in the default storage. They never change."""
 
     class Hold(models.TextChoices):
-        WORSE = "worse", "Worse than the live settings"
-        COLLAPSE = "collapse", "The data collapsed"
-        ROLLBACK = "rollback", "A rollback was in force"
-        WITHDRAWN = "withdrawn", "Rolled back"
-        UNREADABLE = "unreadable", "Unreadable"
+        WORSE = "worse", gettext_lazy("Worse than the live settings")
+        COLLAPSE = "collapse", gettext_lazy("The data collapsed")
+        ROLLBACK = "rollback", gettext_lazy("A rollback was in force")
+        WITHDRAWN = "withdrawn", gettext_lazy("Rolled back")
+        UNREADABLE = "unreadable", gettext_lazy("Unreadable")
 
     key = models.CharField(max_length=32, unique=True, default=new_key)
     run = models.OneToOneField(TrainingRun, models.PROTECT, related_name="version")
@@ -263,14 +275,14 @@ class ModelVersion(models.Model):
 
     class Meta:
         ordering = ["-id"]
-        verbose_name_plural = "retraining and versions"
+        verbose_name_plural = gettext_lazy("retraining and versions")
         default_permissions = ["change"]
         constraints = [
             models.UniqueConstraint(fields=["is_live"], condition=Q(is_live=True), name="one_live_version")
         ]
 
     def __str__(self) -> str:
-        return f"Version {self.pk}"
+        return _("Version %(pk)s") % {"pk": self.pk}
 
     @property
     def megabytes(self) -> float:
@@ -290,12 +302,12 @@ class Evaluation(models.Model):
 
     class Meta:
         ordering = ["-id"]
-        verbose_name_plural = "evaluation dashboard"
+        verbose_name_plural = gettext_lazy("evaluation dashboard")
         default_permissions = ["view"]
         permissions = [("see_as_member", "Can see a member's picks and reasons")]
 
     def __str__(self) -> str:
-        return f"Evaluation {self.pk}"
+        return _("Evaluation %(pk)s") % {"pk": self.pk}
 
 
 class Impression(models.Model):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from django.contrib.admin.models import DELETION, LogEntry
 from django.contrib.contenttypes.models import ContentType
+from django.utils.translation import gettext as _
 
 from catalog.models import Movie
 from recommender.engine.data import TrainingData
@@ -31,12 +32,12 @@ def check_scoring(model: Model, dataset: TrainingData) -> None:
         picks = member.rank(None, 10)
         stars, like_probability = member.predict(picks)
         if len(history) < n_movies and not len(picks):
-            raise BrokenModel("The new model gives an empty list.")
+            raise BrokenModel(_("The new model gives an empty list."))
         if not (
             np.isfinite([member.score(picks), stars]).all()
             and ((like_probability >= 0) & (like_probability <= 1)).all()
         ):
-            raise BrokenModel("The new model gives scores that are not numbers.")
+            raise BrokenModel(_("The new model gives scores that are not numbers."))
 
 
 def find_collapse(run: TrainingRun, live: ModelVersion) -> str:
@@ -48,12 +49,20 @@ def find_collapse(run: TrainingRun, live: ModelVersion) -> str:
     ratings_before, movies_before = live.run.n_ratings or 0, live.run.n_movies or 0
     n_ratings, n_movies = run.n_ratings or 0, run.n_movies or 0
     if _collapsed(n_movies, movies_before) and _collapsed(n_movies, movies_before - _deleted_movies(live)):
-        return f"There are {n_movies:,} films, where {str(live).lower()} had {movies_before:,}."
+        return _("There are %(n_movies)s films, where %(version)s had %(movies_before)s.") % {
+            "n_movies": f"{n_movies:,}",
+            "version": str(live).lower(),
+            "movies_before": f"{movies_before:,}",
+        }
     if _collapsed(n_ratings, ratings_before) and _collapsed(n_ratings, counted_ratings()):
-        return (
-            f"There are {n_ratings:,} ratings, where {str(live).lower()} had {ratings_before:,}, "
-            "and they were not removed through the site."
-        )
+        return _(
+            "There are %(n_ratings)s ratings, where %(version)s had %(ratings_before)s, and "
+            "they were not removed through the site."
+        ) % {
+            "n_ratings": f"{n_ratings:,}",
+            "version": str(live).lower(),
+            "ratings_before": f"{ratings_before:,}",
+        }
     return ""
 
 

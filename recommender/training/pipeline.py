@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from django.core.exceptions import ValidationError
 from django.db import InterfaceError, OperationalError, connection
+from django.utils.translation import gettext as _
 
 from recommender.engine.data import Progress, no_progress
 from recommender.models import TrainingRun
@@ -75,7 +76,7 @@ def _carry_out(run: TrainingRun, progress: Progress, executor: type[LocalExecuto
     except Stopped:
         finish_run(run, Status.CANCELLED)
     except KeyboardInterrupt:
-        finish_run(run, Status.CANCELLED, "Interrupted.")
+        finish_run(run, Status.CANCELLED, _("Interrupted."))
         raise
     except SystemExit:  # The site is being stopped.
         requeue_run(run)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from catalog.models.fields import EPOCH
 from recommender.dataset import read_dataset
@@ -64,7 +65,7 @@ class Training:
 
     def _train(self) -> None:
         if not len(self.dataset.movies):
-            return self._finish(lambda: (Status.SKIPPED, "There are no films yet."))
+            return self._finish(lambda: (Status.SKIPPED, _("There are no films yet.")))
         if self.run.kind == Kind.TRIAL:
             self.evaluation = self._evaluate(Settings.from_dict(self.plan.tuned | self.run.trial_overrides))
             return self._finish(lambda: (Status.EVALUATED, self._comparison()))
@@ -138,7 +139,7 @@ class Training:
 
     def _comparison(self) -> str:
         comparison = self.evaluation and self.evaluation.figures["against_live"]
-        wording = "nDCG@10 is {new:.3f}, against {old:.3f} for the live settings, on {members:,} members."
+        wording = _("nDCG@10 is {new:.3f}, against {old:.3f} for the live settings, on {members:,} members.")
         return wording.format(**comparison) if comparison else ""
 
     def _same_version(self, digest: str) -> ModelVersion | None:
@@ -189,8 +190,10 @@ class Training:
         ModelVersion.objects.filter(pk=version.pk).update(removals=self.removals)
         if self.evaluation:
             self._credit(version)
-            return Status.EVALUATED, f"{version} already has the best settings found, and the same data."
-        return Status.SKIPPED, f"Nothing has changed since {str(version).lower()}."
+            return Status.EVALUATED, _(
+                "%(version)s already has the best settings found, and the same data."
+            ) % {"version": version}
+        return Status.SKIPPED, _("Nothing has changed since %(version)s.") % {"version": str(version).lower()}
 
     def _release(self, version: ModelVersion, collapse: str) -> tuple[str, str]:
         version.hold, reason = self._objection(collapse)
@@ -210,9 +213,11 @@ class Training:
         if collapse:
             return Hold.COLLAPSE, collapse
         if self.plan.rolled_back_at and not (self.is_refit and self.live == ModelVersion.objects.live()):
-            return Hold.ROLLBACK, "A rollback is in force."
+            return Hold.ROLLBACK, _("A rollback is in force.")
         if self._is_worse():
-            return Hold.WORSE, f"Its settings are clearly worse than the live ones. {self._comparison()}"
+            return Hold.WORSE, _("Its settings are clearly worse than the live ones. %(comparison)s") % {
+                "comparison": self._comparison()
+            }
         return "", ""
 
     def _credit(self, version: ModelVersion) -> None:

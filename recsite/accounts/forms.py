@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy
 from recsite.accounts.children import NAME_LENGTH
 from recsite.accounts.models import OLDEST_CHILD
 
-PASSWORD_HINT = "At least 8 characters, and not a common password. A few words make a good one."
+PASSWORD_HINT = gettext_lazy("At least 8 characters, and not a common password. A few words make a good one.")
 
 
 def _password(label: Any, autocomplete: str, **options: Any) -> forms.CharField:
@@ -18,23 +18,25 @@ def _password(label: Any, autocomplete: str, **options: Any) -> forms.CharField:
 
 def _username(**options: Any) -> forms.CharField:
     attributes = {"autocomplete": "username", "autocapitalize": "none", "autofocus": True}
-    return forms.CharField(max_length=150, widget=forms.TextInput(attributes), **options)
+    return forms.CharField(
+        label=gettext_lazy("Username"), max_length=150, widget=forms.TextInput(attributes), **options
+    )
 
 
-def _email(label: str = "E-mail address", **options: Any) -> forms.EmailField:
+def _email(label: str = gettext_lazy("E-mail address"), **options: Any) -> forms.EmailField:
     return forms.EmailField(label=label, widget=forms.EmailInput({"autocomplete": "email"}), **options)
 
 
 class SignInForm(forms.Form):
     username = _username()
-    password = _password("Password", "current-password")
+    password = _password(gettext_lazy("Password"), "current-password")
 
 
 class SignUpForm(forms.Form):
-    username = _username(help_text="Letters, digits and @ . + - _")
-    password = _password("Password", "new-password", help_text=PASSWORD_HINT)
+    username = _username(help_text=gettext_lazy("Letters, digits and @ . + - _"))
+    password = _password(gettext_lazy("Password"), "new-password", help_text=PASSWORD_HINT)
     email = _email(
-        "E-mail address (optional)",
+        gettext_lazy("E-mail address (optional)"),
         required=False,
         help_text=gettext_lazy("Only for resetting your password. You get a link to confirm it."),
     )
@@ -45,25 +47,25 @@ class ResetRequestForm(forms.Form):
 
 
 class NewPasswordForm(forms.Form):
-    new_password = _password("New password", "new-password", help_text=PASSWORD_HINT)
+    new_password = _password(gettext_lazy("New password"), "new-password", help_text=PASSWORD_HINT)
 
 
 class ChangePasswordForm(NewPasswordForm):
-    old_password = _password("Current password", "current-password")
+    old_password = _password(gettext_lazy("Current password"), "current-password")
     field_order = ["old_password", "new_password"]
 
 
 class ConfirmForm(forms.Form):
-    password = _password("Your password", "current-password")
+    password = _password(gettext_lazy("Your password"), "current-password")
 
 
 class EmailForm(ConfirmForm):
-    email = _email(required=False, help_text="Leave it empty to remove the address.")
+    email = _email(required=False, help_text=gettext_lazy("Leave it empty to remove the address."))
     field_order = ["email", "password"]
 
 
 class TokenForm(forms.Form):
-    name = forms.CharField(label="Name of the app or device", max_length=100)
+    name = forms.CharField(label=gettext_lazy("Name of the app or device"), max_length=100)
 
 
 def _pin(**options: Any) -> forms.CharField:

@@ -59,7 +59,9 @@ class User(AbstractUser):
     rater_id = models.BigIntegerField(
         null=True, editable=False, help_text="The rater's number in the data set."
     )
-    is_sample = models.BooleanField(default=False, help_text="An invented member who shows the site off.")
+    is_sample = models.BooleanField(
+        default=False, help_text=gettext_lazy("An invented member who shows the site off.")
+    )
     username_key = models.TextField(default="", db_default="", editable=False)
     namesake = models.PositiveSmallIntegerField(
         default=0,
@@ -69,7 +71,11 @@ class User(AbstractUser):
     )
     confirmed_email = models.EmailField(default="", db_default="", blank=True, editable=False)
     language = models.CharField(
-        max_length=10, default="", db_default="", editable=False, help_text="Empty to follow the browser."
+        max_length=10,
+        default="",
+        db_default="",
+        editable=False,
+        help_text=gettext_lazy("Empty to follow the browser."),
     )
 
     # Kept by recsite.accounts.children.
@@ -151,7 +157,9 @@ class DeviceToken(models.Model):
     name = models.CharField(max_length=100)
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created_at = models.DateTimeField(default=timezone.now)
-    last_used_at = models.DateTimeField(default=timezone.now, help_text="Right to within a day.")
+    last_used_at = models.DateTimeField(
+        default=timezone.now, help_text=gettext_lazy("Right to within a day.")
+    )
 
     objects = DeviceTokenQuerySet.as_manager()
 
@@ -171,7 +179,9 @@ class InvitationQuerySet(models.QuerySet["Invitation"]):
 class Invitation(models.Model):
     """Lets one person sign up. Only the hash of its key is kept."""
 
-    note = models.CharField("for", max_length=100, blank=True, help_text="A reminder for staff.")
+    note = models.CharField(
+        "for", max_length=100, blank=True, help_text=gettext_lazy("A reminder for staff.")
+    )
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, editable=False, related_name="+")
     expires_at = models.DateTimeField(editable=False)

@@ -12,6 +12,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
 from recsite.accounts.models import User, digest_of
 from recsite.accounts.signup import admit, check_sign_up_is_open, free_name
@@ -30,7 +31,7 @@ class Adapter(DefaultSocialAccountAdapter):
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
         """Open an account for a newcomer. A matching name or address never joins them to an existing one."""
         if sociallogin.is_existing and not sociallogin.user.is_active:
-            _stop(request, "This account is suspended.")
+            _stop(request, _("This account is suspended."))
         if sociallogin.is_existing or sociallogin.state["process"] == "connect":
             return
         invitation = sociallogin.state.get("data", {}).get("invitation", "")
@@ -59,7 +60,11 @@ class Adapter(DefaultSocialAccountAdapter):
         extra_context: Any = None,
     ) -> None:
         logger.warning("Signing in through %s failed: %s", settings.OIDC_NAME, exception or error)
-        _stop(request, f"Signing in through {settings.OIDC_NAME} was cancelled or didn't work. Try again.")
+        _stop(
+            request,
+            _("Signing in through %(oidc_name)s was cancelled or didn't work. Try again.")
+            % {"oidc_name": settings.OIDC_NAME},
+        )
 
     def get_connect_redirect_url(self, request: HttpRequest, socialaccount: Any) -> str:
         return reverse("account")
@@ -71,4 +76,4 @@ def _username(proposed: User) -> str:
 
 
 def _stop(request: HttpRequest, reason: str) -> NoReturn:
-    raise ImmediateHttpResponse(refuse(request, "Sign in", reason))
+    raise ImmediateHttpResponse(refuse(request, _("Sign in"), reason))

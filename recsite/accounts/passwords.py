@@ -9,7 +9,8 @@ from django.db import transaction
 from django.db.models import F
 from django.http import HttpRequest
 from django.urls import reverse
-from django.utils.translation import get_language
+from django.utils.translation import get_language, gettext_lazy
+from django.utils.translation import gettext as _
 
 from recsite.accounts.addresses import check_mail_is_set_up
 from recsite.accounts.models import DeviceToken, User, UserQuerySet
@@ -20,12 +21,14 @@ from recsite.core.queueing import queue_task
 MAX_PASSWORD_LENGTH = 1000
 RESETS_BY_ADDRESS = Limit("reset-address", 20, 3600)
 RESETS_BY_MAILBOX = Limit("reset-mailbox", 5, 3600)
-RESET_SPENT = "This link has been used or has expired. Ask for a new one."
+RESET_SPENT = gettext_lazy("This link has been used or has expired. Ask for a new one.")
 
 
 def check_new_password(password: str, user: User, field: str) -> None:
     if len(password) > MAX_PASSWORD_LENGTH:
-        raise ValidationError({field: f"Use at most {MAX_PASSWORD_LENGTH} characters."})
+        raise ValidationError(
+            {field: _("Use at most %(limit)s characters.") % {"limit": MAX_PASSWORD_LENGTH}}
+        )
     try:
         validate_password(password, user)
     except ValidationError as error:

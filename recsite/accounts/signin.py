@@ -8,6 +8,7 @@ from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import update_last_login
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
+from django.utils.translation import gettext, gettext_lazy
 
 from recsite.accounts.models import User, username_key
 from recsite.core.limits import Limit, client_address
@@ -16,7 +17,7 @@ from recsite.core.limits import Limit, client_address
 FAILURES_BY_PAIR = Limit("sign-in-pair", 5, 5 * 60)
 FAILURES_BY_ADDRESS = Limit("sign-in-address", 30, 5 * 60)
 FAILURES_BY_NAME = Limit("sign-in-name", 100, 60 * 60)
-WRONG_CREDENTIALS = "That username and password don't match an account."
+WRONG_CREDENTIALS = gettext_lazy("That username and password don't match an account.")
 
 
 class MemberBackend(ModelBackend):
@@ -67,4 +68,4 @@ def confirm_password(request: HttpRequest, *, user: User, password: str, field: 
         user.has_usable_password()
         and authenticate(request, username=user.username, password=password) != user
     ):
-        raise ValidationError({field: "That isn't your password."})
+        raise ValidationError({field: gettext("That isn't your password.")})

@@ -12,6 +12,8 @@ from django.db import IntegrityError, transaction
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from recsite.accounts.addresses import offer_confirmation
 from recsite.accounts.links import absolute_url
@@ -26,7 +28,7 @@ from recsite.accounts.models import (
 from recsite.accounts.passwords import check_new_password
 from recsite.core.limits import Limit, client_address
 
-INVITATION_SPENT = "This invitation has been used or has expired. Ask for a new one."
+INVITATION_SPENT = gettext_lazy("This invitation has been used or has expired. Ask for a new one.")
 
 
 def sign_up(
@@ -64,10 +66,10 @@ def admit(request: HttpRequest, *, user: User, invitation: str) -> None:
 
 def check_sign_up_is_open(invitation: str) -> None:
     if settings.SIGN_UP == "closed":
-        raise PermissionDenied("This site isn't taking new members.")
+        raise PermissionDenied(_("This site isn't taking new members."))
     if settings.SIGN_UP == "invitation" and not _open_invitations(invitation).exists():
         raise PermissionDenied(
-            INVITATION_SPENT if invitation else "You need an invitation to join this site."
+            INVITATION_SPENT if invitation else _("You need an invitation to join this site.")
         )
 
 

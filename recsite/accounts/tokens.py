@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.core.cache import cache
 from django.core.exceptions import ValidationError
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from recsite.accounts.models import DeviceToken, User, digest_of
 from recsite.core.clock import is_recent
@@ -18,10 +19,10 @@ RENEW_AFTER = timedelta(days=1)
 def create_token(*, user: User, name: str = "") -> tuple[DeviceToken, str]:
     """Give the new row and its secret, which cannot be had again. Past the cap, the least used one goes."""
     secret = secrets.token_hex(32)
-    token = DeviceToken(user=user, name=name.strip() or "Unnamed device", digest=digest_of(secret))
+    token = DeviceToken(user=user, name=name.strip() or _("Unnamed device"), digest=digest_of(secret))
     token.clean_fields(exclude=["user"])
     if user.dataset:
-        raise ValidationError({"username": "An imported rater cannot sign in."})
+        raise ValidationError({"username": _("An imported rater cannot sign in.")})
     token.save()
     surplus = user.tokens.order_by("-last_used_at", "-id").values_list("id", flat=True)[MAX_TOKENS:]
     DeviceToken.objects.filter(pk__in=list(surplus)).delete()
@@ -55,7 +56,7 @@ class RevokeOnPasswordChange:
         pass
 
     def get_help_text(self) -> str:
-        return "A new password signs out every other device."
+        return _("A new password signs out every other device.")
 
     def password_changed(self, password: str, user: User) -> None:
         user.tokens.all().delete()

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.core.cache import cache
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
+from django.utils.translation import ngettext
 
 from recsite.core.cache.backend import SharedCache
 
@@ -21,8 +22,12 @@ class TooManyAttempts(ValidationError):
 
     def __init__(self, retry_after: int) -> None:
         minutes = ceil(retry_after / 60)
-        wait = "a minute" if minutes == 1 else f"{minutes} minutes"
-        super().__init__(f"Too many attempts. Try again in {wait}.", code="throttled")
+        message = ngettext(
+            "Too many attempts. Try again in a minute.",
+            "Too many attempts. Try again in %(minutes)s minutes.",
+            minutes,
+        )
+        super().__init__(message % {"minutes": minutes}, code="throttled")
         self.retry_after = retry_after
 
 

@@ -6,6 +6,8 @@ from django.contrib.auth import logout
 from django.contrib.auth.mixins import LoginRequiredMixin
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from recommender.training.registry.retention import KEPT_DAYS
 from recsite.accounts.forms import ConfirmForm
@@ -17,12 +19,12 @@ from recsite.membership.removal import delete_account
 class DeleteAccount(LoginRequiredMixin, ActionView):
     form_class = ConfirmForm
     template_name = "accounts/delete.html"
-    heading = "Delete your account"
+    heading = gettext_lazy("Delete your account")
     extra_context = {"model_days": KEPT_DAYS, "backup_days": settings.LONGEST_BACKUP_DAYS}
 
     def act(self, **fields: Any) -> HttpResponse:
         confirm_password(self.request, user=self.member, **fields)
         delete_account(user=self.member)
         logout(self.request)
-        messages.success(self.request, "Your account is deleted.")
+        messages.success(self.request, _("Your account is deleted."))
         return redirect("home")

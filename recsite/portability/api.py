@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypedDict
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -189,7 +190,7 @@ class ImportsView(MemberView):
         are asked for when the file cannot tell. Importing the same file again changes nothing.
         """
         if body["file"].size > MAX_BYTES:
-            raise TooLarge(f"A file may hold {MAX_BYTES // 2**20} MB at most.")
+            raise TooLarge(_("A file may hold %(limit)s MB at most.") % {"limit": MAX_BYTES // 2**20})
         return present_report(start_import(user=self.member, file=body["file"], answers=body))
 
 

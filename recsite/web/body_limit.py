@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
 
 MAX_BODY_MEGABYTES = 128  # Each upload page has a lower limit of its own, with a better message.
 
@@ -11,7 +12,9 @@ def refuse_huge_bodies(get_response: Callable[[HttpRequest], HttpResponse]) -> C
     def respond(request: HttpRequest) -> HttpResponse:
         length = request.META.get("CONTENT_LENGTH") or ""
         if str(length).isdecimal() and float(length) > MAX_BODY_MEGABYTES * 2**20:
-            return HttpResponse(f"No request may be over {MAX_BODY_MEGABYTES} MB.\n", "text/plain", 413)
+            return HttpResponse(
+                _("No request may be over %(limit)s MB.\n") % {"limit": MAX_BODY_MEGABYTES}, "text/plain", 413
+            )
         return get_response(request)
 
     return respond

@@ -11,6 +11,7 @@ import requests
 from dateutil.parser import parse
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
 
 from recsite.core.progress import Progress
 
@@ -31,14 +32,21 @@ class DownloadError(ValidationError):
 
     def __init__(self, url: str, error: requests.RequestException) -> None:
         if isinstance(error, requests.exceptions.SSLError):
-            cause = "its certificate could not be verified. GroupLens’s lapses for a few days in most years"
+            cause = _(
+                "its certificate could not be verified. GroupLens’s lapses for a few days in most years"
+            )
         elif error.response is not None:
-            cause = f"the server answered HTTP {error.response.status_code}"
+            cause = _("the server answered HTTP %(status_code)s") % {
+                "status_code": error.response.status_code
+            }
         else:
-            cause = f"the connection failed ({type(error).__name__})"
+            cause = _("the connection failed (%(name)s)") % {"name": type(error).__name__}
         super().__init__(
-            f"{url} could not be downloaded: {cause}. Try again later, or get the zip another way and pass "
-            "its path, as in: recsite update --release ml-32m.zip"
+            _(
+                "%(url)s could not be downloaded: %(cause)s. Try again later, or get the zip "
+                "another way and pass its path, as in: recsite update --release ml-32m.zip"
+            )
+            % {"url": url, "cause": cause}
         )
 
 
@@ -58,7 +66,7 @@ def download_release(name: str, folder: Path, progress: Progress) -> Path:
     """Give the release's zip in `folder`, after fetching what is not there yet."""
     path, url = folder / f"{name}.zip", f"{settings.MOVIELENS_URL}/{name}.zip"
     if not path.exists():
-        progress(f"Downloading {url}. The README inside gives GroupLens’s terms of use.")
+        progress(_("Downloading %(url)s. The README inside gives GroupLens’s terms of use.") % {"url": url})
         try:
             _fetch(url, path, progress)
         except requests.RequestException as error:
@@ -83,5 +91,8 @@ def _fetch(url: str, path: Path, progress: Progress) -> None:
             for chunk in response.iter_content(CHUNK_BYTES):
                 before, size = size, size + file.write(chunk)
                 if size // BYTES_A_REPORT > before // BYTES_A_REPORT:
-                    progress(f"Downloading {path.name}: {size // 2**20} of {total // 2**20 or '?'} MB")
+                    progress(
+                        _("Downloading %(name)s: %(size)s of %(total)s MB")
+                        % {"name": path.name, "size": size // 2**20, "total": total // 2**20 or "?"}
+                    )
     part.rename(path)

@@ -11,6 +11,7 @@ import pandas as pd
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.core.exceptions import ValidationError
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from catalog.models import DataSet, OutsideId, Tag
 from catalog.movies.linking import link_records
@@ -47,14 +48,18 @@ def _collecting_rarely() -> Iterator[None]:
 def import_movielens(source: str, *, name: str | None = None, progress: Progress = silent) -> Report:
     """Import a zip, a folder, or a release to download. A second run adds what is new."""
     if name is not None and not re.fullmatch(rf"[\w.-]{{1,{MAX_NAME}}}", name):
-        raise ValidationError({"name": f"A name is up to {MAX_NAME} letters, digits, dots and dashes."})
+        raise ValidationError(
+            {"name": _("A name is up to %(limit)s letters, digits, dots and dashes.") % {"limit": MAX_NAME}}
+        )
     with open_files(source, progress) as files:
-        progress(f"Reading {files.name}")
+        progress(_("Reading %(name)s") % {"name": files.name})
         contents = read_contents(files)
     chosen = name is not None
     name = name or re.sub(r"[^\w.]+", "-", files.name.lower()).strip("-")[:MAX_NAME] or "movielens"
     if DataSet.objects.filter(name=name).exclude(sample_loaded=None).exists():
-        raise ValidationError({"name": f"“{name}” names the site’s own sample. Choose a name with --name."})
+        raise ValidationError(
+            {"name": _("“%(name)s” names the site’s own sample. Choose a name with --name.") % {"name": name}}
+        )
     # Choosing a name that is in use says that the raters are the same.
     return import_contents(contents, name=name, progress=progress, same_raters=chosen)
 
@@ -67,20 +72,22 @@ def import_contents(contents: Contents, *, name: str, progress: Progress, same_r
 
 
 def _store_contents(contents: Contents, name: str, progress: Progress) -> Report:
-    report = Report(skipped=Counter(contents.skipped), notes=[f"Raters are named {name}-<id>."])
+    report = Report(
+        skipped=Counter(contents.skipped), notes=[_("Raters are named %(name)s-<id>.") % {"name": name}]
+    )
     dataset = DataSet.objects.filter(name=name).first() or DataSet(name=name)
     refuse_other_movies(dataset, contents.movies)
     if dataset.unfinished:
-        progress("Counting the ratings of the import that was cut short")
+        progress(_("Counting the ratings of the import that was cut short"))
         recount_spreads()
     dataset.is_release = dataset.is_release or is_release(contents.movies)
     dataset.unfinished = True  # Until the spreads have caught up with the ratings.
     dataset.save()
 
-    progress(f"Films: {len(contents.movies):,}")
+    progress(_("Films: %(count)s") % {"count": f"{len(contents.movies):,}"})
     movie_ids = _store_movies(dataset, contents.movies, report)
     raters = np.union1d(pd.unique(contents.ratings.raters), contents.tags["rater"].unique())
-    progress(f"Raters: {len(raters):,}")
+    progress(_("Raters: %(count)s") % {"count": f"{len(raters):,}"})
     accounts = _store_raters(name, raters.tolist(), report)
     store_ratings(contents.ratings, accounts, movie_ids, report, progress)
     if len(contents.tags):
@@ -119,7 +126,10 @@ def _store_raters(name: str, raters: list[int], report: Report) -> pd.DataFrame:
         while username.lower() in taken:
             username += "+"
         if username != wanted:
-            report.notes.append(f"Someone else has the name {wanted}, so that rater is {username}.")
+            report.notes.append(
+                _("Someone else has the name %(wanted)s, so that rater is %(username)s.")
+                % {"wanted": wanted, "username": username}
+            )
         rows.append((username, rater))
     for batch in batches(rows):
         with pacer.atomic():
@@ -136,7 +146,7 @@ def _store_tags(tags: pd.DataFrame, accounts: pd.DataFrame, movie_ids: np.ndarra
     added, pacer = 0, TransactionPacer()
     for start in range(0, len(tags), TAGS_A_WRITE):
         if not start % TAGS_A_REPORT:
-            progress(f"Tags: {start:,} of {len(tags):,}")
+            progress(_("Tags: %(start)s of %(count)s") % {"start": f"{start:,}", "count": f"{len(tags):,}"})
         part = tags.iloc[start : start + TAGS_A_WRITE]
         rows = zip(
             movie_ids[part["film"]].tolist(),

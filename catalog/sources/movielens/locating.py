@@ -10,14 +10,16 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path, PurePosixPath
 
+from django.utils.translation import gettext, gettext_lazy
+
 from catalog.sources.tables import file_error
 from recsite.core.progress import Progress
 
 RELEASES = ["ml-100k", "ml-1m", "ml-10m", "ml-20m", "ml-25m", "ml-32m", "ml-latest", "ml-latest-small"]
 MAX_RATINGS_BYTES, MAX_OTHER_BYTES = 2048 * 2**20, 256 * 2**20  # The 32M release has 836 MB and 69 MB.
-EXPECTED = (
-    "Expected a folder or zip that holds movies.csv and ratings.csv, "
-    "movies.dat and ratings.dat (1M, 10M), or u.item and u.data (100K)."
+EXPECTED = gettext_lazy(
+    "Expected a folder or zip that holds movies.csv and ratings.csv, movies.dat and "
+    "ratings.dat (1M, 10M), or u.item and u.data (100K)."
 )
 
 File = Path | zipfile.Path
@@ -49,8 +51,11 @@ def open_files(source: str, progress: Progress) -> Iterator[Files]:
             if not path.exists():
                 if source not in RELEASES:
                     raise file_error(
-                        f"There is no file or folder “{source}”. To download a data set, "
-                        f"give one of these names: {', '.join(RELEASES)}."
+                        gettext(
+                            "There is no file or folder “%(source)s”. To download a data set, "
+                            "give one of these names: %(releases)s."
+                        )
+                        % {"source": source, "releases": ", ".join(RELEASES)}
                     )
                 # Only a download needs an HTTP client.
                 from catalog.sources.movielens.downloading import download_release
@@ -62,14 +67,21 @@ def open_files(source: str, progress: Progress) -> Iterator[Files]:
             elif zipfile.is_zipfile(path):
                 archive = stack.enter_context(zipfile.ZipFile(path))
                 if any(entry.flag_bits & 1 for entry in archive.infolist()):
-                    raise file_error(f"{path.name} is locked with a password. Unpack it first.")
+                    raise file_error(
+                        gettext("%(name)s is locked with a password. Unpack it first.") % {"name": path.name}
+                    )
                 yield _choose(
                     [(zipfile.Path(archive, e.filename), e.file_size) for e in archive.infolist()], path.stem
                 )
             else:
-                raise file_error(f"{path.name} is not a MovieLens data set. {EXPECTED}")
+                raise file_error(
+                    gettext("%(name)s is not a MovieLens data set. %(expected)s")
+                    % {"name": path.name, "expected": EXPECTED}
+                )
     except (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError) as error:
-        raise file_error(f"{source} could not be read: {error}") from error
+        raise file_error(
+            gettext("%(source)s could not be read: %(error)s") % {"source": source, "error": error}
+        ) from error
 
 
 def _files_near(folder: Path) -> list[Path]:
@@ -90,15 +102,24 @@ def _choose(files: list[tuple[File, int]], outer_name: str) -> Files:
         if layout.value[0] in held and layout.value[1] in held
     ]
     if not found:
-        raise file_error(f"No MovieLens data set was found in {outer_name}. {EXPECTED}")
+        raise file_error(
+            gettext("No MovieLens data set was found in %(outer_name)s. %(expected)s")
+            % {"outer_name": outer_name, "expected": EXPECTED}
+        )
     layout, held = found[0]
     if held is not found[-1][1]:
-        raise file_error(f"{outer_name} holds several data sets. Import them one at a time.")
+        raise file_error(
+            gettext("%(outer_name)s holds several data sets. Import them one at a time.")
+            % {"outer_name": outer_name}
+        )
     movies, ratings, tags, links = layout.value
     sizes = {str(file): size for file, size in files}
     for name in held.keys() & layout.value:
         if sizes[str(held[name])] > (limit := MAX_RATINGS_BYTES if name == ratings else MAX_OTHER_BYTES):
-            raise file_error(f"{name} is larger than the limit of {limit // 2**20:,} MB.")
+            raise file_error(
+                gettext("%(name)s is larger than the limit of %(limit)s MB.")
+                % {"name": name, "limit": f"{limit // 2**20:,}"}
+            )
     file = held[movies]
     name = (
         (PurePosixPath(file.at).parent.name or outer_name)

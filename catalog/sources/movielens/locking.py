@@ -6,6 +6,8 @@ one that was cut short and count its ratings twice.
 
 from contextlib import AbstractContextManager
 
+from django.utils.translation import gettext as _
+
 from recsite.core.locks import Lock
 from recsite.core.progress import Progress
 
@@ -13,4 +15,4 @@ _DATA_SETS = Lock("datasets")
 
 
 def one_at_a_time(progress: Progress) -> AbstractContextManager[None]:
-    return _DATA_SETS.held(waiting=lambda: progress("Waiting for another data set’s import or removal"))
+    return _DATA_SETS.held(waiting=lambda: progress(_("Waiting for another data set’s import or removal")))

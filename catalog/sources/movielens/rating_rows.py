@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 from django.db import connection
+from django.utils.translation import gettext as _
 
 from catalog.models import STAR_VALUES, Rating
 from catalog.models.fields import EPOCH, MICROSECOND
@@ -76,7 +77,10 @@ def store_ratings(
             report.done["ratings added"] += len(added)
             report.skipped["ratings that were already here"] += int((~new).sum())
             if seen * 20 // len(ratings.raters) > before * 20 // len(ratings.raters):
-                progress(f"Ratings: {seen:,} of {len(ratings.raters):,}")
+                progress(
+                    _("Ratings: %(seen)s of %(count)s")
+                    % {"seen": f"{seen:,}", "count": f"{len(ratings.raters):,}"}
+                )
     for cells in batches(np.flatnonzero(tally).tolist(), 10_000):
         positions, stars = np.divmod(cells, len(STAR_VALUES))
         with pacer.atomic():

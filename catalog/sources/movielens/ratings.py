@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from django.utils.translation import gettext as _
 
 from catalog.sources.tables import file_error
 
@@ -43,14 +44,18 @@ def clean_ratings(chunks: Iterable[pd.DataFrame], item_ids: list[int], skipped: 
     kept = sum(len(part[0]) for part in parts)
     # Of ratings out of ten, those up to five would pass, and would all be wrong.
     if off_scale > max(10, kept / 4):
-        raise file_error(f"{off_scale:,} ratings are not 0.5 to 5 stars in half steps. Is the scale another?")
+        raise file_error(
+            _("%(off_scale)s ratings are not 0.5 to 5 stars in half steps. Is the scale another?")
+            % {"off_scale": f"{off_scale:,}"}
+        )
     if (unreadable := skipped["ratings that could not be read"]) > max(10, kept / 4):
         raise file_error(
-            f"{unreadable:,} rows lack a plain whole number for rater or film, or have too many values."
+            _("%(unreadable)s rows lack a plain whole number for rater or film, or have too many values.")
+            % {"unreadable": f"{unreadable:,}"}
         )
     skipped["ratings that are not 0.5 to 5 stars in half steps"] += off_scale
     if not kept and any(what.startswith("ratings") for what in +skipped):
-        raise file_error("No row is a rater’s number, a listed film’s id and 0.5 to 5 stars.")
+        raise file_error(_("No row is a rater’s number, a listed film’s id and 0.5 to 5 stars."))
     empty = (np.empty(0, kind) for kind in (np.int64, np.int32, np.int8, np.int64))
     return RatingArrays(*map(np.concatenate, zip(empty, *parts, strict=True)))
 

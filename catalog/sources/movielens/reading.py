@@ -14,6 +14,7 @@ from typing import IO, Any
 
 import pandas as pd
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext
 
 from catalog.models import OutsideId
 from catalog.models.fields import EPOCH, MICROSECOND
@@ -72,10 +73,12 @@ def read_contents(
             _read_links(files.links, movies)
     movies = {item: record for item, record in movies.items() if without_ids.isdisjoint(record.ids.items())}
     with _blaming(files.ratings):
-        chunks = _counting(_rating_chunks(files.ratings, files.layout, skipped), "Reading ratings", progress)
+        chunks = _counting(
+            _rating_chunks(files.ratings, files.layout, skipped), gettext("Reading ratings"), progress
+        )
         if most_ratings is not None:
             first = _rating_chunks(files.ratings, files.layout, Counter())
-            raters = choose_raters(_counting(first, "Choosing raters", progress), most_ratings)
+            raters = choose_raters(_counting(first, gettext("Choosing raters"), progress), most_ratings)
             chunks = rows_of_raters(chunks, raters)
         ratings = clean_ratings(chunks, list(movies), skipped)
     with _blaming(files.tags or files.movies):
@@ -86,7 +89,10 @@ def read_contents(
 def _counting(chunks: Iterable[pd.DataFrame], step: str, progress: Progress) -> Iterator[pd.DataFrame]:
     for number, chunk in enumerate(chunks):
         if number and not number % CHUNKS_A_REPORT:
-            progress(f"{step}: {number * CHUNK_ROWS:,} rows so far")
+            progress(
+                gettext("%(step)s: %(number)s rows so far")
+                % {"step": step, "number": f"{number * CHUNK_ROWS:,}"}
+            )
         yield chunk
 
 
@@ -102,7 +108,7 @@ def read_records(rows: Iterable[tuple[str, str, str]], skipped: Counter[str]) ->
         else:
             movies[item_id] = MovieRecord(title, year, other_titles=others, genres=genres.split("|"))
     if not movies:
-        raise file_error("No films were found. Expected rows of a number, a title and genres.")
+        raise file_error(gettext("No films were found. Expected rows of a number, a title and genres."))
     return dict(sorted(movies.items()))
 
 
@@ -136,7 +142,7 @@ def _split_lines(text: str, separator: str) -> Iterator[list[str]]:
 def _movie_rows(file: File, layout: Layout, skipped: Counter[str]) -> Iterator[tuple[str, str, str]]:
     text = decode(file.read_bytes())
     if layout is Layout.CSV:
-        expected = "columns named movieId, title and genres"
+        expected = gettext("columns named movieId, title and genres")
         table = read_table(
             text, is_header={"movieid", "title"}.issubset, expected=expected, max_rows=MAX_MOVIES
         )
@@ -157,7 +163,7 @@ def _movie_rows(file: File, layout: Layout, skipped: Counter[str]) -> Iterator[t
 def _read_links(file: File, movies: dict[int, MovieRecord]) -> None:
     if not (text := decode(file.read_bytes())).strip():
         return
-    expected = "columns named movieId, imdbId and tmdbId"
+    expected = gettext("columns named movieId, imdbId and tmdbId")
     table = read_table(text, is_header={"movieid"}.issubset, expected=expected, max_rows=MAX_MOVIES)
     for row in table.rows:
         if (item_id := _whole_number(row.cells.get("movieid", ""))) in movies:
@@ -219,8 +225,11 @@ def _csv_options(text: IO[str], needed: list[str]) -> dict[str, Any]:
     header = find_header(lines, set(needed).issubset)
     if header is None:
         raise file_error(
-            f"No header row was found. Expected UTF-8 text with columns named "
-            f"userId, movieId, {needed[-1]} and timestamp."
+            gettext(
+                "No header row was found. Expected UTF-8 text with columns named userId, "
+                "movieId, %(needed)s and timestamp."
+            )
+            % {"needed": needed[-1]}
         )
     position, separator, columns = header
     names = [name if columns.index(name) == at else at for at, name in enumerate(columns)]

@@ -7,6 +7,7 @@ import pandas as pd
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef, Q
+from django.utils.translation import gettext as _
 
 from catalog.models import DataSet, DeletedId, Rating
 from catalog.sources.movielens.downloading import DownloadError, download_release, find_newest_release
@@ -25,10 +26,10 @@ def update_ratings(*, most_ratings: int, source: str, progress: Progress) -> Rep
     """Load the zip or folder at `source`, or else download. Running it again finishes what was cut short."""
     if source:
         return _load(source, most_ratings, progress)
-    progress("Asking GroupLens for its newest release")
+    progress(_("Asking GroupLens for its newest release"))
     release = find_newest_release()
     if held := _already_here(release.made_on, most_ratings):
-        return Report(notes=[f"GroupLens has nothing newer than the data set “{held}”."])
+        return Report(notes=[_("GroupLens has nothing newer than the data set “%(held)s”.") % {"held": held}])
     folder = settings.DATA_DIR / "downloads" / f"{release.name}-{release.made_on}"
     folder.mkdir(parents=True, exist_ok=True)
     try:
@@ -53,10 +54,16 @@ def _load(source: str, most_ratings: int, progress: Progress) -> Report:
     with open_files(source, progress) as files:
         contents = read_contents(files, most_ratings=most_ratings, without_ids=deleted, progress=progress)
     if contents.ends_at is None:
-        raise file_error(f"{files.name} has no dated rating. Load it with import_movielens.")
+        raise file_error(
+            _("%(name)s has no dated rating. Load it with import_movielens.") % {"name": files.name}
+        )
     held = _already_here(contents.ends_at.date(), most_ratings)
     if held and not held.from_update:
-        return Report(notes=[f"{files.name} is no newer than the data set “{held}”."])
+        return Report(
+            notes=[
+                _("%(name)s is no newer than the data set “%(held)s”.") % {"name": files.name, "held": held}
+            ]
+        )
     # Each edition numbers its raters afresh, so each has a name of its own.
     name = f"movielens-{contents.ends_at:%Y-%m}"
     DataSet.objects.update_or_create(name=name, defaults={"from_update": True, "most_ratings": None})

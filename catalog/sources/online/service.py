@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 import requests
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
@@ -68,12 +69,18 @@ class Service:
                     type(error).__name__ if error.response is None else f"HTTP {error.response.status_code}"
                 )
                 self.ready_at = time.monotonic() + BACKOFF_SECONDS * 2**attempt
-        raise Failed(f"{self.name} gave no answer in {ATTEMPTS} tries ({problem}).")
+        raise Failed(
+            _("%(name)s gave no answer in %(attempts)s tries (%(problem)s).")
+            % {"name": self.name, "attempts": ATTEMPTS, "problem": problem}
+        )
 
     def _read(self, response: requests.Response) -> dict[str, Any] | None:
         if response.status_code in (401, 403):
             refusal = Unauthorized if response.status_code == 401 else Refused
-            raise refusal(f"{self.name} refused us (HTTP {response.status_code}). Check the site’s settings.")
+            raise refusal(
+                _("%(name)s refused us (HTTP %(status_code)s). Check the site’s settings.")
+                % {"name": self.name, "status_code": response.status_code}
+            )
         if response.status_code == 429 or (response.status_code == 503 and "Retry-After" in response.headers):
             # Stored, so that a restart or another process keeps away too.
             until = timezone.now() + min(timedelta(seconds=_retry_after(response)), LONGEST_PAUSE)
@@ -91,7 +98,10 @@ class Service:
             wait = max(wait, (pause.due_at - timezone.now()).total_seconds())
             if wait > LONGEST_SLEEP_SECONDS:
                 until = timezone.localtime(pause.due_at)
-                raise Refused(f"{self.name} asked us to wait until {until:%Y-%m-%d %H:%M}.")
+                raise Refused(
+                    _("%(name)s asked us to wait until %(until)s.")
+                    % {"name": self.name, "until": f"{until:%Y-%m-%d %H:%M}"}
+                )
         ready_at = time.monotonic() + wait
         self.check()
         while (left := ready_at - time.monotonic()) > 0:

@@ -10,6 +10,7 @@ from functools import partial
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from catalog.models import Movie, MovieQuerySet, OnlineUpdate, OutsideId, Rating, WatchlistEntry
 from catalog.movies.records import MovieRecord
@@ -57,13 +58,19 @@ class Stages:
         queries = {f"wanted:{hashlib.sha256(repr(q).encode()).hexdigest()[:32]}": q for q in wanted_movies()}
         keys = [key for key in queries if key not in asked]
         for number, batch in enumerate(batches(keys, TITLES_A_STEP)):
-            label = f"Looking up members’ films: {len(keys) - number * TITLES_A_STEP:,} to go"
+            label = _("Looking up members’ films: %(count)s to go") % {
+                "count": f"{len(keys) - number * TITLES_A_STEP:,}"
+            }
             yield Step(label, batch, partial(self._add_wanted, [queries[key] for key in batch]))
 
     def years(self, asked: set[str]) -> Iterator[Step]:
         for year in range(timezone.now().year, _first_year() - 1, -1):
             if (key := f"year:{year}") not in asked:
-                yield Step(f"Adding the notable films of {year}", [key], partial(self._add_year, year))
+                yield Step(
+                    _("Adding the notable films of %(year)s") % {"year": year},
+                    [key],
+                    partial(self._add_year, year),
+                )
 
     def details(self, asked: set[str]) -> Iterator[Step]:
         return _movie_steps("details", _worth_details(), asked, self._fill_details)
@@ -144,7 +151,11 @@ def _movie_steps(
     for recent in (True, False):
         for batch in batches((pk for pk, year in due if _is_recent(year) == recent), MOVIES_A_STEP):
             keys = [f"{what}:{pk}" for pk in batch]
-            yield Step(f"Looking for {what}: {left:,} films to go", keys, partial(run, batch))
+            yield Step(
+                _("Looking for %(what)s: %(left)s films to go") % {"what": what, "left": f"{left:,}"},
+                keys,
+                partial(run, batch),
+            )
             left -= len(batch)
 
 

@@ -9,6 +9,7 @@ from datetime import timedelta
 
 from django.core.exceptions import ValidationError
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from catalog.models import LookUp, OnlineUpdate
 from catalog.movies.storing import settle_catalogue
@@ -39,16 +40,16 @@ def update_now(*, progress: Progress) -> Report:
     """Do here and now what has been asked for."""
     run = Run(progress=progress)
     try:
-        run.work(waiting=lambda: progress("Waiting for the update that is running"))
+        run.work(waiting=lambda: progress(_("Waiting for the update that is running")))
     except KeyboardInterrupt:
         stop_update()
-        raise ValidationError("Stopped. What was fetched is kept. Run it again to go on.") from None
+        raise ValidationError(_("Stopped. What was fetched is kept. Run it again to go on.")) from None
     if run.problems:
         for line in run.report.lines():
             progress(line)
-        raise ValidationError([*run.problems, "What was fetched is kept. Run it again to go on."])
+        raise ValidationError([*run.problems, _("What was fetched is kept. Run it again to go on.")])
     if current_update().stopped_stages:
-        run.report.notes.append("The update is stopped. Run `recsite update` to go on.")
+        run.report.notes.append(_("The update is stopped. Run `recsite update` to go on."))
     return run.report
 
 
@@ -136,7 +137,7 @@ class Run:
             self._train()  # The other stages can take an hour, and the picks need not wait for them.
 
     def _train(self) -> None:
-        self._step("Training")
+        self._step(_("Training"))
         training_wanted.send(None, progress=self._show)
 
     def _do_steps(self) -> bool:

@@ -6,6 +6,8 @@ from itertools import takewhile
 from textwrap import shorten
 from urllib.parse import quote
 
+from django.utils.translation import gettext
+
 from catalog.sources.online.service import Failed, Service
 from recsite.core.batches import batches
 
@@ -59,7 +61,10 @@ def _read_texts(service: Service, titles: list[str], **options: object) -> dict[
     for _ in titles:  # An answer may hold only some of the texts, and says where to go on.
         answer = service.ask("GET", params=query | more) or {}
         if "query" not in answer:
-            raise Failed(f"Wikipedia gave no articles ({answer.get('error', {}).get('code', 'no reason')}).")
+            raise Failed(
+                gettext("Wikipedia gave no articles (%(value)s).")
+                % {"value": answer.get("error", {}).get("code", "no reason")}
+            )
         texts |= {page["title"]: page["extract"] for page in answer["query"]["pages"] if "extract" in page}
         if not (more := answer.get("continue", {})):
             break
@@ -72,7 +77,7 @@ def _premise(introduction: str) -> str:
         for at, sentence in enumerate(sentences):
             if cue := _TELLS_THE_STORY.search(sentence):
                 if cue[0].startswith("and"):  # "The film stars A, B and C, and follows..."
-                    sentence = "It" + sentence[cue.start() + len("and") :]
+                    sentence = gettext("It") + sentence[cue.start() + len("and") :]
                 rest = takewhile(lambda later: not _ABOUT_THE_MAKING.search(later), sentences[at + 1 :])
                 return _shorten([sentence, *rest])
     return ""

@@ -3,6 +3,7 @@
 from django.contrib.auth.decorators import permission_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from recommender.dashboard.forms import MemberForm
@@ -24,7 +25,7 @@ def choose_member(request: HttpRequest) -> HttpResponse:
     form = MemberForm(request.GET or None)
     if form.is_valid():
         return redirect("see_as_member", form.cleaned_data["member"].pk)
-    return admin_page(request, "member", "See as member", form=form)
+    return admin_page(request, "member", _("See as member"), form=form)
 
 
 @require_safe
@@ -36,7 +37,7 @@ def see_as_member(request: HttpRequest, pk: int) -> HttpResponse:
     return admin_page(
         request,
         "member",
-        "See as member",
+        _("See as member"),
         form=MemberForm(initial={"member": member.username}),
         member=member,
         is_personal=viewer.is_personal,

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from django.core.cache import cache
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 from django_htmx.http import replace_url
 
@@ -44,7 +45,7 @@ def quality(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     if evaluation:
         context |= _evaluation_context(evaluation, ViewForm(request.GET).chosen())
         context["direction"] = evaluation.headline and wording.trend_verdict(evaluation, trend)
-    return admin_page(request, "quality", "Evaluation", **context, **status_context())
+    return admin_page(request, "quality", _("Evaluation"), **context, **status_context())
 
 
 @require_safe
@@ -117,8 +118,8 @@ def _threshold_context(evaluation: Evaluation, chosen: dict[str, Any]) -> dict[s
     return context | {
         "confusion": found,
         "scores": {
-            "Precision": tables.cell(found["precision"], tables.PERCENT),
-            "Recall": tables.cell(found["recall"], tables.PERCENT),
+            _("Precision"): tables.cell(found["precision"], tables.PERCENT),
+            _("Recall"): tables.cell(found["recall"], tables.PERCENT),
             "F1": tables.cell(found["f1"], tables.FRACTION),
             "RMSE": tables.cell(predictions["rmse"], tables.FRACTION),
         },
@@ -132,8 +133,8 @@ def _threshold_context(evaluation: Evaluation, chosen: dict[str, Any]) -> dict[s
 
 def _tiles(headline: Metrics) -> list[dict[str, Any]]:
     meanings = {
-        "precision": "Of a member’s top ten, the share that they went on to rate and like.",
-        "recall": "Of the films that a member went on to like, the share found in their top ten.",
+        "precision": _("Of a member’s top ten, the share that they went on to rate and like."),
+        "recall": _("Of the films that a member went on to like, the share found in their top ten."),
     }
     tiles = []
     for name, meaning in meanings.items():

@@ -78,7 +78,7 @@ def retraining(request: HttpRequest) -> HttpResponse:
     return admin_page(
         request,
         "retraining",
-        "Retraining",
+        _("Retraining"),
         runs=history.order_by("-id")[:SHOWN_RUNS],
         versions=kept,
         rollbacks=[version for version in kept if versions.is_rollback(version, status["live"])],
@@ -120,7 +120,7 @@ def promote(request: HttpRequest, pk: int) -> HttpResponse:
     version = get_object_or_404(ModelVersion, pk=pk)
     try:
         versions.promote_version(version=version, user=staff(request))
-        messages.success(request, f"{version} is live.")
+        messages.success(request, _("%(version)s is live.") % {"version": version})
     except ValidationError as error:
         messages.error(request, error.messages[0])
     return redirect("retraining")
@@ -130,7 +130,7 @@ def promote(request: HttpRequest, pk: int) -> HttpResponse:
 @may_choose_version
 def lift_rollback(request: HttpRequest) -> HttpResponse:
     versions.lift_rollback(user=staff(request))
-    messages.success(request, "The rollback is lifted. The next version that passes its checks goes live.")
+    messages.success(request, _("The rollback is lifted. The next version that passes its checks goes live."))
     return redirect("retraining")
 
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.utils.translation import gettext as _
 
 from recommender.engine.model import Model
 from recommender.engine.model_files import FORMAT_VERSION, UnreadableModel, load_model, save_model
@@ -91,12 +92,15 @@ def delete_folder(name: str) -> None:
 
 def _fetch(version: ModelVersion, folder: Path) -> None:
     if version.format != FORMAT_VERSION:
-        raise UnreadableModel(f"It has format {version.format}, and this release reads {FORMAT_VERSION}.")
+        raise UnreadableModel(
+            _("It has format %(format)s, and this release reads %(format_version)s.")
+            % {"format": version.format, "format_version": FORMAT_VERSION}
+        )
     for name in version.files:
         try:
             original = default_storage.open(f"{MODELS}/{version.key}/{name}")
         except FileNotFoundError as error:
-            raise UnreadableModel(f"Its file {name} is missing.") from error
+            raise UnreadableModel(_("Its file %(name)s is missing.") % {"name": name}) from error
         with original, (folder / name).open("wb") as copy:
             shutil.copyfileobj(original, copy, 1 << 20)
 

@@ -7,6 +7,7 @@ import logging
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from recommender.engine.model_files import UnreadableModel
 from recommender.models import Evaluation, ModelVersion, TrainingPlan, TrainingRun
@@ -32,11 +33,13 @@ def make_live(version: ModelVersion) -> None:
 def promote_version(*, version: ModelVersion, user: User) -> None:
     """Put a kept version live. Going back to one that served before is a rollback, and holds."""
     if not is_readable(version):
-        raise ValidationError({"version": f"{version} cannot be read, so it cannot go live."})
+        raise ValidationError(
+            {"version": _("%(version)s cannot be read, so it cannot go live.") % {"version": version}}
+        )
     with transaction.atomic():
         plan, live = TrainingPlan.objects.locked(), ModelVersion.objects.live()
         if not ModelVersion.objects.filter(pk=version.pk).exists():
-            raise ValidationError({"version": f"{version} has been deleted."})
+            raise ValidationError({"version": _("%(version)s has been deleted.") % {"version": version}})
         if version == live:
             return
         going_back = is_rollback(version, live)
@@ -96,7 +99,9 @@ def is_readable(version: ModelVersion) -> bool:
         logger.error("%s is unreadable: %s", version, error)
         ModelVersion.objects.filter(pk=version.pk).update(hold=Hold.UNREADABLE)
         TrainingRun.objects.filter(pk=version.run_id).update(
-            status=TrainingRun.Status.FAILED, message=f"{version} was later found unreadable. {error}"
+            status=TrainingRun.Status.FAILED,
+            message=_("%(version)s was later found unreadable. %(error)s")
+            % {"version": version, "error": error},
         )
         return False
     return True

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import F
 from django.db.models.functions import Now
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from catalog.models import Movie
 from recommender.engine.settings import Settings
@@ -75,11 +76,15 @@ def counted_ratings() -> int:
 
 def _checked_overrides(kind: str, overrides: dict[str, Any]) -> dict[str, Any]:
     if kind not in Kind.values:
-        raise ValidationError({"kind": f"Choose one of: {', '.join(Kind.values)}."})
+        raise ValidationError(
+            {"kind": _("Choose one of: %(choices)s.") % {"choices": ", ".join(Kind.values)}}
+        )
     if overrides and kind != Kind.TRIAL:
-        raise ValidationError({"overrides": "Only a trial takes settings."})
+        raise ValidationError({"overrides": _("Only a trial takes settings.")})
     if unknown := overrides.keys() - Settings().to_dict().keys():
-        raise ValidationError({"overrides": f"There is no setting called {min(unknown)!r}."})
+        raise ValidationError(
+            {"overrides": _("There is no setting called %(unknown)s.") % {"unknown": f"{min(unknown)!r}"}}
+        )
     try:
         values = Settings.from_dict(overrides).to_dict()
     except ValueError as error:
@@ -159,7 +164,7 @@ def fail_dead_runs() -> None:
             if run.cancel_requested:
                 finish_run(run, Status.CANCELLED)
                 continue
-            fail_and_retry(run, "Its process was killed, ran out of memory, or lost the database.")
+            fail_and_retry(run, _("Its process was killed, ran out of memory, or lost the database."))
             TrainingRun.objects.filter(pk=run.pk).update(finished_at=run.heartbeat_at)
 
 

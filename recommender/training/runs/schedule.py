@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from recommender.models import ModelVersion, TrainingPlan, TrainingRun
 from recommender.training.runs.audit import log_action
@@ -33,10 +34,10 @@ def worker_warning() -> str:
     """Say plainly why runs would not start, or nothing if they would."""
     seen_at, runs = TrainingPlan.objects.current().worker_seen_at, TrainingRun.objects
     if not is_recent(seen_at, LONGEST_SILENCE):
-        return "No worker is alive, or the schedule is not running, so the model is not being retrained."
+        return _("No worker is alive, or the schedule is not running, so the model is not being retrained.")
     busy = runs.running().exists() or runs.filter(recent("heartbeat_at", LONGEST_SILENCE)).exists()
     if not busy and runs.queued().exclude(recent("created_at", LONGEST_SILENCE)).exists():
-        return "No training worker is alive: a run is waiting and nothing has taken it."
+        return _("No training worker is alive: a run is waiting and nothing has taken it.")
     return ""
 
 

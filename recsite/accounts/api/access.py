@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.conf import settings
+from django.utils.translation import gettext
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import BasePermission
@@ -23,7 +24,7 @@ class BearerToken(BaseAuthentication):
             return None
         token = find_token(secret.strip())
         if token is None:
-            raise AuthenticationFailed("This token is unknown, expired or revoked. Sign in again.")
+            raise AuthenticationFailed(gettext("This token is unknown, expired or revoked. Sign in again."))
         return token.user, token
 
     def authenticate_header(self, request: Request) -> str:

@@ -40,7 +40,7 @@ class EntryView(RedirectURLMixin, ActionView):
 class SignIn(EntryView):
     form_class = forms.SignInForm
     template_name = "accounts/sign_in.html"
-    heading = button = "Sign in"
+    heading = button = gettext_lazy("Sign in")
     next_page = settings.LOGIN_REDIRECT_URL
 
     def act(self, **fields: Any) -> HttpResponse:
@@ -51,8 +51,8 @@ class SignIn(EntryView):
 class SignUp(EntryView):
     form_class = forms.SignUpForm
     template_name = "accounts/sign_up.html"
-    heading = button = "Sign up"
-    text = "Rate ten films and you have picks of your own, each with its reason."
+    heading = button = gettext_lazy("Sign up")
+    text = gettext_lazy("Rate ten films and you have picks of your own, each with its reason.")
     next_page = "onboarding"
 
     @property
@@ -76,7 +76,7 @@ class SignUp(EntryView):
 @method_decorator(login_not_required, name="dispatch")
 class RequestReset(ActionView):
     form_class = forms.ResetRequestForm
-    heading, button = "Reset your password", "Send the link"
+    heading, button = gettext_lazy("Reset your password"), gettext_lazy("Send the link")
     text = gettext_lazy(
         "Give the address that you confirmed, and a link to choose a new password goes there. "
         "If you confirmed none, ask the site’s admin for a link."
@@ -94,15 +94,17 @@ class RequestReset(ActionView):
 @method_decorator(login_not_required, name="dispatch")
 class Reset(ActionView):
     form_class = forms.NewPasswordForm
-    heading, button = "Choose a new password", "Save and sign in"
+    heading, button = gettext_lazy("Choose a new password"), gettext_lazy("Save and sign in")
 
     def check_open(self) -> None:
         try:
-            self.text = f"For {passwords.member_to_reset(self.request.GET.get('key', ''))}."
+            self.text = _("For %(name)s.") % {
+                "name": passwords.member_to_reset(self.request.GET.get("key", ""))
+            }
         except ValidationError as error:
             raise PermissionDenied(error.messages[0]) from None
 
     def act(self, **fields: Any) -> HttpResponse:
         login(self.request, passwords.reset_password(key=self.request.GET["key"], **fields))
-        messages.success(self.request, "Your password is changed.")
+        messages.success(self.request, _("Your password is changed."))
         return redirect(settings.LOGIN_REDIRECT_URL)

@@ -28,7 +28,7 @@ class Account(LoginRequiredMixin, ActionView):
 
     form_class = forms.TokenForm
     template_name = "accounts/account.html"
-    heading = "Account"
+    heading = gettext_lazy("Account")
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(
@@ -53,26 +53,26 @@ class Account(LoginRequiredMixin, ActionView):
 def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
     token = get_object_or_404(cast(User, request.user).tokens, pk=pk)
     token.delete()
-    messages.success(request, f"{token.name} is signed out.")
+    messages.success(request, _("%(name)s is signed out.") % {"name": token.name})
     return redirect("account")
 
 
 class ChangePassword(LoginRequiredMixin, ActionView):
     form_class = forms.ChangePasswordForm
-    heading, button = "Choose a new password", "Save the password"
-    text = "Every other browser, app and token is signed out."
+    heading, button = gettext_lazy("Choose a new password"), gettext_lazy("Save the password")
+    text = gettext_lazy("Every other browser, app and token is signed out.")
 
     def act(self, **fields: Any) -> HttpResponse:
         change_password(self.request, user=self.member, **fields)
         update_session_auth_hash(self.request, self.member)
-        messages.success(self.request, "Your password is changed.")
+        messages.success(self.request, _("Your password is changed."))
         return redirect("account")
 
 
 class ChangeEmail(LoginRequiredMixin, ActionView):
     form_class = forms.EmailForm
-    heading, button = "Your e-mail address", "Save the address"
-    text = "It is used only for resetting your password, and other members never see it."
+    heading, button = gettext_lazy("Your e-mail address"), gettext_lazy("Save the address")
+    text = gettext_lazy("It is used only for resetting your password, and other members never see it.")
 
     def get_initial(self) -> dict[str, Any]:
         return {"email": self.member.email}

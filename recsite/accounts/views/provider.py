@@ -13,6 +13,8 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from recsite.accounts.forms import ConfirmForm
@@ -44,8 +46,8 @@ def callback(request: HttpRequest, provider_id: str) -> HttpResponse:
 
 class Connect(LoginRequiredMixin, ActionView):
     form_class = ConfirmForm
-    heading, button = "Connect a sign-in", "Continue"
-    text = "Afterwards you can sign in either way."
+    heading, button = gettext_lazy("Connect a sign-in"), gettext_lazy("Continue")
+    text = gettext_lazy("Afterwards you can sign in either way.")
 
     def act(self, **fields: Any) -> HttpResponse:
         confirm_password(self.request, user=self.member, **fields)
@@ -54,17 +56,17 @@ class Connect(LoginRequiredMixin, ActionView):
 
 class Disconnect(LoginRequiredMixin, ActionView):
     form_class = ConfirmForm
-    heading, button = "Disconnect a sign-in", "Disconnect"
-    text = "Afterwards only your password signs you in."
+    heading, button = gettext_lazy("Disconnect a sign-in"), gettext_lazy("Disconnect")
+    text = gettext_lazy("Afterwards only your password signs you in.")
 
     def check_open(self) -> None:
         if self.request.user.is_authenticated and not self.member.has_usable_password():
-            raise PermissionDenied("Set a password first, or you could not sign in again.")
+            raise PermissionDenied(_("Set a password first, or you could not sign in again."))
 
     def act(self, **fields: Any) -> HttpResponse:
         confirm_password(self.request, user=self.member, **fields)
         SocialAccount.objects.filter(user=self.member).delete()
-        messages.success(self.request, "The sign-in is disconnected.")
+        messages.success(self.request, _("The sign-in is disconnected."))
         return redirect("account")
 
 
@@ -75,7 +77,12 @@ def _go_to_provider(request: HttpRequest, **state: Any) -> HttpResponse:
     except OSError:  # Which includes every error of `requests`. Newer allauth answers with a page instead.
         url = None
     if not url:
-        return refuse(request, "Sign in", f"{settings.OIDC_NAME} doesn't answer. Try again later.", 503)
+        return refuse(
+            request,
+            _("Sign in"),
+            _("%(oidc_name)s doesn't answer. Try again later.") % {"oidc_name": settings.OIDC_NAME},
+            503,
+        )
     # Not a redirect: the content security policy keeps a form, and all its redirects, on this site.
     response = render(request, "accounts/leaving.html", {"url": url, "provider": settings.OIDC_NAME})
     response["Refresh"] = f"0; url={url}"

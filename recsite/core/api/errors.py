@@ -6,6 +6,8 @@ from typing import Annotated, Any, TypedDict
 
 from django.conf import settings
 from django.core.exceptions import NON_FIELD_ERRORS, RequestDataTooBig, ValidationError
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
@@ -48,7 +50,7 @@ class Gone(exceptions.APIException):
 
 class LengthRequired(exceptions.APIException):
     status_code = HTTPStatus.LENGTH_REQUIRED
-    default_detail = "Send the body with a Content-Length, not in chunks."
+    default_detail = gettext_lazy("Send the body with a Content-Length, not in chunks.")
 
 
 class TooLarge(exceptions.APIException):
@@ -88,7 +90,7 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
 
 def _as_api_exception(error: Exception) -> Exception:
     if isinstance(error, TooManyAttempts):
-        return exceptions.Throttled(error.retry_after, "Too many requests.")
+        return exceptions.Throttled(error.retry_after, _("Too many requests."))
     if isinstance(error, ValidationError):
         return exceptions.ValidationError(
             error.message_dict if hasattr(error, "error_dict") else error.messages
@@ -96,7 +98,12 @@ def _as_api_exception(error: Exception) -> Exception:
     if isinstance(error, exceptions.ParseError):
         return exceptions.ValidationError(error.detail)
     if isinstance(error, exceptions.UnsupportedMediaType):
-        return exceptions.UnsupportedMediaType("", f"{error.detail} Set Content-Type as the schema says.")
+        return exceptions.UnsupportedMediaType(
+            "", _("%(detail)s Set Content-Type as the schema says.") % {"detail": error.detail}
+        )
     if isinstance(error, RequestDataTooBig):
-        return TooLarge(f"A body may hold {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes at most.")
+        return TooLarge(
+            _("A body may hold %(data_upload_max_memory_size)s bytes at most.")
+            % {"data_upload_max_memory_size": f"{settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,}"}
+        )
     return error

@@ -4,6 +4,7 @@ import math
 from datetime import datetime
 from typing import Any
 
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.fields import empty
 
@@ -39,7 +40,9 @@ class Id(WholeNumber):
 class Choice(serializers.ChoiceField):
     def to_internal_value(self, data: Any) -> str:
         if not isinstance(data, str) or data not in self.choices:
-            raise serializers.ValidationError(f"Choose one of: {', '.join(self.choices)}.")
+            raise serializers.ValidationError(
+                _("Choose one of: %(choices)s.") % {"choices": ", ".join(self.choices)}
+            )
         return data
 
 
@@ -48,7 +51,7 @@ class Instant(serializers.DateTimeField):
 
     def enforce_timezone(self, value: datetime) -> datetime:
         if value.tzinfo is None:
-            raise serializers.ValidationError("Give the time with its offset, as in 2026-05-01T20:30:00Z.")
+            raise serializers.ValidationError(_("Give the time with its offset, as in 2026-05-01T20:30:00Z."))
         return super().enforce_timezone(value)
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.translation import gettext_lazy as _
 
 from recsite.core.api.errors import Error, describe_problem
 
 MESSAGES = {
-    400: "The request is malformed, or its Host is not one of this site's names.",
-    404: "There is no such endpoint. /api/v1/schema/ lists them all.",
-    500: "Something went wrong on the server. The fault has been logged.",
+    400: _("The request is malformed, or its Host is not one of this site's names."),
+    404: _("There is no such endpoint. /api/v1/schema/ lists them all."),
+    500: _("Something went wrong on the server. The fault has been logged."),
 }
 
 

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
 
 from catalog.models import (
     FIRST_YEAR,
@@ -15,6 +16,7 @@ from catalog.models import (
     ROUGH_DISLIKE,
     ROUGH_LIKE,
     STAR_VALUES,
+    Credit,
     Import,
     ImportRow,
     Person,
@@ -52,12 +54,14 @@ class _BadValueError(Exception):
 
 def check_archive(document: Record) -> None:
     if document.get("format") != FORMAT:
-        raise file_error(f"The JSON lists no films. Expected {EXPECTED}.")
+        raise file_error(_("The JSON lists no films. Expected %(expected)s.") % {"expected": EXPECTED})
     if document.get("version") != VERSION:
-        raise file_error("The export was made by another version of this site. Update the site to read it.")
+        raise file_error(
+            _("The export was made by another version of this site. Update the site to read it.")
+        )
     for name in SECTIONS:
         if not isinstance(document.get(name, []), list):
-            raise file_error(f"“{name}” in the JSON is not a list.")
+            raise file_error(_("“%(name)s” in the JSON is not a list.") % {"name": name})
     check_row_count(sum(len(document.get(name, [])) for name in SECTIONS), MAX_ROWS)
 
 
@@ -74,7 +78,7 @@ def read_archive(document: Record) -> Reading:
             try:
                 _read_record(row, record if isinstance(record, dict) else {})
             except _BadValueError as key:
-                row.outcome, row.note = Outcome.BAD_ROW, f"“{key}” is missing or wrong."
+                row.outcome, row.note = Outcome.BAD_ROW, _("“%(key)s” is missing or wrong.") % {"key": key}
             rows.append(row)
     _keep_own_movies(rows)
     return Reading("Recsite JSON", rows, [])
@@ -149,7 +153,7 @@ def restore_taste(user: User, rows: Sequence[ImportRow]) -> None:
         if row.mark in ImportRow.TASTE_RULES and not row.outcome:
             _restore_rule(user, row)
         elif row.mark == Mark.NOT_SEEN and row.outcome in ImportRow.UNMATCHED:
-            row.outcome, row.note = Outcome.SKIPPED, "A “not seen” answer needs its film in the catalogue."
+            row.outcome, row.note = Outcome.SKIPPED, _("A “not seen” answer needs its film in the catalogue.")
     if answers := [row for row in rows if row.mark == Mark.NOT_SEEN and not row.outcome]:
         _restore_not_seen(user, answers)
 
@@ -187,7 +191,11 @@ def _find_person(role: str, key: str, name: str) -> str:
         return key
     credited = set(named.filter(credits__role=role).values_list("id", flat=True))
     if len(credited) != 1:
-        raise ValidationError(f"The catalogue has {'more than one' if credited else 'no'} such {role}.")
+        many, none = (
+            _("The catalogue has more than one such %(role)s."),
+            _("The catalogue has no such %(role)s."),
+        )
+        raise ValidationError((many if credited else none) % {"role": Credit.Role(role).label.lower()})
     return str(credited.pop())
 
 

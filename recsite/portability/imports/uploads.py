@@ -6,6 +6,7 @@ from uuid import uuid4
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from catalog.models import Import
 from recsite.accounts.models import User
@@ -33,7 +34,7 @@ def clear_old_uploads() -> None:
     """Give up on questions that nobody answered, and delete every file that no import needs."""
     now = timezone.now()
     Import.objects.filter(status=Import.Status.QUESTION, created_at__lt=now - KEEP_UNANSWERED).update(
-        status=Import.Status.FAILED, error="The question was not answered in time. Upload the file again."
+        status=Import.Status.FAILED, error=_("The question was not answered in time. Upload the file again.")
     )
     holding = Import.objects.exclude(upload="")
     for job in holding.exclude(status__in=[*Import.ACTIVE, Import.Status.QUESTION]):

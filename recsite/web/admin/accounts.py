@@ -14,6 +14,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from catalog.models import Rating
@@ -23,7 +24,7 @@ from recsite.accounts.models import Invitation, User
 from recsite.accounts.passwords import reset_path, resettable_members
 from recsite.accounts.signup import INVITATION_LIFETIME, issue_invitation
 
-admin.site.site_header = admin.site.site_title = "Recsite admin"
+admin.site.site_header = admin.site.site_title = gettext_lazy("Recsite admin")
 # allauth only speaks to the provider, which the environment sets up.
 admin.site.unregister([EmailAddress, SocialAccount, SocialApp, SocialToken])
 
@@ -35,8 +36,8 @@ class KindFilter(admin.SimpleListFilter):
         raters = model_admin.get_queryset(request).exclude(dataset="")
         datasets = raters.order_by("dataset").values_list("dataset", flat=True)
         return [
-            ("members", "Members"),
-            *((f"of-{name}", f"Raters of {name}") for name in datasets.distinct()),
+            ("members", _("Members")),
+            *((f"of-{name}", _("Raters of %(name)s") % {"name": name}) for name in datasets.distinct()),
         ]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> QuerySet[User]:
@@ -69,8 +70,8 @@ class UserAdmin(BaseUserAdmin):
             None,
             {"fields": ["username", "password", "email", "confirmed", "is_active", "is_sample", "dataset"]},
         ),
-        ("Rights", {"fields": ["is_staff", "is_superuser", "groups", "user_permissions"]}),
-        ("Dates", {"fields": ["date_joined", "last_login"]}),
+        (gettext_lazy("Rights"), {"fields": ["is_staff", "is_superuser", "groups", "user_permissions"]}),
+        (gettext_lazy("Dates"), {"fields": ["date_joined", "last_login"]}),
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
@@ -85,7 +86,7 @@ class UserAdmin(BaseUserAdmin):
             user.rating_count = counts.get(user.pk, 0)
         return listing
 
-    @admin.display(description="ratings")
+    @admin.display(description=gettext_lazy("ratings"))
     def rating_count(self, user: Any) -> int:
         return user.rating_count
 
@@ -99,8 +100,11 @@ class UserAdmin(BaseUserAdmin):
             *(["picks"] if request.user.has_perm("recommender.see_as_member") else []),
         ]
 
+    @admin.display(description=gettext_lazy("picks"))
     def picks(self, user: User) -> str:
-        return format_html('<a href="{}">See as member</a>', reverse("see_as_member", args=[user.pk]))
+        return format_html(
+            '<a href="{}">{}</a>', reverse("see_as_member", args=[user.pk]), _("See as member")
+        )
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
         fields = ["dataset", "confirmed", "date_joined", "last_login"]
@@ -143,7 +147,7 @@ class UserAdmin(BaseUserAdmin):
         counts = {"accounts": going.count(), "ratings": Rating.objects.filter(user__in=going).count()}
         barred = users.exclude(pk__in=_within_reach(request, User.objects.all())).exists()
         names = list(going.values_list("username", flat=True)[:100])
-        return names, counts, {"your own account, or a staff account"} if barred else set(), []
+        return names, counts, {_("your own account, or a staff account")} if barred else set(), []
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         self.delete_queryset(request, User.objects.filter(pk=obj.pk))
@@ -153,34 +157,39 @@ class UserAdmin(BaseUserAdmin):
 
         delete_accounts(queryset)
 
-    @admin.action(description="Suspend: no sign-in, and ratings don't count", permissions=["change"])
+    @admin.action(
+        description=gettext_lazy("Suspend: no sign-in, and ratings don't count"), permissions=["change"]
+    )
     def suspend(self, request: HttpRequest, users: QuerySet[User]) -> None:
         self._set_suspended(request, users, suspended=True)
 
-    @admin.action(description="Reinstate", permissions=["change"])
+    @admin.action(description=gettext_lazy("Reinstate"), permissions=["change"])
     def reinstate(self, request: HttpRequest, users: QuerySet[User]) -> None:
         self._set_suspended(request, users, suspended=False)
 
-    @admin.action(description="Make a password reset link", permissions=["change"])
+    @admin.action(description=gettext_lazy("Make a password reset link"), permissions=["change"])
     def make_reset_link(self, request: HttpRequest, users: QuerySet[User]) -> HttpResponse | None:
         chosen = list(resettable_members().filter(pk__in=users)[:2])
         if len(chosen) != 1 or not _outranks(request, chosen[0]):
-            self.message_user(request, "Choose one active member whom you may change.", messages.ERROR)
+            self.message_user(request, _("Choose one active member whom you may change."), messages.ERROR)
             return None
         self.log_change(request, chosen[0], "Made a password reset link.")
-        text = f"It works once, for {settings.PASSWORD_RESET_TIMEOUT // 3600} hours."
+        text = _("It works once, for %(password_reset_timeout)s hours.") % {
+            "password_reset_timeout": settings.PASSWORD_RESET_TIMEOUT // 3600
+        }
         link = absolute_url(request, reset_path(chosen[0]))
-        return _show_link(self, request, f"Reset link for {chosen[0]}", text, link)
+        return _show_link(self, request, _("Reset link for %(chosen)s") % {"chosen": chosen[0]}, text, link)
 
     def _set_suspended(self, request: HttpRequest, users: QuerySet[User], *, suspended: bool) -> None:
         from recsite.membership.removal import set_suspended
 
         allowed = _within_reach(request, users)
         if allowed.count() < users.count():
-            text = "Left unchanged: your own account and, unless you are a superuser, staff accounts."
+            text = _("Left unchanged: your own account and, unless you are a superuser, staff accounts.")
             self.message_user(request, text, messages.WARNING)
         changed = set_suspended(allowed, suspended=suspended, by=cast(User, request.user))
-        self.message_user(request, f"Accounts {'suspended' if suspended else 'reinstated'}: {changed:,}.")
+        text = _("Accounts suspended: %(count)s.") if suspended else _("Accounts reinstated: %(count)s.")
+        self.message_user(request, text % {"count": f"{changed:,}"})
 
 
 @admin.register(Invitation)
@@ -196,10 +205,10 @@ class InvitationAdmin(admin.ModelAdmin):
         obj.link = issue_invitation(request, invitation=obj)
 
     def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
-        text = f"It lets one person sign up, within {INVITATION_LIFETIME.days} days."
+        text = _("It lets one person sign up, within %(days)s days.") % {"days": INVITATION_LIFETIME.days}
         if settings.SIGN_UP == "closed":
-            text += " Sign-up is closed, so it won't work until RECSITE_SIGN_UP is set to invitation."
-        return _show_link(self, request, "Invitation link", text, obj.link)
+            text += _(" Sign-up is closed, so it won't work until RECSITE_SIGN_UP is set to invitation.")
+        return _show_link(self, request, _("Invitation link"), text, obj.link)
 
 
 def _outranks(request: HttpRequest, user: User | None) -> bool:

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 
 from django.contrib.auth.models import AnonymousUser
 from django.utils.html import format_html_join
+from django.utils.translation import get_language, ngettext
 
 from catalog.models import STAR_VALUES, Movie
 from catalog.ratings.lists import Marks, read_marks
@@ -29,13 +30,21 @@ class Card:
     def url(self) -> str:
         return self.movie.get_absolute_url()
 
+    @cached_property
+    def title(self) -> str:
+        return self.movie.local_title
+
+    @property
+    def english_title(self) -> str:
+        return self.movie.english_title
+
     @property
     def facts(self) -> str:
-        return " · ".join(filter(None, [str(self.movie.year or ""), ", ".join(self.movie.genre_names[:3])]))
+        return " · ".join(filter(None, [str(self.movie.year or ""), ", ".join(self.movie.local_genres[:3])]))
 
     @property
     def star_buttons(self) -> str:
-        return _star_buttons(self.marks.rating.shown_stars if self.marks.rating else None)
+        return _star_buttons(self.marks.rating.shown_stars if self.marks.rating else None, get_language())
 
 
 def movie_cards(user: User | AnonymousUser, movies: Sequence[Movie]) -> list[Card]:
@@ -66,12 +75,12 @@ def pick_cards(viewer: Viewer, picks: Iterable[Pick]) -> list[Card]:
 
 
 def stars_in_words(stars: float) -> str:
-    return f"{stars:g} star{'s' * (stars != 1)}"
+    return ngettext("%(stars)s star", "%(stars)s stars", 1 if stars == 1 else 2) % {"stars": f"{stars:g}"}
 
 
 @cache
-def _star_buttons(given: float | None) -> str:
-    """Write the ten buttons once for each rating: a page has hundreds, too many for a template's loop."""
+def _star_buttons(given: float | None, language: str) -> str:
+    """Write the ten buttons once a rating and language: a page has too many for a template's loop."""
     return format_html_join(
         "",
         '<button name="action" value="{}" aria-label="{}" aria-pressed="{}"></button>',

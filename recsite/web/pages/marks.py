@@ -49,4 +49,4 @@ def mark(request: MemberRequest, pk: int) -> HttpResponse:
     change = write(user=request.user, movie=movie)
     if action in writing.VERDICTS and change.after and change.after.value != action:
         sentence = _("You have already given %(title)s stars, and they stay.")
-    return confirm_change(request, sentence % {"title": movie.title, "action": action}, change, movie)
+    return confirm_change(request, sentence % {"title": movie.local_title, "action": action}, change, movie)

@@ -10,6 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from catalog.search.browse import browse_movies
@@ -33,7 +34,7 @@ class NightForm(forms.Form):
     name = forms.CharField(
         required=False,
         max_length=MovieNight.NAME_LENGTH,
-        widget=forms.TextInput({"placeholder": "Friday at ours"}),
+        widget=forms.TextInput({"placeholder": gettext_lazy("Friday at ours")}),
     )
 
 
@@ -96,7 +97,7 @@ def _films_to_nominate(
 @require_POST
 def renew(request: MemberRequest, pk: int) -> HttpResponse:
     movie_nights.renew_invitation(night=get_object_or_404(request.user.movie_nights, pk=pk))
-    messages.success(request, "Here is a new link. The old one no longer works.")
+    messages.success(request, _("Here is a new link. The old one no longer works."))
     return redirect("movie_night", pk)
 
 

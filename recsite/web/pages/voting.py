@@ -92,13 +92,13 @@ def vote(request: MemberRequest, night: MovieNight) -> str:
         Vote.Choice.VETO: _("You vetoed %(title)s."),
         None: _("You have no vote on %(title)s."),
     }
-    return sentences[choice] % {"title": movie.title}
+    return sentences[choice] % {"title": movie.local_title}
 
 
 @night_button
 def choose(request: MemberRequest, night: MovieNight) -> str:
     winner = voting.choose_winner(user=request.user, night=night, movie_id=_posted_movie(request).pk)
-    return _("%(title)s it is.") % {"title": winner.movie.title}
+    return _("%(title)s it is.") % {"title": winner.movie.local_title}
 
 
 @night_button
@@ -136,5 +136,5 @@ def bring_child(request: MemberRequest, night: MovieNight) -> str:
 @require_POST
 def decline_rating(request: MemberRequest, pk: int) -> HttpResponse:
     voting.decline_rating(user=request.user, movie=(movie := get_movie_or_404(request.user, pk)))
-    sentence = _("You won’t be asked about %(title)s again.") % {"title": movie.title}
+    sentence = _("You won’t be asked about %(title)s again.") % {"title": movie.local_title}
     return confirm(request, sentence, otherwise=reverse("for_you"))

@@ -1,8 +1,14 @@
 """Showing films in templates."""
 
+from collections.abc import Iterable
+
 from django import template
+from django.utils.html import format_html_join
+from django.utils.translation import gettext as _
 
 from catalog.covers.drawing import cover_url
+from catalog.models import Movie, Person
+from recsite.core.languages.terms import local_term
 
 register = template.Library()
 register.filter(cover_url)
@@ -23,7 +29,29 @@ def share(fraction: float) -> str:
 @register.filter
 def duration(minutes: int) -> str:
     hours, rest = divmod(minutes, 60)
-    return " ".join(f"{count} {unit}" for count, unit in ((hours, "h"), (rest, "min")) if count)
+    wording = (
+        _("%(hours)s h %(minutes)s min")
+        if hours and rest
+        else _("%(hours)s h")
+        if hours
+        else _("%(minutes)s min")
+    )
+    return wording % {"hours": hours, "minutes": rest}
+
+
+@register.filter
+def local_keyword(keyword: str) -> str:
+    return local_term("keyword", keyword)
+
+
+@register.filter
+def links(named: Iterable[Movie | Person]) -> str:
+    """List films or people as links, for a sentence to take whole."""
+    names = (
+        (one.get_absolute_url(), one.local_title if isinstance(one, Movie) else one.local_name)
+        for one in named
+    )
+    return format_html_join(", ", '<a href="{}">{}</a>', names)
 
 
 @register.filter
