@@ -44,7 +44,7 @@ def test_by_description_and_from_the_watchlist_in_two_taps(open_page, fan, train
     check(page)
 
     page.goto("/watchlist/")
-    page.get_by_label("Comedy", exact=True).check()
+    page.get_by_role("checkbox", name="Comedy").check()
     page.get_by_label("Under 100 minutes").check()
     expect(titles(page, "#films")).to_have_text(["Again"])
     check(page)
