@@ -6,10 +6,13 @@ from dataclasses import dataclass
 
 from catalog.models import Movie
 from catalog.search.browse import movies_in_order
+from catalog.search.filters import MovieFilter
 from recommender.models import UnseenMovie
 from recommender.serving.viewer import Viewer
 
 GOAL = 10
+TEENAGE = 13
+CHILDRENS_MOVIES = MovieFilter(genres=("children", "family"))
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,11 @@ def next_questions(viewer: Viewer, *, limit: int) -> Onboarding:
     if viewer.live:
         run, passed = viewer.model.onboarding, set(unseen)
         ids = [pk for pk in viewer.model.movie_ids[run[viewer.unseen()[run]]].tolist() if pk not in passed]
-    movies = movies_in_order(ids[:limit])
+    if viewer.age is not None and viewer.age < TEENAGE:
+        # Of the well-known films that merely suit a child, they will have seen few.
+        theirs = viewer.unseen_movies(CHILDRENS_MOVIES).exclude(pk__in=unseen).values_list("id", flat=True)
+        ids = list(dict.fromkeys([*theirs[:limit], *ids]))
+    movies = movies_in_order(ids[:limit], viewer.user)
     if len(movies) < limit:
         movies += viewer.unseen_movies().exclude(pk__in=unseen).exclude(pk__in=ids)[: limit - len(movies)]
     return Onboarding(len(viewer.ratings.stars), movies)

@@ -169,3 +169,12 @@ def test_anyone_can_filter_by_age_and_a_child_cannot_widen_it(client, child):
     page = client.get("/browse/?suitable_for=0")
     assert [card.movie.title for card in page.context["cards"]] == ["Babe"]
     assert "(model-labelled)" in client.get(page.context["cards"][0].url).text
+
+
+def test_a_young_child_is_asked_about_childrens_films_first(child):
+    make_movie("Casablanca", minimum_age=8, genres=["Drama"])
+    make_movie("Babe", minimum_age=0, genres=["Children"])
+    assert [movie["title"] for movie in ApiClient(child).read("onboarding/")["movies"]] == [
+        "Babe",
+        "Casablanca",
+    ]
