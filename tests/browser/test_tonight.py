@@ -95,7 +95,7 @@ def test_a_vote_on_two_phones(open_page, fan, stranger, trained):
     button(guest, "Join").click()
 
     button(host.locator("#saved"), f"Nominate {saved.title}").click()
-    guest.get_by_label("Search for a film to nominate").fill("proposal")
+    guest.get_by_label("Find a film to nominate").fill("proposal")
     button(guest.locator("#matches"), "Nominate The Proposal").click()
     button(guest.locator("#nominees li").first, "Vote").click()
     expect(host.locator("#nominees small")).to_have_text([re.compile("2 votes"), re.compile("1 vote")])

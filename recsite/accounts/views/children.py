@@ -114,6 +114,8 @@ class SwitchBack(LoginRequiredMixin, ActionView):
         form, parent = forms.SwitchBackForm(**self.get_form_kwargs()), cast(User, self.member.parent)
         if not parent.pin:
             del form.fields["pin"]
+        else:
+            form.fields["password"].label = _("Or the password")
         if not parent.has_usable_password():
             del form.fields["password"]
         return form

@@ -189,10 +189,10 @@ class RatingsForm(CursorForm):
 
 class WatchlistForm(PickFilterForm):
     q = search_field(gettext_lazy("Title, person or story"))
-    sort = Choice("Sort by", {"": gettext_lazy("Best match, or latest"), **dict(WatchlistSort.choices)})
+    sort = Choice("Sort by", WatchlistSort.choices, default=WatchlistSort.ADDED)
     in_sight = {"genres": (), "runtime_from": None, "runtime_to": None}
 
 
 class NightFilterForm(PickFilterForm):
-    q = search_field(gettext_lazy("Search for a film to nominate"))
+    q = search_field(gettext_lazy("Find a film to nominate"))
     saved = forms.BooleanField(required=False)  # The whole of the shared watchlists, in place of the picks

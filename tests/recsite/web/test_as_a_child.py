@@ -102,13 +102,15 @@ def test_nothing_names_a_barred_film_person_or_genre(family):
     } == lists
     change_child(child=family.child, name="Mia", age=8)
 
-    leaks, statuses = {}, {}
+    leaks, dead_ends, statuses = {}, {}, {}
     for route, response in walk(family, lambda route: route != "/api/v1/schema/"):
         statuses.setdefault(route, set()).add(response.status_code)
         if found := family.barred.search(response.text):
             leaks[route] = found[0]
+        for link in filter(is_closed_to_children, re.findall(r'(?:href|action)="([^"]+)"', response.text)):
+            dead_ends[route] = link
 
-    assert leaks == {}
+    assert leaks == dead_ends == {}
     assert max(max(seen) for seen in statuses.values()) < 500
     closed = {route: seen for route, seen in statuses.items() if is_closed_to_children(route)}
     assert {route for route, seen in closed.items() if seen - {403, 404}} == set()
