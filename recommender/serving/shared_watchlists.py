@@ -36,7 +36,7 @@ def shared_movies(
         ~Exists(Rating.objects.filter(**own)),
         ~Exists(HiddenMovie.objects.filter(**own)),
         user__in=night.watchlist_sharers.filter(is_active=True),
-        movie__in=viewer.unseen_movies(filters.within_age(ballot.age_limit)).in_catalogue(),
+        movie__in=viewer.unseen_movies(filters.within_age(ballot.age_limit)),
     ).exclude(movie__in=ballot.ruled_out_ids)
     saved_by = defaultdict(list)
     for movie_id, name in entries.order_by("user__username", "id").values_list("movie_id", "user__username"):

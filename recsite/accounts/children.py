@@ -39,9 +39,10 @@ def add_child(*, parent: User, name: str, age: int) -> User:
     if parent.is_child:
         raise PermissionDenied(FOR_ADULTS)
     User.objects.select_for_update(no_key=True).get(pk=parent.pk)  # So that two requests share one count
-    if same := parent.children.filter(first_name=name.strip(), age=age).first():
+    profiles = {(child.first_name, child.age): child for child in parent.children.all()}
+    if same := profiles.get((name.strip(), age)):
         return same
-    if parent.children.count() >= MOST_CHILDREN:
+    if len(profiles) >= MOST_CHILDREN:
         raise ValidationError(
             _("You can have %(count)s profiles. Delete one first.") % {"count": MOST_CHILDREN}
         )

@@ -29,7 +29,7 @@ def export_child(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 @require_http_methods(["GET", "HEAD", "POST"])
 def delete_child(request: HttpRequest, pk: int) -> HttpResponse:
-    child = get_object_or_404(cast(User, request.user).children, pk=pk)
+    child: User = get_object_or_404(cast(User, request.user).children, pk=pk)
     if asking := ask_first(
         request,
         question=_("Delete the profile of %(name)s?") % {"name": child.first_name},

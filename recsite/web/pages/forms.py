@@ -45,7 +45,7 @@ ALGORITHMS = {
 class Choice(forms.ChoiceField):
     """An optional choice. `default` is what no choice means, and stays out of the address."""
 
-    def __init__(self, label: str, choices: Any = (), default: str = "") -> None:
+    def __init__(self, label: Any, choices: Any = (), default: str = "") -> None:
         self.default = default
         shown = [("" if value == default else value, text) for value, text in dict(choices).items()]
         super().__init__(label=label, choices=shown, required=False)

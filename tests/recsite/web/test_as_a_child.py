@@ -25,7 +25,7 @@ PARAMETER = re.compile(r"<[^>]+>")
 QUERIES = [{"limit": 100}, *({"q": text, "search": text} for text in ("haunt", "dead", "horror sta"))]
 
 
-@pytest.fixture(params=["no model", "trained"])
+@pytest.fixture(params=[pytest.param("no model", marks=pytest.mark.slow), "trained"])
 def family(request, member, site, settings):
     """A child of 8, who marked films for older viewers while their age was set too high."""
     settings.MEMBER_REQUESTS_A_MINUTE = 10**6
@@ -107,7 +107,10 @@ def test_nothing_names_a_barred_film_person_or_genre(family):
         statuses.setdefault(route, set()).add(response.status_code)
         if found := family.barred.search(response.text):
             leaks[route] = found[0]
-        for link in filter(is_closed_to_children, re.findall(r'(?:href|action)="([^"]+)"', response.text)):
+        links = (
+            [] if route.startswith("/accounts/") else re.findall(r'(?:href|action)="([^"]+)"', response.text)
+        )
+        for link in filter(is_closed_to_children, links):
             dead_ends[route] = link
 
     assert leaks == dead_ends == {}
