@@ -2,12 +2,14 @@ from typing import Any
 
 from django.apps import AppConfig
 from django.db.models.signals import post_migrate, pre_migrate
+from django.utils.translation import gettext_lazy as _
 
 from catalog.signals import genre_renamed, training_wanted
 
 
 class RecommenderConfig(AppConfig):
     name = "recommender"
+    verbose_name = _("Recommender")
 
     def ready(self) -> None:
         genre_renamed.connect(_follow_genre)

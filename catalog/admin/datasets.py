@@ -2,6 +2,7 @@
 
 from django.contrib import admin
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from catalog.admin.read_only import ReadOnlyAdmin
 from catalog.models import DataSet
@@ -14,11 +15,11 @@ class DataSetAdmin(ReadOnlyAdmin):
     readonly_fields = ["raters", "state"]
     exclude = ["unfinished"]
 
-    @admin.display
+    @admin.display(description=gettext_lazy("raters"))
     def raters(self, dataset: DataSet) -> str:
         return f"{User.objects.filter(dataset=dataset.name).count():,}"
 
-    @admin.display
+    @admin.display(description=gettext_lazy("state"))
     def state(self, dataset: DataSet) -> str:
         if dataset.unfinished:
             return _("Being imported, or cut short: running import_movielens again completes it.")

@@ -25,10 +25,14 @@ ID_FORMS = {
 class NamesField(forms.CharField):
     """People as lines of text: a cast of a hundred would be a hundred widgets and queries."""
 
-    def __init__(self, rows: int) -> None:
+    def __init__(self, label: Any, rows: int) -> None:
         widget = forms.Textarea({"rows": rows})
         super().__init__(
-            required=False, widget=widget, max_length=50_000, help_text=gettext("One name a line.")
+            label=label,
+            required=False,
+            widget=widget,
+            max_length=50_000,
+            help_text=gettext("One name a line."),
         )
 
     def clean(self, value: Any) -> list[str]:
@@ -54,11 +58,13 @@ class KeywordsField(forms.CharField):
 
 
 class MovieForm(forms.ModelForm):
-    year = forms.IntegerField(required=False, min_value=FIRST_YEAR, max_value=LAST_YEAR)
-    runtime = forms.IntegerField(required=False, min_value=1, help_text=_("In minutes."))
-    directors = NamesField(rows=2)
-    cast = NamesField(rows=8)
-    keywords = KeywordsField(required=False, max_length=2000, help_text=_("Subjects and moods, with commas."))
+    year = forms.IntegerField(label=_("Year"), required=False, min_value=FIRST_YEAR, max_value=LAST_YEAR)
+    runtime = forms.IntegerField(label=_("Runtime"), required=False, min_value=1, help_text=_("In minutes."))
+    directors = NamesField(label=_("Directors"), rows=2)
+    cast = NamesField(label=_("Cast"), rows=8)
+    keywords = KeywordsField(
+        label=_("Keywords"), required=False, max_length=2000, help_text=_("Subjects and moods, with commas.")
+    )
     is_namesake = forms.BooleanField(
         label=_("A different film"),
         required=False,
@@ -128,7 +134,9 @@ class GenreForm(forms.ModelForm):
 
 
 class OutsideIdForm(forms.ModelForm):
-    source = forms.ChoiceField(choices=[("", "---------"), *((source, source) for source in ID_FORMS)])
+    source = forms.ChoiceField(
+        label=_("Source"), choices=[("", "---------"), *((source, source) for source in ID_FORMS)]
+    )
 
     def clean(self) -> dict[str, Any] | None:
         source, value = self.cleaned_data.get("source"), self.cleaned_data.get("value")

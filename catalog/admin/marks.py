@@ -70,9 +70,11 @@ class RatingAdmin(MarkAdmin):
     fields = ["user", "movie", "stars", "rough", "rated_at", "source"]
     readonly_fields = ["rough", "rated_at", "source"]
 
-    @admin.display
+    @admin.display(description=gettext_lazy("opinion"))
     def opinion(self, rating: Rating) -> str:
-        return f"quick {rating.verdict}" if rating.rough else f"{rating.stars:g} ★"
+        if not rating.rough:
+            return f"{rating.stars:g} ★"
+        return gettext("quick like") if rating.verdict == "like" else gettext("quick dislike")
 
     def save_model(self, request: HttpRequest, obj: Rating, form: ModelForm, change: bool) -> None:
         if form.has_changed():

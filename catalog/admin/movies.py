@@ -95,18 +95,18 @@ class MovieAdmin(LargeAdmin):
         ids = OutsideId.objects.filter(source__in=ID_FORMS, value=term).values("movie")
         return by_title | queryset.filter(Q(pk__in=others) | Q(pk__in=ids)), False
 
-    @admin.display(description="genres")
+    @admin.display(description=gettext_lazy("genres"))
     def genre_list(self, movie: Movie) -> str:
-        return ", ".join(movie.genre_names)
+        return ", ".join(movie.local_genres)
 
-    @admin.display(ordering="popularity")
+    @admin.display(description=gettext_lazy("ratings"), ordering="popularity")
     def ratings(self, movie: Movie) -> str:
         url = reverse("admin:catalog_rating_changelist", query={"movie__id__exact": movie.pk})
         return format_html('<a href="{}">{}</a>', url, f"{sum(movie.spread):,}") if movie.pk else "0"
 
-    @admin.display(description="credits")
+    @admin.display(description=gettext_lazy("credits"))
     def labelled(self, movie: Movie) -> str:
-        return "Model-labelled" if movie.credits_model_labelled else ""
+        return gettext("Model-labelled") if movie.credits_model_labelled else ""
 
     @admin.display(description=gettext_lazy("Recalled by a language model"))
     def model_labelled(self, movie: Movie) -> str:
@@ -116,8 +116,7 @@ class MovieAdmin(LargeAdmin):
     def edited_by_staff(self, movie: Movie) -> str:
         names = ", ".join(name.replace("_", " ") for name in movie.edited_fields)
         return (
-            gettext("%(capitalize)s. Automatic sources leave these alone.")
-            % {"capitalize": names.capitalize()}
+            gettext("%(names)s. Automatic sources leave these alone.") % {"names": names.capitalize()}
             if names
             else gettext("Nothing.")
         )

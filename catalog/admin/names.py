@@ -9,6 +9,7 @@ from django.forms import ModelForm
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html_join
+from django.utils.translation import gettext, gettext_lazy
 
 from catalog.admin.forms import GenreForm, PersonForm
 from catalog.admin.large import LargeAdmin
@@ -47,15 +48,15 @@ class PersonAdmin(NameAdmin):
     movie_lookup, movie_fields = "credits__person", ["cast", "directors"]
     readonly_fields = ["films"]
 
-    @admin.display
+    @admin.display(description=gettext_lazy("films"))
     def films(self, person: Person) -> str:
         credits = person.credits.select_related("movie").order_by("-movie__year") if person.pk else []
         rows = (
             (
                 reverse("admin:catalog_movie_change", args=[credit.movie_id]),
                 credit.movie,
-                credit.role,
-                " (model-labelled)" * credit.movie.credits_model_labelled,
+                credit.get_role_display().lower(),
+                (" " + gettext("(model-labelled)")) * credit.movie.credits_model_labelled,
             )
             for credit in credits
         )

@@ -1,6 +1,6 @@
 """Browsing and searching films and people."""
 
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 
 from django.db.models import Count, Q
 from django.shortcuts import get_object_or_404
@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from catalog.api.cards import MovieCard, movie_cards
 from catalog.api.filters import FilterQuery, read_filter
 from catalog.api.known_ids import IdsQuery, MatchedId, match_ids
-from catalog.models import Credit, Movie, OutsideId, Person
+from catalog.models import Credit, Movie, OutsideId, Person, reads_korean
 from catalog.search.browse import MAX_MATCHES, MovieSort, browse_movies
 from catalog.search.descriptions import Taste
 from catalog.search.filters import filter_choices
@@ -19,6 +19,7 @@ from recsite.accounts.api.views import CatalogueView
 from recsite.core.api.endpoints import endpoint
 from recsite.core.api.fields import Choice
 from recsite.core.api.paging import NumberedPageQuery, Page, page_by_offset, page_of_rows
+from recsite.core.languages.terms import local_terms
 
 
 class SearchQuery(serializers.Serializer):
@@ -38,6 +39,7 @@ class PeopleQuery(SearchQuery, NumberedPageQuery):
 class PersonName(TypedDict):
     id: int
     name: str
+    english_name: NotRequired[Annotated[str, "Given only where Accept-Language has changed `name`."]]
 
 
 class PersonDetail(PersonName):
@@ -84,14 +86,17 @@ class Filters(TypedDict):
 
 def movie_detail(request: Request, movie: Movie) -> MovieDetail:
     people: dict[str, list[PersonName]] = {role: [] for role in Credit.Role.values}
-    for role, pk, name in movie.credits.in_billing_order().values_list("role", "person_id", "person__name"):
-        people[role].append({"id": pk, "name": name})
+    credits = movie.credits.in_billing_order()
+    for role, pk, name, korean_name in credits.values_list(
+        "role", "person_id", "person__name", "person__korean_name"
+    ):
+        people[role].append(_name_person(pk, name, korean_name))
     return {
         **movie_cards(request, [movie])[0],
         "other_titles": list(movie.other_titles.order_by("id").values_list("title", flat=True)),
         "plot": movie.plot or None,
         "plot_url": movie.plot_url or None,
-        "keywords": movie.keywords,
+        "keywords": local_terms("keyword", movie.keywords),
         "series": movie.series or None,
         "series_part": movie.series_part,
         "model_labelled": movie.labelled_fields,
@@ -104,8 +109,14 @@ def movie_detail(request: Request, movie: Movie) -> MovieDetail:
     }
 
 
-def _name_person(person: Person) -> PersonName:
-    return {"id": person.pk, "name": person.name}
+def _name_person(pk: int, name: str, korean_name: str) -> PersonName:
+    if korean_name and reads_korean():
+        return {"id": pk, "name": korean_name, "english_name": name}
+    return {"id": pk, "name": name}
+
+
+def _present_person(person: Person) -> PersonName:
+    return _name_person(person.pk, person.name, person.korean_name)
 
 
 class MoviesView(CatalogueView):
@@ -147,9 +158,9 @@ class FiltersView(CatalogueView):
         """List the genres, decades and languages that films can be filtered by."""
         choices = filter_choices(request.user)
         return {
-            "genres": [{"name": genre.name, "slug": genre.slug} for genre in choices.genres],
+            "genres": [{"name": genre.local_name, "slug": genre.slug} for genre in choices.genres],
             "decades": choices.decades,
-            "languages": choices.languages,
+            "languages": local_terms("language", choices.languages),
         }
 
 
@@ -159,11 +170,11 @@ class PeopleView(CatalogueView):
         """List or search actors and directors."""
         if not query["search"]:
             people = Person.objects.visible_to(request.user)
-            return page_of_rows(request, query, people, _name_person, newest_first=False)
+            return page_of_rows(request, query, people, _present_person, newest_first=False)
 
         def read(offset: int, count: int) -> list[PersonName]:
             found = search_people(query["search"], min(offset + count, MAX_MATCHES), request.user)
-            return [_name_person(person) for person in found[offset:]]
+            return [_present_person(person) for person in found[offset:]]
 
         return page_by_offset(request, query, read)
 
@@ -180,7 +191,7 @@ class PersonView(CatalogueView):
             **{role: Count("id", filter=Q(role=role)) for role in Credit.Role.values}
         )
         return {
-            **_name_person(person),
+            **_present_person(person),
             "films_as_actor": counts[Credit.Role.ACTOR],
             "films_as_director": counts[Credit.Role.DIRECTOR],
         }

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import F, TextChoices
+from django.utils.translation import gettext_lazy
 
 from catalog.models import Movie
 from catalog.search.descriptions import Taste
@@ -15,10 +16,10 @@ MAX_MATCHES = 5_000  # A search that matches more, such as one letter, keeps the
 
 
 class MovieSort(TextChoices):
-    POPULARITY = "popularity", "Most popular"
-    RATING = "rating", "Best rated"
-    NEWEST = "-year", "Newest"
-    OLDEST = "year", "Oldest"
+    POPULARITY = "popularity", gettext_lazy("Most popular")
+    RATING = "rating", gettext_lazy("Best rated")
+    NEWEST = "-year", gettext_lazy("Newest")
+    OLDEST = "year", gettext_lazy("Oldest")
 
 
 _MOVIE_ORDER = {

@@ -2,6 +2,7 @@
 
 import numpy as np
 from django.db.models import F, OrderBy, TextChoices
+from django.utils.translation import gettext_lazy
 
 from catalog.models import Rating, of_visible_movies
 from catalog.search.names import search_movie_ids
@@ -11,10 +12,10 @@ from recsite.core.cursors import turn_page
 
 
 class RatingSort(TextChoices):
-    LATEST = "latest", "Latest"
-    HIGHEST = "highest", "Highest"
-    LOWEST = "lowest", "Lowest"
-    TITLE = "title", "Title"
+    LATEST = "latest", gettext_lazy("Latest")
+    HIGHEST = "highest", gettext_lazy("Highest")
+    LOWEST = "lowest", gettext_lazy("Lowest")
+    TITLE = "title", gettext_lazy("Title")
 
 
 _RATING_ORDER: dict[str, list[OrderBy]] = {

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from catalog.models import Movie, OutsideId
 from catalog.movies.linking import link_records
@@ -36,9 +37,16 @@ def enrich_and_add(is_wanted: Choice, progress: Progress) -> Report:
         )
         stored = store_records(records, links.movie_ids, add=missing)
         matched.update(stored.movie_ids.values())
-        report.done.update({f"films matched to {name}": len(links.movie_ids)})
-        report.done.update({"films given new details": stored.changed, "films added": stored.added})
-        report.skipped["records that could not be told apart from another film"] += len(links.doubtful)
+        report.done.update({gettext_noop("films matched to %(name)s") % {"name": name}: len(links.movie_ids)})
+        report.done.update(
+            {
+                gettext_noop("films given new details"): stored.changed,
+                gettext_noop("films added"): stored.added,
+            }
+        )
+        report.skipped[gettext_noop("records that could not be told apart from another film")] += len(
+            links.doubtful
+        )
     settle_catalogue()
-    report.skipped["films that have no record"] = Movie.objects.count() - len(matched)
+    report.skipped[gettext_noop("films that have no record")] = Movie.objects.count() - len(matched)
     return report

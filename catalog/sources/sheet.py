@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import IO
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, gettext_noop
 
 from catalog.models import FIRST_YEAR, LAST_YEAR, Movie, OutsideId
 from catalog.movies.records import MAX_RUNTIME, MAX_TITLE, MovieRecord, split_names, tidy
@@ -81,8 +81,14 @@ def import_films(file: IO[bytes], encoding: str | None = None) -> Report:
     settle_catalogue()
 
     unchanged = len(links) - stored.changed
-    report.done.update({"films added": stored.added, "films updated": stored.changed, "unchanged": unchanged})
-    report.skipped["rows"] = len(problems)
+    report.done.update(
+        {
+            gettext_noop("films added"): stored.added,
+            gettext_noop("films updated"): stored.changed,
+            gettext_noop("unchanged"): unchanged,
+        }
+    )
+    report.skipped[gettext_noop("rows")] = len(problems)
     if unread := table.unread_headings(columns.values()):
         report.notes.append(_("Columns that were not read: %(unread)s.") % {"unread": ", ".join(unread)})
     notes = sorted((problems | near).items())

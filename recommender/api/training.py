@@ -14,6 +14,7 @@ from recsite.accounts.api.views import StaffView
 from recsite.core.api.endpoints import endpoint
 from recsite.core.api.fields import Choice
 from recsite.core.api.paging import NumberedPageQuery, Page, page_of_rows
+from recsite.core.languages.recorded import translate_recorded
 
 
 class NewRunSerializer(serializers.Serializer):
@@ -69,7 +70,7 @@ def _present_run(run: TrainingRun) -> Run:
         "stage": TrainingRun.Stage(run.stage) if run.stage else None,
         "progress": run.progress,
         "cancel_requested": run.cancel_requested,
-        "message": run.message,
+        "message": translate_recorded(run.message),
         "ratings": run.n_ratings,
         "raters": run.n_members,
         "movies": run.n_movies,

@@ -10,7 +10,7 @@ from django import forms
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from recommender.dashboard.wording import MODELS, SLICES, SPLITS
+from recommender.dashboard.wording import CHOICES, MODELS, SLICES, SPLITS
 from recommender.engine.settings import Settings
 from recommender.models import TrainingPlan
 from recsite.accounts.lookup import find_account
@@ -47,7 +47,8 @@ class OverridesForm(forms.Form):
         tuned = Settings.from_dict(plan.tuned).to_dict()
         for setting in fields(Settings):
             origin = _("Tuned") if setting.name in plan.tuned else _("Default")
-            self.fields[setting.name] = _field(setting, f"{origin}: {tuned[setting.name]}")
+            value = str(CHOICES.get(tuned[setting.name], tuned[setting.name])).lower()
+            self.fields[setting.name] = _field(setting, f"{origin}: {value}")
 
     @property
     def overrides(self) -> dict[str, Any]:
@@ -88,16 +89,16 @@ class PlanForms:
 
 def _field(setting: Field, otherwise: str) -> forms.Field:
     about = setting.metadata
-    common = {"label": about["label"], "required": False}
+    common = {"label": _(about["label"]), "required": False}
     if "choices" in about:
-        choices = [("", otherwise), *((str(choice), str(choice).capitalize()) for choice in about["choices"])]
-        return forms.ChoiceField(choices=choices, help_text=about["help"], **common)
+        choices = [("", otherwise), *((str(choice), CHOICES[choice]) for choice in about["choices"])]
+        return forms.ChoiceField(choices=choices, help_text=_(about["help"]), **common)
     kind = forms.IntegerField if isinstance(setting.default, int) else forms.FloatField
     return kind(
         min_value=about["min"],
         max_value=about["max"],
         help_text=_("%(help)s From %(min)s to %(max)s.")
-        % {"help": about["help"], "min": f"{about['min']:,}", "max": f"{about['max']:,}"},
+        % {"help": _(about["help"]), "min": f"{about['min']:,}", "max": f"{about['max']:,}"},
         widget=forms.NumberInput({"placeholder": otherwise}),
         **common,
     )

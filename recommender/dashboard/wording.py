@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy
 
 from recommender.engine.evaluation.intervals import FEWEST_MEMBERS, Estimate
 from recommender.engine.evaluation.offline import FEWEST_RATINGS, NEW_MEMBER_RATINGS, Slice, SplitName
-from recommender.engine.settings import Algorithm
+from recommender.engine.settings import Algorithm, Measure, Transform
 from recommender.models import Evaluation, TrainingRun
 from recsite.core.languages.text import lazy_format
 
@@ -20,6 +20,15 @@ MODELS: dict[str, str] = {
     Algorithm.MEMBER_NEIGHBOURS: gettext_lazy("Member neighbours"),
     Algorithm.EASE: "EASE",
     Algorithm.POPULAR: gettext_lazy("Most popular"),
+}
+CHOICES: dict[str, str] = {
+    Measure.COSINE: gettext_lazy("Cosine"),
+    Measure.PEARSON: gettext_lazy("Pearson"),
+    Measure.JACCARD: gettext_lazy("Jaccard"),
+    Measure.DICE: gettext_lazy("Dice"),
+    Transform.RAW: gettext_lazy("Raw"),
+    Transform.ROUNDED: gettext_lazy("Rounded"),
+    Transform.CENTRED: gettext_lazy("Centred"),
 }
 SPLITS: dict[str, str] = {
     SplitName.LATEST: gettext_lazy("Each member’s latest"),

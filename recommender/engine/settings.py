@@ -30,6 +30,11 @@ class Transform(StrEnum):
     CENTRED = "centred"
 
 
+def gettext_noop(message: str) -> str:
+    """Mark a message for the dashboard to translate. The engine can't import Django's own marker."""
+    return message
+
+
 def _number(default: float, label: str, help: str, low: float, high: float) -> Any:
     return field(default=default, metadata={"label": label, "help": help, "min": low, "max": high})
 
@@ -45,41 +50,74 @@ class Settings:
     measure: Measure = field(
         default=Measure.COSINE,
         metadata=_choices(
-            Measure, "Similarity measure", "How the neighbour models compare members or films."
+            Measure,
+            gettext_noop("Similarity measure"),
+            gettext_noop("How the neighbour models compare members or films."),
         ),
     )
     transform: Transform = field(
         default=Transform.RAW,
         metadata=_choices(
             Transform,
-            "Rating transform",
-            "What the neighbour models compare: stars, 1 for three stars or more, or stars less their mean.",
+            gettext_noop("Rating transform"),
+            gettext_noop(
+                "What the neighbour models compare: stars, 1 for three stars or more, "
+                "or stars less their mean."
+            ),
         ),
     )
-    movie_neighbours: int = _number(100, "Film neighbours", "Similar films kept for each film.", 1, 500)
-    member_neighbours: int = _number(50, "Member neighbours", "Similar members who vote on a list.", 1, 500)
+    movie_neighbours: int = _number(
+        100, gettext_noop("Film neighbours"), gettext_noop("Similar films kept for each film."), 1, 500
+    )
+    member_neighbours: int = _number(
+        50, gettext_noop("Member neighbours"), gettext_noop("Similar members who vote on a list."), 1, 500
+    )
     shrinkage: float = _number(
-        10.0, "Shrinkage", "A similarity that rests on this many shared ratings is halved.", 0, 1000
+        10.0,
+        gettext_noop("Shrinkage"),
+        gettext_noop("A similarity that rests on this many shared ratings is halved."),
+        0,
+        1000,
     )
     ease_penalty: float = _number(
-        200.0, "EASE penalty", "Higher values keep picks closer to broad patterns.", 1, 100_000
+        200.0,
+        gettext_noop("EASE penalty"),
+        gettext_noop("Higher values keep picks closer to broad patterns."),
+        1,
+        100_000,
     )
     sequence_penalty: float = _number(
-        400.0, "Sequence penalty", "The same, for the model of what members rate next.", 1, 100_000
+        400.0,
+        gettext_noop("Sequence penalty"),
+        gettext_noop("The same, for the model of what members rate next."),
+        1,
+        100_000,
     )
     head_size: int = _number(
         3000,
-        "Films modelled in full",
-        "The most-rated films get a weight for every pair. Memory grows with the square of this.",
+        gettext_noop("Films modelled in full"),
+        gettext_noop(
+            "The most-rated films get a weight for every pair. Memory grows with the square of this."
+        ),
         10,
         12_000,
     )
     blend_examples: int = _number(
-        4000, "Blend examples", "Moments in members' histories from which the blend learns.", 0, 30_000
+        4000,
+        gettext_noop("Blend examples"),
+        gettext_noop("Moments in members' histories from which the blend learns."),
+        0,
+        30_000,
     )
-    blend_networks: int = _number(2, "Blend networks", "Networks trained apart and averaged.", 1, 8)
+    blend_networks: int = _number(
+        2, gettext_noop("Blend networks"), gettext_noop("Networks trained apart and averaged."), 1, 8
+    )
     weight_decay: float = _number(
-        1.0, "Weight decay", "Higher values suit noisy ratings. Small sites get more.", 0, 10
+        1.0,
+        gettext_noop("Weight decay"),
+        gettext_noop("Higher values suit noisy ratings. Small sites get more."),
+        0,
+        10,
     )
 
     def __post_init__(self) -> None:

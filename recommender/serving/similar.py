@@ -11,6 +11,7 @@ from recommender.engine.explain.similar import similar_movies
 from recommender.feature_names import NamedFeature, name_features
 from recommender.serving.movies import MovieLookup
 from recommender.serving.viewer import Viewer, known_indices
+from recsite.core.languages.terms import local_term
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def _of_the_same_genre(viewer: Viewer, movie: Movie, limit: int) -> list[Similar
         Similar(
             other,
             [
-                NamedFeature(FeatureKind.GENRE, name, name)
+                NamedFeature(FeatureKind.GENRE, name, local_term("genre", name))
                 for name in movie.genre_names
                 if name in other.genre_names
             ],

@@ -120,8 +120,8 @@ def word_movies_having(features: Sequence[NamedFeature]) -> str:
 
 def word_titles(movies: Sequence[Movie]) -> str:
     # A remake and its original need their years to be told apart.
-    alike = len({movie.title for movie in movies}) < len(movies)
-    *others, last = [str(movie) if alike else movie.title for movie in movies]
+    alike = len({movie.local_title for movie in movies}) < len(movies)
+    *others, last = [str(movie) if alike else movie.local_title for movie in movies]
     if not others:
         return last
     return pgettext("list of titles", "%(first)s and %(last)s") % {"first": ", ".join(others), "last": last}

@@ -5,6 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+
+from recsite.core.languages.recorded import translate_recorded
+
 Progress = Callable[[str], None]
 
 
@@ -36,7 +41,11 @@ class Report:
 
     def lines(self) -> list[str]:
         return [
-            *(f"{what[0].upper()}{what[1:]}: {count:,}" for what, count in self.done.items()),
-            *(f"Skipped {what}: {count:,}" for what, count in self.skipped.items() if count),
-            *self.notes,
+            *(f"{capfirst(translate_recorded(what))}: {count:,}" for what, count in self.done.items()),
+            *(
+                _("Skipped %(what)s: %(count)s") % {"what": translate_recorded(what), "count": f"{count:,}"}
+                for what, count in self.skipped.items()
+                if count
+            ),
+            *map(translate_recorded, self.notes),
         ]

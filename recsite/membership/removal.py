@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import CharField, QuerySet, Value
 from django.db.models.functions import Concat
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from catalog.models import Rating
 from catalog.models.ratings import RatingQuerySet
@@ -66,7 +67,7 @@ def set_suspended(users: QuerySet[User], *, suspended: bool, by: User) -> int:
             changed += User.objects.filter(pk__in=[user.pk for user in batch]).update(is_active=not suspended)
             count_ratings(ratings)
             for user in batch:
-                log_action(by, user, "Suspended." if suspended else "Reinstated.")
+                log_action(by, user, gettext_noop("Suspended.") if suspended else gettext_noop("Reinstated."))
     if changed:
         request_run(trigger=Trigger.REMOVAL)
     return changed

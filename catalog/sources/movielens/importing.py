@@ -12,6 +12,7 @@ from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from catalog.models import DataSet, OutsideId, Tag
 from catalog.movies.linking import link_records
@@ -91,7 +92,7 @@ def _store_contents(contents: Contents, name: str, progress: Progress) -> Report
     accounts = _store_raters(name, raters.tolist(), report)
     store_ratings(contents.ratings, accounts, movie_ids, report, progress)
     if len(contents.tags):
-        report.done["tags added"] += _store_tags(contents.tags, accounts, movie_ids, progress)
+        report.done[gettext_noop("tags added")] += _store_tags(contents.tags, accounts, movie_ids, progress)
     settle_catalogue()
     ends_at = max(filter(None, [dataset.ends_at, contents.ends_at]), default=None)
     DataSet.objects.filter(pk=dataset.pk).update(
@@ -111,7 +112,12 @@ def _store_movies(dataset: DataSet, movies: dict[int, MovieRecord], report: Repo
     last_year = max(record.year or 0 for record in records) if dataset.is_release and records else None
     links = link_records(records, own_source=dataset.id_source, complete_to=last_year).movie_ids
     stored = store_records(records, links, add=set(range(len(records))) - set(links))
-    report.done.update({"films added": stored.added, "films already in the catalogue": len(links)})
+    report.done.update(
+        {
+            gettext_noop("films added"): stored.added,
+            gettext_noop("films already in the catalogue"): len(links),
+        }
+    )
     return np.array([stored.movie_ids[position] for position in range(len(records))])
 
 
@@ -136,7 +142,7 @@ def _store_raters(name: str, raters: list[int], report: Report) -> pd.DataFrame:
             create_rows(
                 User, ["username", "rater_id"], batch, dataset=name, password=UNUSABLE_PASSWORD_PREFIX
             )
-    report.done["raters added"] += len(rows)
+    report.done[gettext_noop("raters added")] += len(rows)
     columns = ["rater_id", "id", "is_active"]
     table = pd.DataFrame(accounts.values_list(*columns), columns=columns).set_index("rater_id")
     return table.assign(is_new=~table.index.isin(known))

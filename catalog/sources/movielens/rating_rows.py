@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from django.db import connection
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from catalog.models import STAR_VALUES, Rating
 from catalog.models.fields import EPOCH, MICROSECOND
@@ -58,12 +59,14 @@ def store_ratings(
     movies, movie_to_movie = np.unique(movie_ids, return_inverse=True)
     tally = np.zeros(len(movies) * len(STAR_VALUES), np.int64)
     differing, pacer, seen = [], TransactionPacer(), 0
-    report.done["ratings added"] = 0
+    report.done[gettext_noop("ratings added")] = 0
     with _bulk_pragmas():
         for part in _whole_raters(ratings):
             before, seen = seen, seen + len(part.raters)
             part = _latest_only(part._replace(movies=movie_to_movie[part.movies]))
-            report.skipped["ratings that repeat a rater and film"] += seen - before - len(part.raters)
+            report.skipped[gettext_noop("ratings that repeat a rater and film")] += (
+                seen - before - len(part.raters)
+            )
             owners = accounts.loc[part.raters]
             rows = np.column_stack([owners["id"], movies[part.movies], part.halves, part.times])
             new, differs = _compare(rows, owners["id"][~owners["is_new"]].unique().tolist())
@@ -74,8 +77,8 @@ def store_ratings(
             counted = part.take(new & owners["is_active"].to_numpy())
             np.add.at(tally, counted.movies * len(STAR_VALUES) + counted.halves - 1, 1)
             differing.append(rows[differs])
-            report.done["ratings added"] += len(added)
-            report.skipped["ratings that were already here"] += int((~new).sum())
+            report.done[gettext_noop("ratings added")] += len(added)
+            report.skipped[gettext_noop("ratings that were already here")] += int((~new).sum())
             if seen * 20 // len(ratings.raters) > before * 20 // len(ratings.raters):
                 progress(
                     _("Ratings: %(seen)s of %(count)s")
@@ -90,7 +93,7 @@ def store_ratings(
                 )
             )
     if replaced := sum(_replace(rows, pacer) for rows in differing):
-        report.done["ratings replaced by newer ones"] += replaced
+        report.done[gettext_noop("ratings replaced by newer ones")] += replaced
         report.skipped["ratings that were already here"] -= replaced
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from catalog.sources.tables import file_error
 
@@ -53,7 +54,7 @@ def clean_ratings(chunks: Iterable[pd.DataFrame], item_ids: list[int], skipped: 
             _("%(unreadable)s rows lack a plain whole number for rater or film, or have too many values.")
             % {"unreadable": f"{unreadable:,}"}
         )
-    skipped["ratings that are not 0.5 to 5 stars in half steps"] += off_scale
+    skipped[gettext_noop("ratings that are not 0.5 to 5 stars in half steps")] += off_scale
     if not kept and any(what.startswith("ratings") for what in +skipped):
         raise file_error(_("No row is a rater’s number, a listed film’s id and 0.5 to 5 stars."))
     empty = (np.empty(0, kind) for kind in (np.int64, np.int32, np.int8, np.int64))
@@ -83,7 +84,7 @@ def clean_tags(chunks: Iterable[pd.DataFrame], item_ids: list[int], skipped: Cou
     for rows in (chunk for chunk in chunks if len(chunk)):
         raters, movies, usable = _read_keys(rows, "tags", item_ids, skipped)
         texts = rows["tag"].fillna("").str.normalize("NFC").str.strip().str[:MAX_TAG]
-        skipped["empty tags"] += int((usable & (texts == "")).sum())
+        skipped[gettext_noop("empty tags")] += int((usable & (texts == "")).sum())
         usable = usable & (texts != "").to_numpy()
         tags = {
             "rater": raters[usable].astype(np.int64),
@@ -106,8 +107,12 @@ def _read_keys(
     readable = (raters >= 0) & (raters <= MAX_ID) & (raters == np.floor(raters)) & ~np.isnan(numbers)
     if "overflow" in rows:
         readable &= rows["overflow"].isna().to_numpy()
-    skipped[f"{what} that could not be read"] += int(rows[~readable].notna().any(axis=1).sum())
-    skipped[f"{what} of films that are not listed"] += int((readable & (movies < 0)).sum())
+    skipped[gettext_noop("%(what)s that could not be read") % {"what": what}] += int(
+        rows[~readable].notna().any(axis=1).sum()
+    )
+    skipped[gettext_noop("%(what)s of films that are not listed") % {"what": what}] += int(
+        (readable & (movies < 0)).sum()
+    )
     return raters, movies, readable & (movies >= 0)
 
 
@@ -135,5 +140,7 @@ def _read_times(rows: pd.DataFrame, skipped: Counter[str]) -> np.ndarray:
         seconds = np.where(np.isnan(seconds), (instants - np.datetime64(0, "us")) / _SECOND, seconds)
     known = (seconds >= 0) & (seconds <= time.time())
     lost = int((~known & column.notna().to_numpy()).sum())
-    skipped["times that are unreadable or in the future (their rows were kept, undated)"] += lost
+    skipped[gettext_noop("times that are unreadable or in the future (their rows were kept, undated)")] += (
+        lost
+    )
     return np.where(known, np.round(seconds * 1e6), UNDATED).astype(np.int64)

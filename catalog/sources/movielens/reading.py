@@ -14,7 +14,7 @@ from typing import IO, Any
 
 import pandas as pd
 from django.core.exceptions import ValidationError
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 
 from catalog.models import OutsideId
 from catalog.models.fields import EPOCH, MICROSECOND
@@ -102,9 +102,9 @@ def read_records(rows: Iterable[tuple[str, str, str]], skipped: Counter[str]) ->
     for number, text, genres in sorted(rows):
         item_id, (title, year, others) = _whole_number(number), parse_title(tidy(text))
         if item_id is None or not title:
-            skipped["films without an id or a title"] += 1
+            skipped[gettext_noop("films without an id or a title")] += 1
         elif item_id in movies:
-            skipped["films whose id is repeated"] += 1
+            skipped[gettext_noop("films whose id is repeated")] += 1
         else:
             movies[item_id] = MovieRecord(title, year, other_titles=others, genres=genres.split("|"))
     if not movies:
@@ -127,7 +127,9 @@ def _counting_long_rows(what: str, skipped: Counter[str]) -> Iterator[None]:
     """pandas's fast reader tells of the rows that it skips only in a warning."""
     with warnings.catch_warnings(record=True, action="always", category=pd.errors.ParserWarning) as heard:
         yield
-    skipped[f"{what} that could not be read"] += sum(str(w.message).count("Skipping line") for w in heard)
+    skipped[gettext_noop("%(what)s that could not be read") % {"what": what}] += sum(
+        str(w.message).count("Skipping line") for w in heard
+    )
 
 
 def _whole_number(text: str) -> int | None:
@@ -148,7 +150,7 @@ def _movie_rows(file: File, layout: Layout, skipped: Counter[str]) -> Iterator[t
         )
         for _, cells, overflows in table.rows:
             if overflows:
-                skipped["films with more values than columns"] += 1
+                skipped[gettext_noop("films with more values than columns")] += 1
             else:
                 yield cells.get("movieid", ""), cells.get("title", ""), cells.get("genres", "")
     elif layout is Layout.DAT:

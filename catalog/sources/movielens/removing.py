@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from django.core.exceptions import ValidationError
 from django.db.models import Count
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from catalog.models import DataSet, Rating
 from catalog.ratings.statistics import discount_ratings, recount_spreads, update_sort_keys
@@ -35,16 +36,16 @@ def _remove(name: str, only: Sequence[int] | None, progress: Progress) -> Report
         recount_spreads()
     DataSet.objects.filter(pk=dataset.pk).update(raters_removed_at=timezone.now(), unfinished=False)
     report, pacer = Report(), TransactionPacer()
-    report.done.update({"raters removed": 0, "ratings removed": 0})
+    report.done.update({gettext_noop("raters removed"): 0, gettext_noop("ratings removed"): 0})
     raters = User.objects.filter(dataset=name)
     ids = list(raters.order_by("rater_id").values_list("id", flat=True)) if only is None else only
     for batch in _small_batches(ids):
         with pacer.atomic():
             ratings = Rating.objects.filter(user_id__in=batch)
             discount_ratings(ratings)
-            report.done["ratings removed"] += ratings.delete()[0]
+            report.done[gettext_noop("ratings removed")] += ratings.delete()[0]
             raters.filter(pk__in=batch).delete()
-        report.done["raters removed"] += len(batch)
+        report.done[gettext_noop("raters removed")] += len(batch)
         progress(f"Raters removed: {report.done['raters removed']:,} of {len(ids):,}")
     update_sort_keys()
     report.notes.append("The recommendations forget them at the next training. `retrain` starts it now.")

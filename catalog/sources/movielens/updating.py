@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from catalog.models import DataSet, DeletedId, Rating
 from catalog.sources.movielens.downloading import DownloadError, download_release, find_newest_release
@@ -77,7 +78,7 @@ def _load(source: str, most_ratings: int, progress: Progress) -> Report:
     for old in replaced.filter(Exists(User.objects.filter(dataset=OuterRef("name")))):
         removals.append(remove_raters(name=old.name, progress=progress))
     for removal in removals:
-        report.done["earlier raters removed"] += removal.done["raters removed"]
+        report.done[gettext_noop("earlier raters removed")] += removal.done["raters removed"]
     DataSet.objects.filter(name=name).update(most_ratings=most_ratings, raters_removed_at=None)
     return report
 

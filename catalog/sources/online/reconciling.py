@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable, Sequence
 
 from django.db.models import Q
+from django.utils.translation import gettext_noop
 
 from catalog.models import Credit, Movie, OutsideId, name_key
 from catalog.movies.linking import find_twins, link_records
@@ -29,14 +30,16 @@ def store_findings(
         keep, duplicate = Movie.objects.filter(pk__in=[twin, links.movie_ids[position]]).order_by("id")
         merge_movies(keep=keep, duplicates=[duplicate])
         links.movie_ids[position] = keep.pk
-        report.done["duplicates merged"] += 1
+        report.done[gettext_noop("duplicates merged")] += 1
     _spare_movielens(records, links.movie_ids, merged=twins.keys())
     new = worth_adding(records, links) if only_for is None else []
     released = [position for position in new if not findings[position].is_announced]
     stored = store_records(records, links.movie_ids, add=released)
-    report.done.update({"films added": stored.added, "films given new details": stored.changed})
-    report.skipped["films that are not out yet"] += len(new) - len(released)
-    report.skipped["films that could not be told apart from another"] += len(links.doubtful)
+    report.done.update(
+        {gettext_noop("films added"): stored.added, gettext_noop("films given new details"): stored.changed}
+    )
+    report.skipped[gettext_noop("films that are not out yet")] += len(new) - len(released)
+    report.skipped[gettext_noop("films that could not be told apart from another")] += len(links.doubtful)
 
 
 def _near_movies(records: Sequence[MovieRecord]) -> set[int]:

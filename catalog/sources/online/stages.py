@@ -11,6 +11,7 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from catalog.models import Movie, MovieQuerySet, OnlineUpdate, OutsideId, Rating, WatchlistEntry
 from catalog.movies.records import MovieRecord
@@ -123,7 +124,7 @@ class Stages:
             if plot:
                 links[len(records)], url = movie.pk, wikipedia.article_url(article)
                 records.append(MovieRecord("", plot=plot, plot_url=url, corrected=frozenset({"plot"})))
-        self.report.done["plots changed"] += store_records(records, links).changed
+        self.report.done[gettext_noop("plots changed")] += store_records(records, links).changed
         return 30 * DAY if any(_is_recent(movie.year) for movie in movies) else 180 * DAY
 
     def _fill_posters(self, movie_ids: list[int]) -> timedelta:
@@ -136,7 +137,7 @@ class Stages:
         except Unauthorized:
             posters.drop_lapsed_posters(token_is_void=True)
             raise
-        self.report.done["posters changed"] += posters.store_posters(answers)
+        self.report.done[gettext_noop("posters changed")] += posters.store_posters(answers)
         return posters.ASK_AGAIN_AFTER
 
 

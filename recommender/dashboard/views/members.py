@@ -4,6 +4,7 @@ from django.contrib.auth.decorators import permission_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_safe
 
 from recommender.dashboard.forms import MemberForm
@@ -32,7 +33,7 @@ def choose_member(request: HttpRequest) -> HttpResponse:
 @may_look
 def see_as_member(request: HttpRequest, pk: int) -> HttpResponse:
     member = get_object_or_404(User, pk=pk)
-    log_action(staff(request), member, "Looked at the member’s picks and reasons.")
+    log_action(staff(request), member, gettext_noop("Looked at the member’s picks and reasons."))
     viewer = Viewer(member, present=False)
     return admin_page(
         request,

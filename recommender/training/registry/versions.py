@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from recommender.engine.model_files import UnreadableModel
 from recommender.models import Evaluation, ModelVersion, TrainingPlan, TrainingRun
@@ -50,7 +51,8 @@ def promote_version(*, version: ModelVersion, user: User) -> None:
             plan.rejected = {}
         plan.save()
         make_live(version)
-        log_action(user, version, f"Rolled back from {str(live).lower()}." if going_back else "Promoted.")
+        rollback = gettext_noop("Rolled back from version %(number)s.") % {"number": live and live.pk}
+        log_action(user, version, rollback if going_back else gettext_noop("Promoted."))
         refit_without_the_removed()
 
 
@@ -85,7 +87,7 @@ def lift_rollback(*, user: User) -> None:
     if plan.rolled_back_at:
         plan.rolled_back_at = None
         plan.save()
-        log_action(user, plan, "Lifted the rollback.")
+        log_action(user, plan, gettext_noop("Lifted the rollback."))
         request_run(kind=TrainingRun.Kind.REFRESH, user=user)
 
 

@@ -10,8 +10,9 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import F
 from django.db.models.functions import Now
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from catalog.models import Movie
 from recommender.engine.settings import Settings
@@ -50,7 +51,8 @@ def request_run(
         kind=kind, trigger=trigger, requested_by=user, trial_overrides=overrides
     )
     if user:
-        log_action(user, run, f"Asked for a {run.get_kind_display().lower()}.")
+        with translation.override(None):
+            log_action(user, run, _("Asked for a %(kind)s.") % {"kind": run.get_kind_display().lower()})
     wake_workers()
     return run
 
@@ -104,7 +106,7 @@ def cancel_run(*, run: TrainingRun, user: User) -> None:
     unfinished = TrainingRun.objects.unfinished().filter(pk=run.pk)
     if unfinished.update(cancel_requested=True):
         unfinished.queued().update(status=Status.CANCELLED, finished_at=timezone.now())
-        log_action(user, run, "Cancelled the run.")
+        log_action(user, run, gettext_noop("Cancelled the run."))
     run.refresh_from_db()
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from recommender.models import ModelVersion, TrainingPlan, TrainingRun
 from recommender.training.runs.audit import log_action
@@ -26,7 +27,10 @@ def change_plan(*, user: User, **values: Any) -> TrainingRun | None:
     changes = {name: value for name, value in values.items() if getattr(plan, name) != value}
     if changes:
         TrainingPlan.objects.update(**changes)
-        log_action(user, plan, " ".join(f"Set {name} to {value}." for name, value in changes.items()))
+        sentence = gettext_noop("Set %(name)s to %(value)s.")
+        log_action(
+            user, plan, " ".join(sentence % {"name": name, "value": value} for name, value in changes.items())
+        )
     return request_run(kind=Kind.REFRESH, user=user) if "overrides" in changes else None
 
 

@@ -12,8 +12,10 @@ from django.template.loaders import cached
 from django.templatetags import i18n
 from django.utils.translation import get_language, gettext
 
+from recsite.core.languages.recorded import translate_recorded
+
 register = Library()
-register.filters.update(i18n.register.filters)
+register.filters.update(i18n.register.filters, translate_recorded=translate_recorded)
 register.tags.update({name: tag for name, tag in i18n.register.tags.items() if name != "language"})
 
 

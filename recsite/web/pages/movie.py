@@ -5,6 +5,7 @@ from urllib.parse import quote_plus
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
@@ -77,8 +78,8 @@ def movie(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _in_common(other: Similar) -> str:
-    shared = [feature.name for feature in other.shared[:3]] + ["an audience"] * other.same_audience
-    return f"Shares {', '.join(shared)}" if shared else ""
+    shared = [feature.name for feature in other.shared[:3]] + [gettext("an audience")] * other.same_audience
+    return gettext("Shares %(shared)s") % {"shared": ", ".join(shared)} if shared else ""
 
 
 def _links(movie: Movie) -> list[tuple[str, str]]:
@@ -90,6 +91,6 @@ def _links(movie: Movie) -> list[tuple[str, str]]:
     return [
         (name, page + quote_plus(ids[source]))
         if source in ids
-        else (f"Search {name}", search + quote_plus(movie.title))
+        else (gettext("Search %(name)s") % {"name": name}, search + quote_plus(movie.title))
         for source, (name, page, search) in ELSEWHERE.items()
     ]

@@ -40,6 +40,11 @@ def duration(minutes: int) -> str:
 
 
 @register.filter
+def local_language(language: str) -> str:
+    return local_term("language", language)
+
+
+@register.filter
 def local_keyword(keyword: str) -> str:
     return local_term("keyword", keyword)
 

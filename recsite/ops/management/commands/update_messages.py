@@ -21,7 +21,7 @@ class Command(BaseCommand):
         call_command(
             Extraction(),
             locale=languages,
-            ignore_patterns=["tests", "benchmarks", "build", "docs", "engine", "migrations"],
+            ignore_patterns=["tests", "benchmarks", "build", "docs", "migrations"],
             no_location=True,
             no_obsolete=True,
             no_wrap=True,
