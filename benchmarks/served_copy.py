@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from tests.processes import Site
+from tests.processes import ROOT, Site
 
 NO_LIMIT = str(10**9)
 
@@ -48,11 +48,13 @@ class ServedCopy:
 
 
 @contextmanager
-def serve_copy(data_folder: Path) -> Iterator[ServedCopy]:
+def serve_copy(data_folder: Path, checkout: Path = ROOT, **environment: str) -> Iterator[ServedCopy]:
     """Serve a copy of a stopped SQLite installation, which itself is left as it was."""
     with (
         TemporaryDirectory() as folder,
-        Site(folder, DATABASE_URL="", RECSITE_MEMBER_REQUESTS_A_MINUTE=NO_LIMIT) as site,
+        Site(
+            folder, checkout, DATABASE_URL="", RECSITE_MEMBER_REQUESTS_A_MINUTE=NO_LIMIT, **environment
+        ) as site,
     ):
         shutil.copytree(data_folder, site.data)
         cast = json.loads(site.python("from benchmarks.request_cast import print_cast; print_cast()"))

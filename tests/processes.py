@@ -85,12 +85,12 @@ class Process(subprocess.Popen):
 class Site(ExitStack):
     """One installation with its own data folder and database. Leaving the block kills what it started.
 
-    Keyword arguments are environment variables.
+    It runs the code of `checkout`. Other keyword arguments are environment variables.
     """
 
-    def __init__(self, folder, **environment):
+    def __init__(self, folder, checkout=ROOT, **environment):
         super().__init__()
-        self.folder = Path(folder)
+        self.folder, self.checkout = Path(folder), checkout
         self.folder.mkdir(parents=True, exist_ok=True)
         self.data = self.folder / "data"
         if POSTGRES_URL and "DATABASE_URL" not in environment:
@@ -109,7 +109,7 @@ class Site(ExitStack):
         """Run a management command to its end."""
         result = subprocess.run(
             [sys.executable, "manage.py", *map(str, arguments)],
-            cwd=ROOT,
+            cwd=self.checkout,
             env=self.environment,
             capture_output=True,
             text=True,
@@ -127,7 +127,7 @@ class Site(ExitStack):
         """Start a management command."""
         log = self.folder / f"{arguments[0]}-{uuid.uuid4().hex[:6]}.log"
         command = [sys.executable, "manage.py", *arguments]
-        return self.enter_context(Process(command, log, cwd=ROOT, env=self.environment))
+        return self.enter_context(Process(command, log, cwd=self.checkout, env=self.environment))
 
     def serve(self, *arguments, command="serve"):
         """Start `serve`, and wait until it answers at `self.url`."""
