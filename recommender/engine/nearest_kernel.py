@@ -3,6 +3,9 @@
 Similarity is symmetric, so each pair is computed once. Rows are taken a tile at a time. First each sums its
 similarities to the rows before it into a dense vector and shortlists the best k. Then those earlier
 rows look through the tile for anything that beats the last on their own shortlists.
+
+Where most pairs share nothing, moving the tile through memory costs more than the products that it saves.
+Each row then sums its similarities to all the others, in one vector that stays in the cache.
 """
 
 from __future__ import annotations
@@ -22,6 +25,8 @@ from recommender.engine.threads import every_core
 TILE_CELLS = 4_000_000
 _LOOK_AHEAD = 6  # entries
 _BLOCK = 64  # sums
+_FOLDS = 16  # A long vector is searched through the maxima of groups of this many sums.
+SPARSE_BELOW = 3.0  # products for each pair of rows
 _STRIP = 128  # shortlists looked at together, few enough to stay in the cache
 
 _from_dots = njit(inline="always", error_model="numpy")(from_dots)
@@ -33,7 +38,7 @@ class _Matrix(NamedTuple):
 
     row_starts: np.ndarray
     row_values: np.ndarray
-    spans: np.ndarray  # (nnz, 2): for each entry, the cells of its column that belong to earlier rows
+    spans: np.ndarray  # (nnz, 2): for each entry, the cells of its column to multiply it by
     cell_rows: np.ndarray
     cell_values: np.ndarray
 
@@ -55,46 +60,113 @@ def top_similarities(
         return sp.csr_matrix((n, n), dtype=np.float32)
     starts, values = rows.indptr.astype(np.int64), np.require(rows.data, requirements=["C", "W"])
     columns = np.require(rows.indices, np.int32, ["C", "W"])
-    matrix = _Matrix(starts, values, *_transpose(starts, columns, values, rows.shape[1]))
+    counts = np.bincount(columns, minlength=rows.shape[1])
+    is_sparse = counts @ counts < SPARSE_BELOW * n * n
+    matrix = _Matrix(starts, values, *_transpose(starts, columns, values, counts.cumsum(), is_sparse))
+    constants = np.array([*denominator, shrinkage], np.float32)
+    others, values = (_row_by_row if is_sparse else _tile_by_tile)(matrix, sizes, constants, k)
+    found = sp.csr_matrix((values.ravel(), others.ravel(), np.arange(n + 1) * k), (n, n))
+    found.eliminate_zeros()
+    return found
+
+
+def _row_by_row(
+    matrix: _Matrix, sizes: np.ndarray, constants: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    others, values = np.empty((len(sizes), k), np.int32), np.empty((len(sizes), k), np.float32)
+    with every_core() as share:
+        share(partial(_look_around, matrix, sizes, constants, others, values))
+    return others, values
+
+
+def _tile_by_tile(
+    matrix: _Matrix, sizes: np.ndarray, constants: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    n = len(sizes)
     lists = _Shortlists(
         np.zeros((n, 2 * k), np.int32),
         np.zeros((n, 2 * k), np.float32),
         np.zeros(n, np.int64),
         np.zeros(n, np.float32),
     )
-    constants = np.array([*denominator, shrinkage], np.float32)
     tile = np.empty((min(TILE_CELLS // n + 1, n), n), np.float32)
     with every_core() as share:
         for first in range(0, n, len(tile)):
             share(partial(_look_back, matrix, sizes, constants, tile[: n - first], first, lists))
             share(partial(_look_forward, tile[: n - first], first, lists))
-    found = sp.csr_matrix(
-        (lists.values[:, :k].ravel(), lists.others[:, :k].ravel(), np.arange(n + 1) * k), (n, n)
-    )
-    found.eliminate_zeros()
-    return found
+    return lists.others[:, :k], lists.values[:, :k]
 
 
 @_compiled
 def _transpose(
-    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, n_columns: int
+    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, ends: np.ndarray, whole_columns: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    bounds = np.zeros((n_columns + 1, 2), np.uint32)  # each column's first cell, and its next free one
-    for column in columns:
-        bounds[column + 1, 0] += 1
-    for column in range(n_columns):
-        bounds[column + 1, 0] += bounds[column, 0]
-        bounds[column, 1] = bounds[column, 0]
+    """An entry's span is its whole column, or else the cells there of earlier rows."""
+    bounds = np.empty((len(ends), 2), np.uint32)  # each column's first cell, and its next free one
+    for column in range(len(ends)):
+        bounds[column, 0] = bounds[column, 1] = ends[column - 1] if column else 0
     spans = np.empty((len(values), 2), np.uint32)
     cell_rows, cell_values = np.empty(len(values), np.uint32), np.empty(len(values), np.float32)
     for row in range(len(starts) - 1):
         for entry in range(starts[row], starts[row + 1]):
             column = columns[entry]
             cell = bounds[column, 1]
-            spans[entry, 0], spans[entry, 1] = bounds[column, 0], cell
+            spans[entry, 0], spans[entry, 1] = bounds[column, 0], ends[column] if whole_columns else cell
             cell_rows[cell], cell_values[cell] = row, values[entry]
             bounds[column, 1] += 1
     return spans, cell_rows, cell_values
+
+
+@_compiled
+def _look_around(
+    matrix: _Matrix,
+    sizes: np.ndarray,
+    constants: np.ndarray,
+    best_others: np.ndarray,
+    best_values: np.ndarray,
+    part: int,
+    n_parts: int,
+) -> None:
+    n, k = best_values.shape
+    width = n // _FOLDS + 1
+    sums, maxima = np.empty(width * _FOLDS, np.float32), np.empty(width, np.float32)
+    overlaps, scratch = np.empty(n, np.float32), np.empty(len(sums), np.float32)
+    others, values = np.empty(len(sums), np.int32), np.empty(len(sums), np.float32)
+    groups = np.empty(width, np.uint32)
+    for row in range(part, n, n_parts):
+        _similarities(matrix, sizes, constants, row, sums[:n], overlaps)
+        sums[n:] = sums[row] = -np.inf
+        _group_maxima(sums, maxima)
+        floor = np.float32(_floor(maxima, k, scratch))
+        if floor > 0:
+            length = _gather_groups(sums, maxima, floor, groups, others, values)
+        else:
+            length = _gather(sums, k, floor, others, values)
+        _cut(others, values, length, k, scratch)
+        for place in range(k):
+            best_others[row, place], best_values[row, place] = others[place], values[place]
+
+
+@_compiled
+def _gather_groups(
+    sums: np.ndarray,
+    maxima: np.ndarray,
+    floor: np.float32,
+    groups: np.ndarray,
+    others: np.ndarray,
+    values: np.ndarray,
+) -> int:
+    """List the sums that reach the floor, looking only in the groups whose maxima do."""
+    count = length = np.uint64(0)
+    for group in range(len(maxima)):
+        groups[count] = group
+        count += np.uint64(maxima[group] >= floor)
+    for start in range(0, len(sums), len(maxima)):
+        for place in range(count):
+            other = np.uint64(start) + groups[place]
+            others[length], values[length] = other, sums[other]
+            length += np.uint64(sums[other] >= floor)
+    return int(np.int64(length))
 
 
 @_compiled
@@ -108,19 +180,12 @@ def _look_back(
     part: int,
     n_parts: int,
 ) -> None:
-    a, b, c, shrinkage = constants[0], constants[1], constants[2], constants[3]
     n = tile.shape[1]
     overlaps, scratch = np.empty(n, np.float32), np.empty(n, np.float32)
     others, values = np.empty(n, np.int32), np.empty(n, np.float32)
     for row in range(first + part, first + len(tile), n_parts):
         sums = tile[row - first][:row]
-        _add_products(matrix, row, sums, overlaps[: row if shrinkage else 0])
-        if a:
-            for other in range(row):
-                sums[other] = _from_dots(sums[other], sizes[row] + sizes[other], a, b, c)
-        if shrinkage:
-            for other in range(row):
-                sums[other] *= overlaps[other] / (overlaps[other] + shrinkage)
+        _similarities(matrix, sizes, constants, row, sums, overlaps)
         k = lists.values.shape[1] // 2
         length = _gather(sums, k, np.float32(_floor(sums, k, scratch)), others, values)
         lists.lengths[row], lists.bars[row] = min(length, k), _cut(others, values, length, k, scratch)
@@ -195,11 +260,19 @@ _prefetch: Any = intrinsic(_prefetch_hint)
 
 
 @_compiled
-def _add_products(matrix: _Matrix, row: int, sums: np.ndarray, overlaps: np.ndarray) -> None:
-    """Dot a row with each earlier row and, unless `overlaps` is empty, count the columns they share."""
+def _similarities(
+    matrix: _Matrix,
+    sizes: np.ndarray,
+    constants: np.ndarray,
+    row: int,
+    sums: np.ndarray,
+    overlaps: np.ndarray,
+) -> None:
+    """Fill `sums` with a row's similarities to the first rows. Shrinkage counts shared columns in `overlaps`."""
     starts, row_values, spans, others, values = matrix
+    a, b, c, shrinkage = constants[0], constants[1], constants[2], constants[3]
     sums[:] = 0
-    overlaps[:] = 0
+    overlaps[: len(sums) if shrinkage else 0] = 0
     for entry in range(starts[row], starts[row + 1]):
         # Each entry jumps to another column, and without this most of the time goes in waiting for it.
         coming = min(entry + _LOOK_AHEAD, len(spans) - 1)
@@ -209,9 +282,15 @@ def _add_products(matrix: _Matrix, row: int, sums: np.ndarray, overlaps: np.ndar
         value, start, end = row_values[entry], np.uint64(spans[entry, 0]), np.uint64(spans[entry, 1])
         for cell in range(start, end):
             sums[others[cell]] += value * values[cell]
-        if len(overlaps):
+        if shrinkage:
             for cell in range(start, end):
                 overlaps[others[cell]] += np.float32(1)
+    if a:
+        for other in range(len(sums)):
+            sums[other] = _from_dots(sums[other], sizes[row] + sizes[other], a, b, c)
+    if shrinkage:
+        for other in range(len(sums)):
+            sums[other] *= overlaps[other] / (overlaps[other] + shrinkage)
 
 
 @_compiled
@@ -219,13 +298,18 @@ def _floor(sums: np.ndarray, k: int, scratch: np.ndarray) -> float:
     """Give a value that at least k sums reach, and few more: the k-th largest of 4k groups' maxima."""
     if len(sums) <= 4 * k:
         return -np.inf
-    maxima = scratch[: 4 * k]
+    _group_maxima(sums, scratch[: 4 * k])
+    return _kth_largest(scratch[: 4 * k], k)
+
+
+@_compiled
+def _group_maxima(sums: np.ndarray, maxima: np.ndarray) -> None:
+    """Group g holds the sums at g, g + len(maxima) and so on, so that whole vectors are compared at once."""
     maxima[:] = -np.inf
     for start in range(0, len(sums), len(maxima)):
         block = sums[start : start + len(maxima)]
         for group in range(len(block)):
             maxima[group] = block[group] if block[group] > maxima[group] else maxima[group]
-    return _kth_largest(maxima, k)
 
 
 @_compiled
