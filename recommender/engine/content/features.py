@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from recommender.engine.content.stop_words import STOP_WORDS
 from recommender.engine.data import Feature, FeatureKind, Movies, Tags
 
 # Columns are sorted by kind, in this order. The first three kinds have few columns and many films.
@@ -54,11 +55,8 @@ def find_column(names: np.ndarray, feature: Feature) -> int | None:
 
 
 def english_stop_words() -> np.ndarray:
-    # Imported late and saved with the model, so that a web process never loads scikit-learn.
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    of_every_movie = {"film", "films", "movie", "movies", "story", "ii", "iii", "iv", "vol", "episode"}
-    return np.array(sorted(ENGLISH_STOP_WORDS | of_every_movie))
+    """They are saved with the model, so that films added later are read as its own were."""
+    return np.array(sorted(STOP_WORDS))
 
 
 def split_words(text: str, stop_words: frozenset[str]) -> list[str]:

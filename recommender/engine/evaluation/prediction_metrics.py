@@ -72,9 +72,12 @@ def calibration(liked: np.ndarray, like_probability: np.ndarray) -> list[dict[st
 
 def area_under_roc(liked: np.ndarray, like_probability: np.ndarray) -> float | None:
     """Give how often a like has a higher chance than a dislike. Ties count half."""
-    from sklearn.metrics import roc_auc_score  # Slow to import, and serving never needs it.
-
-    return float(roc_auc_score(liked, like_probability)) if 0 < liked.sum() < len(liked) else None
+    liked = liked.astype(bool)
+    likes, dislikes = like_probability[liked], np.sort(like_probability[~liked])
+    if not len(likes) or not len(dislikes):
+        return None
+    beaten = dislikes.searchsorted(likes, "left") + dislikes.searchsorted(likes, "right")
+    return float(beaten.mean() / (2 * len(dislikes)))
 
 
 def _at_least(values: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
