@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from django.utils.translation import gettext, gettext_lazy
 
 from catalog.models import Person
-from catalog.movies.plain_reads import read_column
 from recommender.engine.data import PEOPLE, Feature, FeatureKind
 from recommender.models import NEVER_KINDS
+from recsite.core.plain_reads import read_column
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from django.utils.translation import gettext, gettext_lazy
 
 from recsite.accounts.models import User, username_key
 from recsite.core.limits import Limit, client_address
+from recsite.core.plain_reads import read_instance
 
 # The tight limit is on the pair, so that a stranger's guesses don't lock the owner out.
 FAILURES_BY_PAIR = Limit("sign-in-pair", 5, 5 * 60)
@@ -37,6 +38,10 @@ class MemberBackend(ModelBackend):
         for limit, subject in limits:
             (limit.check if is_right else limit.spend)(subject)
         return user if is_right else None
+
+    def get_user(self, user_id: int) -> User | None:
+        user = read_instance(User, "id", user_id)
+        return user if user and self.user_can_authenticate(user) else None
 
     def user_can_authenticate(self, user: Any) -> bool:
         return user.is_active and not user.dataset

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from recsite.accounts.models import DeviceToken, User, digest_of
 from recsite.core.clock import is_recent
+from recsite.core.plain_reads import read_instance
 from recsite.core.queueing import queue_task
 
 MAX_TOKENS = 100
@@ -31,12 +32,8 @@ def create_token(*, user: User, name: str = "") -> tuple[DeviceToken, str]:
 
 def find_token(secret: str) -> DeviceToken | None:
     """Give the live token with this secret, with its active user, and keep it alive. One query, no write."""
-    try:
-        token = DeviceToken.objects.select_related("user").get(digest=digest_of(secret))
-    except DeviceToken.DoesNotExist:
-        return None
-    now = timezone.now()
-    if token.expires_at <= now or not token.user.is_active:
+    token = read_instance(DeviceToken, "digest", digest_of(secret), related="user")
+    if not token or token.expires_at <= timezone.now() or not token.user.is_active:
         return None
     if not is_recent(token.last_used_at, RENEW_AFTER) and cache.add(f"renewing-token:{token.pk}", True, 600):
         queue_task("recsite.accounts.tasks.renew_token", token.pk)
