@@ -22,7 +22,7 @@ from recommender.engine.content.onboarding import choose_onboarding
 from recommender.engine.data import Feature, Movies, Progress, TrainingData, no_progress
 from recommender.engine.ordering import canonical
 from recommender.engine.prediction.calibration import fit_weights
-from recommender.engine.prediction.predictor import Predictor, fit_predictor
+from recommender.engine.prediction.predictor import USUAL_WEIGHTS, Predictor, fit_predictor
 from recommender.engine.privacy import shareable
 from recommender.engine.ranking.blend import Blend, fit_blend
 from recommender.engine.ranking.examples import make_examples
@@ -148,12 +148,14 @@ def fit(
     earlier: Model | None = None,
     *,
     same_movies: bool = False,
+    provisional: bool = False,
 ) -> Model:
     """Learn from any number of ratings, none included. The order of rows and members doesn't matter.
 
     What each signal is worth changes slowly, and takes most of the time to learn. So the blend of an
     `earlier` model is kept if its settings are these, and the site has since only grown a little. If it was
-    fitted on the `same_movies`, with no edit since, their features are not worked out again.
+    fitted on the `same_movies`, with no edit since, their features are not worked out again. A `provisional`
+    model learns none of that: it ranks by the retrieval rule, and predicts with the usual weights.
     """
     progress("Reading film features", 0)
     data = canonical(shareable(data))
@@ -161,6 +163,8 @@ def fit(
     sizes = np.array([len(data.ratings), data.ratings.n_members, len(content.columns)])
     if earlier and _still_suits(earlier, settings, sizes):
         blend, weights, sizes = earlier.blend, earlier.predictor.weights, earlier.blend_basis
+    elif provisional:
+        blend, weights = fit_blend([], settings, len(data.ratings)), USUAL_WEIGHTS
     else:
         examples = make_examples(
             data, content, settings, lambda stage, share: progress(stage, 0.1 + 0.6 * share)

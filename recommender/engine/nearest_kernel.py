@@ -268,7 +268,7 @@ def _similarities(
     sums: np.ndarray,
     overlaps: np.ndarray,
 ) -> None:
-    """Fill `sums` with a row's similarities to the first rows. Shrinkage counts shared columns in `overlaps`."""
+    """Fill `sums` with a row's similarities to the first rows. `overlaps` is room to work in."""
     starts, row_values, spans, others, values = matrix
     a, b, c, shrinkage = constants[0], constants[1], constants[2], constants[3]
     sums[:] = 0

@@ -34,16 +34,21 @@ WAIT_SECONDS = 0.5
 
 
 def train_now(
-    *, kind: str | None = None, trigger: str = Trigger.COMMAND, progress: Progress = no_progress
+    *,
+    kind: str | None = None,
+    trigger: str = Trigger.COMMAND,
+    progress: Progress = no_progress,
+    provisional: bool = False,
 ) -> TrainingRun:
     """Train in this process, once any run in progress has ended, and give the finished run.
 
-    With no `kind` it refreshes, or tunes if that has never been done or the data has outgrown it.
+    With no `kind` it refreshes, or tunes if that has never been done or the data has outgrown it. For
+    `provisional`, see the engine's `fit`.
     """
     while not (run := start_new_run(kind, trigger)):
         progress("Waiting for another run", 0)
         time.sleep(WAIT_SECONDS)
-    _carry_out(run, progress, LocalExecutor)
+    _carry_out(run, progress, LocalExecutor, provisional)
     return run
 
 
@@ -68,11 +73,13 @@ def train_queued() -> None:
         _carry_out(run, no_progress, DistributedExecutor)
 
 
-def _carry_out(run: TrainingRun, progress: Progress, executor: type[LocalExecutor]) -> None:
+def _carry_out(
+    run: TrainingRun, progress: Progress, executor: type[LocalExecutor], provisional: bool = False
+) -> None:
     monitor = Monitor(run, progress)
     try:
         with being_present(), heartbeat(monitor.beat):
-            Training(monitor, executor).carry_out()
+            Training(monitor, executor, provisional).carry_out()
     except Stopped:
         finish_run(run, Status.CANCELLED)
     except KeyboardInterrupt:

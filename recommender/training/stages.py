@@ -30,7 +30,8 @@ Hold, Stage = ModelVersion.Hold, TrainingRun.Stage
 
 
 class Training:
-    def __init__(self, monitor: Monitor, executor: type[LocalExecutor]) -> None:
+    def __init__(self, monitor: Monitor, executor: type[LocalExecutor], provisional: bool = False) -> None:
+        self.provisional = provisional
         self.monitor, self.run, self.make_executor = monitor, monitor.run, executor
         self.evaluation: Evaluation | None = None
         self.survivor: Evaluation | None = None
@@ -75,7 +76,8 @@ class Training:
         if "tuned" in self.tuning or (is_news and not collapse and not self.plan.rolled_back_at):
             self.evaluation = self._evaluate(settings)
             self._evaluate_survivor()
-        digest = fingerprint(self.data, settings.to_dict())
+        # A provisional model must not make the next refresh look like a repeat.
+        digest = fingerprint(self.data, settings.to_dict(), *["provisional"] * self.provisional)
         if same := self._same_version(digest):
             return self._finish(lambda: self._keep(same))
         version = self._make_version(settings, digest)
@@ -164,7 +166,14 @@ class Training:
             and self.live.catalogue_changed_at == version.catalogue_changed_at
             and np.array_equal(earlier.movie_ids, self.dataset.movies.ids)
         )
-        model = fit(self.dataset, settings, self.monitor.report, earlier, same_movies=same_movies)
+        model = fit(
+            self.dataset,
+            settings,
+            self.monitor.report,
+            earlier,
+            same_movies=same_movies,
+            provisional=self.provisional,
+        )
         self.monitor.begin(Stage.SAVE)
         storage.store_model(model, version)
         del model

@@ -77,3 +77,4 @@ class Lock:
 
 SCHEMA = Lock("schema")  # Held to migrate or to restore.
 SERVING = Lock("serving")  # Shared by every `serve`.
+COMPILING = Lock("compiling")  # Held by `compile_kernels`.

@@ -70,7 +70,10 @@ class Supervisor:
 
     def run(self, child: Child) -> int:
         """Run a child to its end, and give its exit status."""
-        status = self.start(child).process.wait()
+        return self.wait_for(self.start(child))
+
+    def wait_for(self, child: Child) -> int:
+        status = child.process.wait()
         self.children.remove(child)
         return status
 

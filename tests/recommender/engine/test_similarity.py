@@ -73,14 +73,18 @@ def plain_arithmetic(stars, measure, shrinkage):
     measure=st.sampled_from(Measure),
     shrinkage=st.sampled_from([0, 5]),
     tile_cells=st.sampled_from([3000, 10**6]),
+    sparse_below=st.sampled_from([0, np.inf]),
 )
-def test_nearest_agrees_with_plain_arithmetic(shape, density, k, measure, shrinkage, tile_cells):
+def test_nearest_agrees_with_plain_arithmetic(
+    shape, density, k, measure, shrinkage, tile_cells, sparse_below
+):
     rng = np.random.default_rng(shape)
     stars = rng.integers(1, 11, shape) / 2 * (rng.random(shape) < density)
     exact, rows = plain_arithmetic(stars, measure, shrinkage), sp.csr_matrix(stars)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(nearest_kernel, "TILE_CELLS", tile_cells)
+        patch.setattr(nearest_kernel, "SPARSE_BELOW", sparse_below)
         found = nearest(rows, k, measure, shrinkage)
 
     dense, kept = found.toarray(), min(k, len(stars) - 1)
@@ -90,8 +94,10 @@ def test_nearest_agrees_with_plain_arithmetic(shape, density, k, measure, shrink
     np.testing.assert_array_equal(rows.toarray(), stars)
 
 
-def test_of_equally_similar_rows_the_lowest_are_kept():
-    found = nearest(sp.csr_matrix(np.ones((30, 2))), 3)
+@pytest.mark.parametrize("sparse_below", [0, np.inf])
+def test_of_equally_similar_rows_the_lowest_are_kept(monkeypatch, sparse_below):
+    monkeypatch.setattr(nearest_kernel, "SPARSE_BELOW", sparse_below)
+    found = nearest(sp.csr_matrix(np.ones((300, 2))), 3)
 
     assert [sorted(found[row].indices) for row in (0, 2, 29)] == [[1, 2, 3], [0, 1, 3], [0, 1, 2]]
 

@@ -6,7 +6,9 @@ from django.db import transaction
 from recsite.accounts.models import User
 from recsite.accounts.signup import free_name
 from recsite.ops.management.commands.serve import Command as Serve
+from recsite.ops.schema import has_tables
 from recsite.ops.supervisor import Child, Supervisor
+from recsite.ops.upgrades import upgrade_database
 
 LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # None that look alike.
 
@@ -15,9 +17,13 @@ class Command(Serve):
     help = "Load the sample data on first use, then do what `serve` does."
 
     def prepare(self, supervisor: Supervisor) -> None:
-        # In a process of its own, which takes its memory with it.
-        if supervisor.run(Child(["prepare_sample"])):
+        # Each in a process of its own, which takes its memory with it.
+        compiler = None if has_tables() else supervisor.start(Child(["compile_kernels"]))
+        upgrade_database(self.progress)
+        if supervisor.run(Child(["prepare_sample", *["--provisional"] * bool(compiler)])):
             raise CommandError("The sample could not be set up.")
+        if compiler:
+            supervisor.wait_for(compiler)
         self.introduce_accounts()
 
     @transaction.atomic

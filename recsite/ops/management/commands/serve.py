@@ -48,7 +48,6 @@ class Command(BaseCommand):
             running.callback(checkpoint)  # Once every part has stopped.
             supervisor = running.enter_context(Supervisor())
             with showing_progress(listener) if listener else nullcontext(bool) as is_starting:
-                upgrade_database(self.progress)
                 self.prepare(supervisor)
                 connections.close_all()
                 os.dup2(1, 2)  # From here on there is only the log.
@@ -65,6 +64,7 @@ class Command(BaseCommand):
                 supervisor.watch(seconds=3600)
 
     def prepare(self, supervisor: Supervisor) -> None:
+        upgrade_database(self.progress)
         if not User.objects.members().filter(is_superuser=True).exists():
             self.say(f"There is no admin yet. Make one with: {self.command_line('createsuperuser')}")
 
