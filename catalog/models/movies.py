@@ -192,7 +192,7 @@ class Movie(models.Model):
         related_name="+",
         help_text="The one member who can see a private film.",
     )
-    private_details = models.JSONField(
+    private_details: Any = models.JSONField(
         null=True, editable=False, help_text="A private film's ids, other titles, genres and directors."
     )
 

@@ -130,7 +130,7 @@ def _recall_reviews(user: User, rows: Sequence[ImportRow]) -> None:
         if row.movie_id or row.outcome == Outcome.SKIPPED:  # Otherwise the chosen film has been deleted.
             choices[identity(row)].add(row.movie_id)
     for row in rows if choices else ():
-        if len(chosen := choices.get(identity(row), ())) == 1:
+        if len(chosen := choices.get(identity(row), set())) == 1:
             [row.movie_id] = chosen
             row.outcome, row.year_off, row.year_assumed = (
                 "" if row.movie_id else Outcome.SKIPPED,
