@@ -107,10 +107,7 @@ def test_nothing_names_a_barred_film_person_or_genre(family):
         statuses.setdefault(route, set()).add(response.status_code)
         if found := family.barred.search(response.text):
             leaks[route] = found[0]
-        links = (
-            [] if route.startswith("/accounts/") else re.findall(r'(?:href|action)="([^"]+)"', response.text)
-        )
-        for link in filter(is_closed_to_children, links):
+        for link in filter(is_closed_to_children, re.findall(r'(?:href|action)="([^"]+)"', response.text)):
             dead_ends[route] = link
 
     assert leaks == dead_ends == {}
