@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext, gettext_lazy
 
-from catalog.models import Person
+from catalog.models import Person, reads_korean
 from recommender.engine.data import PEOPLE, Feature, FeatureKind
 from recommender.models import NEVER_KINDS
+from recsite.core.languages.terms import TermKind, local_term
 from recsite.core.plain_reads import read_column
 
 
@@ -43,6 +44,11 @@ class NamedFeature:
         return "children’s" if self.name == "Children" else self.name.lower()
 
 
+_TERMS: dict[FeatureKind, TermKind] = {
+    FeatureKind.GENRE: "genre",
+    FeatureKind.LANGUAGE: "language",
+    FeatureKind.KEYWORD: "keyword",
+}
 _MOVIES = {
     FeatureKind.GENRE: gettext_lazy("%(name)s films"),
     FeatureKind.ACTOR: gettext_lazy("films with %(name)s"),
@@ -71,12 +77,16 @@ def name_features(features: Iterable[Feature]) -> dict[Feature, NamedFeature]:
     distinct = set(features)
     person_ids = [int(feature.key) for feature in distinct if feature.kind in PEOPLE]
     people = read_column(Person, "name", person_ids)
+    if reads_korean():
+        people |= {pk: name for pk, name in read_column(Person, "korean_name", person_ids).items() if name}
 
     def name(feature: Feature) -> str:
         if feature.kind in PEOPLE:
             return people.get(int(feature.key), gettext("someone no longer listed"))
         if feature.kind == FeatureKind.DECADE:
             return gettext("%(year)ss") % {"year": feature.key}
+        if feature.kind in _TERMS:
+            return local_term(_TERMS[feature.kind], feature.key)
         return feature.key or str(_KINDS[feature.kind])
 
     return {feature: NamedFeature(*feature, name(feature)) for feature in distinct}
