@@ -20,6 +20,7 @@ from catalog.sources.online.asking import STAGES, UPDATING, changing_update, cur
 from catalog.sources.online.service import Failed, Refused
 from catalog.sources.online.stages import Stages, Step
 from recsite.core.clock import pending
+from recsite.core.memory import return_large_blocks
 from recsite.core.progress import Progress, Report, silent
 
 logger = logging.getLogger(__name__)
@@ -78,6 +79,7 @@ class Run:
 
     def work(self, waiting: Callable[[], object] = _give_up) -> None:
         with UPDATING.held(waiting=waiting):
+            return_large_blocks()
             self.report.add(Report.from_json(current_update().report))
             self.stages = Stages(self.report, self._check)
             while not self.out_of_time and (left := [s for s in self.stages_left() if s in self.only]):
