@@ -40,7 +40,9 @@ class UpdateForm(forms.Form):
         label=gettext_lazy("Ratings to take"),
         min_value=0,
         max_value=asking.MOST_RATINGS,
-        help_text=gettext_lazy("Two million suit a machine with 2 GB free. 0 leaves GroupLens out."),
+        help_text=gettext_lazy(
+            "With two million, the site and its update take about 3 GB of memory. 0 leaves GroupLens out."
+        ),
     )
     contact = forms.CharField(
         label=gettext_lazy("Your address"),
