@@ -1,10 +1,21 @@
+import shutil
+from copy import deepcopy
+from types import SimpleNamespace
+
 import pytest
 from django.core.cache import cache
+from django.db import transaction
+from django.test import override_settings
 from hypothesis import settings as hypothesis_settings
 
+from catalog.ratings.statistics import recount_spreads, update_sort_keys
+from recommender.models import ModelVersion
+from recommender.models.training import new_key
 from recommender.training.pipeline import train_now
+from recommender.training.registry.storage import MODELS, open_version
 from tests.factories import make_user, rate
-from tests.planted import plant_site
+from tests.planted import plant_raters, plant_site
+from tests.recordings import Recording, once_a_run
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
 hypothesis_settings.load_profile("seeded")
@@ -43,15 +54,45 @@ def member_client(client, member):
     return client
 
 
-@pytest.fixture
-def site(db):
-    """The planted catalogue and its raters, with no model yet."""
-    return plant_site()
+@pytest.fixture(scope="session")
+def _planted(django_db_setup, django_db_blocker, tmp_path_factory):
+    """The planted site, and what training adds to it. Tests get copies."""
+
+    def record(folder):
+        with django_db_blocker.unblock(), override_settings(MEDIA_ROOT=folder), transaction.atomic():
+            with Recording(1) as untrained:
+                movies = plant_site()
+            with Recording(2) as training:
+                plant_raters(movies, range(24, 80))  # The networks learn only from 1,000 ratings or more.
+                version = train_now(kind="refresh").version
+            network = open_version(version).blend.network
+            assert network.last.any()
+            assert network.linear.any()
+            transaction.set_rollback(True)
+        files = folder / MODELS / version.key
+        return SimpleNamespace(movies=movies, untrained=untrained, training=training, files=files)
+
+    return once_a_run(tmp_path_factory, "planted", record)
 
 
 @pytest.fixture
-def trained(site):
-    train_now(kind="refresh")
+def site(_planted, db):
+    """The planted catalogue and its first 24 raters, with no model yet."""
+    with transaction.atomic():
+        _planted.untrained.replay()
+    return deepcopy(_planted.movies)
+
+
+@pytest.fixture
+def trained(_planted, site, settings):
+    """The site with 80 raters, and a model with trained networks. It has seen none of a test's own rows."""
+    key = new_key()  # Or this process would go on with the model as an earlier test left it.
+    shutil.copytree(_planted.files, settings.MEDIA_ROOT / MODELS / key)
+    with transaction.atomic():
+        _planted.training.replay()
+        ModelVersion.objects.update(key=key)
+        recount_spreads()
+    update_sort_keys()
     return site
 
 

@@ -18,8 +18,8 @@ def make_user(username=None, **fields):
     return User.objects.create_user(username or f"member{next(_numbers)}", password=PASSWORD, **fields)
 
 
-def make_rater(dataset="sample"):
-    number = next(_numbers)
+def make_rater(dataset="sample", number=None):
+    number = number or next(_numbers)
     return User.objects.create_user(f"{dataset}-{number}", dataset=dataset, rater_id=number)
 
 
@@ -40,11 +40,10 @@ def make_movie(
     return movie
 
 
-def rate(user, stars_by_movie):
+def rate(user, stars_by_movie, start=datetime(2020, 1, 1, tzinfo=UTC), minutes=_numbers):
     """Rate films a minute apart, in the order given and after every earlier call."""
-    start = datetime(2020, 1, 1, tzinfo=UTC)
     ratings = [
-        (movie.pk, RatingValue(stars, start + timedelta(minutes=next(_numbers)), Rating.Source.SITE))
+        (movie.pk, RatingValue(stars, start + timedelta(minutes=next(minutes)), Rating.Source.SITE))
         for movie, stars in stars_by_movie.items()
     ]
     apply_ratings(user=user, ratings=ratings)

@@ -1,12 +1,20 @@
 import pytest
 
 from recommender.engine.evaluation import offline
+from recommender.training.pipeline import train_now
 from tests.factories import make_user
 
 
 @pytest.fixture(autouse=True)
 def _quick_evaluation(monkeypatch):
     monkeypatch.setattr(offline, "NEIGHBOUR_MEMBERS", 1)
+
+
+@pytest.fixture
+def trained(site):
+    """These tests train again and again, which is quick on a site too small for networks."""
+    train_now(kind="refresh")
+    return site
 
 
 @pytest.fixture
