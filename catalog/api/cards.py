@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
-from typing import Annotated, Literal, NotRequired, TypedDict
+from typing import Annotated, Literal, NotRequired
 
 from django.urls import reverse
 from rest_framework.request import Request
+from typing_extensions import TypedDict
 
 from catalog.covers.drawing import cover_version
 from catalog.models import Movie

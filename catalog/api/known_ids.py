@@ -1,10 +1,11 @@
 """Finding films by ids that a client already has, many at once."""
 
 from collections import defaultdict
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal
 
 from django.utils.translation import gettext as _
 from rest_framework import serializers
+from typing_extensions import TypedDict
 
 from catalog.models import Movie, OutsideId, current_ids
 

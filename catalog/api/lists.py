@@ -1,10 +1,11 @@
 """Saving and hiding films. The watchlist itself carries chances, so the recommender lists it."""
 
 from datetime import datetime
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal
 
 from rest_framework import serializers
 from rest_framework.request import Request
+from typing_extensions import TypedDict
 
 from catalog.api.cards import MovieCard, movie_cards
 from catalog.models import HiddenMovie, of_visible_movies

@@ -1,11 +1,12 @@
 """Browsing and searching films and people."""
 
-from typing import Annotated, Any, NotRequired, TypedDict
+from typing import Annotated, Any, NotRequired
 
 from django.db.models import Count, Q
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.request import Request
+from typing_extensions import TypedDict
 
 from catalog.api.cards import MovieCard, movie_cards
 from catalog.api.filters import FilterQuery, read_filter

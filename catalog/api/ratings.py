@@ -1,12 +1,13 @@
 """A member's ratings, one at a time."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal, TypedDict
+from typing import Annotated, Any, Literal
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
+from typing_extensions import TypedDict
 
 from catalog.api.cards import MovieCard, movie_cards
 from catalog.api.movies import SearchQuery

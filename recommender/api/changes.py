@@ -1,7 +1,7 @@
 """Two-way sync: what has changed on the site, and batches of changes that a device made while offline."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal, TypedDict
+from typing import Annotated, Any, Literal
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
@@ -9,6 +9,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.utils.urls import replace_query_param
+from typing_extensions import TypedDict
 
 from catalog.api.cards import MovieCard, movie_cards
 from catalog.api.ratings import RatingSerializer

@@ -1,9 +1,10 @@
 """One film as the viewer sees it: its details, cover, similar films, and why they may like it."""
 
-from typing import Annotated, Any, TypedDict, cast
+from typing import Annotated, Any, cast
 
 from django.http import HttpResponse
 from rest_framework.request import Request
+from typing_extensions import TypedDict
 
 from catalog.api import movies as catalogue
 from catalog.api.cards import MovieCard, movie_cards

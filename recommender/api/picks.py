@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import Annotated, TypedDict
+from typing import Annotated
 
 from rest_framework.request import Request
+from typing_extensions import TypedDict
 
 from catalog.api.cards import MovieBrief, MovieCard, movie_briefs, movie_cards
 from recommender.engine.data import FeatureKind, FeedbackKind

@@ -1,10 +1,11 @@
 """The member's lists of picks: for you, shelves and the watchlist."""
 
 from itertools import islice
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any
 
 from rest_framework import serializers
 from rest_framework.request import Request
+from typing_extensions import TypedDict
 
 from catalog.api.cards import MovieBrief, movie_briefs
 from catalog.api.filters import FilterQuery, read_filter

@@ -1,9 +1,10 @@
 """Teaching the site a taste, seeing what it has learned, and correcting it."""
 
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any
 
 from rest_framework import serializers
 from rest_framework.request import Request
+from typing_extensions import TypedDict
 
 from catalog.api.cards import MovieCard, movie_cards
 from catalog.models import Rating

@@ -1,11 +1,12 @@
 """For staff: starting a retrain, following it, and reading evaluations."""
 
 from datetime import datetime
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any
 
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.request import Request
+from typing_extensions import TypedDict
 
 from recommender.models import Evaluation, TrainingRun
 from recommender.training.report import evaluation_report

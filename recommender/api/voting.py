@@ -1,10 +1,11 @@
 """A movie night's ballot, its guests' shared watchlists, and the ratings asked for afterwards."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal, TypedDict
+from typing import Annotated, Any, Literal
 
 from rest_framework import serializers
 from rest_framework.request import Request
+from typing_extensions import TypedDict
 
 from catalog.api.cards import MovieCard, movie_cards
 from catalog.api.filters import read_filter

@@ -1,7 +1,7 @@
 """The API's endpoints for importing and exporting."""
 
 from datetime import datetime
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any
 
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
+from typing_extensions import TypedDict
 
 from catalog.api.cards import MovieBrief, movie_briefs
 from catalog.models import Import, ImportRow, Movie

@@ -1,12 +1,13 @@
 """Signing up and in, a member's devices, and their account."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal, TypedDict, cast
+from typing import Annotated, Any, Literal, cast
 
 from django.conf import settings
 from django.urls import reverse
 from rest_framework import serializers
 from rest_framework.request import Request
+from typing_extensions import TypedDict
 
 from recsite.accounts import addresses, passwords
 from recsite.accounts.api.views import MemberView, OpenView

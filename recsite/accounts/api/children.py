@@ -1,10 +1,11 @@
 """Profiles for a member's children. An app switches by exchanging one token for another."""
 
-from typing import Annotated, Any, TypedDict, cast
+from typing import Annotated, Any, cast
 
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.request import Request
+from typing_extensions import TypedDict
 
 from recsite.accounts import children
 from recsite.accounts.api.account import ConfirmationSerializer, DeviceSerializer, Secret, issue_token

@@ -26,6 +26,6 @@ SPECTACULAR_SETTINGS: dict[str, object] = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
     "PATH_CONVERTER_OVERRIDES": {"id": {"type": "integer", "format": "int64"}},
-    "POSTPROCESSING_HOOKS": [],
+    "POSTPROCESSING_HOOKS": ["recsite.web.api.openapi.forbid_null_characters"],
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
 }

@@ -1,12 +1,13 @@
 """Lists come a page at a time, as `{results, next}`."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Generic, TypedDict, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 from django.db.models import Model, QuerySet
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.utils.urls import replace_query_param
+from typing_extensions import TypedDict
 
 from recsite.core.api.fields import LARGEST_ID
 

@@ -1,19 +1,24 @@
-"""Turning endpoints and their return types into OpenAPI."""
+"""Turning endpoints and their return types into OpenAPI.
+
+Before Python 3.12, pydantic reads only the `TypedDict` of `typing_extensions`.
+"""
 
 import inspect
+import json
 import re
-from datetime import datetime
+from functools import cache
 from http import HTTPStatus
-from types import NoneType, UnionType
-from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_type_hints, is_typeddict
+from types import NoneType
+from typing import Annotated, Any, NotRequired, get_args, get_origin, get_type_hints
 
 from django.conf import settings
 from django.http import HttpResponseBase
 from drf_spectacular.extensions import OpenApiAuthenticationExtension, OpenApiSerializerFieldExtension
 from drf_spectacular.openapi import AutoSchema
-from drf_spectacular.plumbing import ResolvedComponent, resolve_type_hint
+from drf_spectacular.plumbing import ComponentIdentity, ResolvedComponent
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
-from rest_framework.fields import CharField
+from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema
 from rest_framework.permissions import AllowAny
 
 from recsite.accounts.api.views import CatalogueView, StaffView
@@ -105,48 +110,73 @@ class EndpointSchema(AutoSchema):
         error = self.describe(Error)
         return {status: OpenApiResponse(error, HTTPStatus(status).phrase) for status in sorted(statuses)}
 
-    def _is_list_view(self, serializer: Any = None) -> bool:
-        return False  # A page is described whole by its return type.
+    def describe(self, hint: Any) -> Schema:
+        """Give the JSON Schema of a type, and register each `TypedDict` in it as a component."""
+        described, components = _describe(hint)
+        for name, schema in components.items():
+            # With an identity, two shapes of one name are reported.
+            component = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, ComponentIdentity(schema))
+            self.registry.register_on_missing(component)
+        return described
 
-    def _insert_field_validators(self, field: Any, schema: Schema) -> None:
-        super()._insert_field_validators(field, schema)
-        if isinstance(field, CharField):
-            schema.setdefault("pattern", r"^[^\x00]*$")
 
-    def describe(self, hint: Any, item: Any = None) -> Schema:
-        """Give the JSON Schema of a type hint, in which a type variable stands for `item`."""
-        origin, arguments = get_origin(hint), get_args(hint)
-        if isinstance(hint, TypeVar):
-            return self.describe(item)
-        if is_typeddict(origin or hint):
-            return self.describe_object(origin or hint, *arguments)
-        if origin is Annotated:
-            return self.describe(arguments[0], item) | {"description": arguments[1]}
-        if origin is list:
-            return {"type": "array", "items": self.describe(arguments[0], item)}
-        if origin in (Union, UnionType):
-            return {"anyOf": [self.describe(argument, item) for argument in arguments]}
-        if origin is dict:
-            return {"type": "object", "additionalProperties": self.describe(arguments[1], item)}
-        if hint is Any:
-            return {}
-        if hint is NoneType:
-            return {"type": "null"}
-        if hint is datetime:
-            return {"type": "string", "format": "date-time"}
-        return resolve_type_hint(hint)
+class ResponseSchema(GenerateJsonSchema):
+    def normalize_name(self, name: str) -> str:
+        """`Page[Pick]` is published as `PickPage`."""
+        return super().normalize_name(re.sub(r"^(\w+)\[(\w+)]$", r"\2\1", name))
 
-    def describe_object(self, shape: Any, item: Any = None) -> Schema:
-        name = (item.__name__ if item else "") + shape.__name__
-        component = ResolvedComponent(name, ResolvedComponent.SCHEMA, object=shape)
-        if component not in self.registry:
-            hints = get_type_hints(shape, include_extras=True)
-            component.schema = {
-                "type": "object",
-                "properties": {key: self.describe(hint, item) for key, hint in hints.items()},
-                "required": list(hints),
-            }
-            if shape.__doc__:
-                component.schema["description"] = inspect.cleandoc(shape.__doc__)
-            self.registry.register(component)
-        return component.ref
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def float_schema(self, schema: Any) -> Schema:
+        return super().float_schema(schema) | {"format": "double"}
+
+    def enum_schema(self, schema: Any) -> Schema:
+        return self.literal_schema({"type": "literal", "expected": schema["members"]})
+
+    def typed_dict_schema(self, schema: Any) -> Schema:
+        """Fields are described in plain strings, so that serving a request never imports pydantic."""
+        described = super().typed_dict_schema(schema)
+        del described["title"]
+        for name, hint in get_type_hints(schema["cls"], include_extras=True).items():
+            hint = get_args(hint)[0] if get_origin(hint) is NotRequired else hint
+            if get_origin(hint) is Annotated:
+                described["properties"][name]["description"] = get_args(hint)[1]
+        return described
+
+    def sort(self, value: Schema, parent_key: str | None = None) -> Schema:
+        return value
+
+
+@cache
+def _describe(hint: Any) -> tuple[Schema, dict[str, Schema]]:
+    schemas, shared = TypeAdapter.json_schemas(
+        [(None, "serialization", TypeAdapter(hint))],
+        ref_template="#/components/schemas/{model}",
+        schema_generator=ResponseSchema,
+    )
+    components = shared.get("$defs", {})
+    # Enums are spelt out where they are used, since their names, such as `Status`, recur.
+    enums = {name: components.pop(name) for name in list(components) if "enum" in components[name]}
+
+    def inline(part: Schema) -> Schema:
+        enum = enums.get(part.get("$ref", "").rpartition("/")[2])
+        return enum | {key: value for key, value in part.items() if key != "$ref"} if enum else part
+
+    return schemas[None, "serialization"], json.loads(json.dumps(components), object_hook=inline)
+
+
+def forbid_null_characters(result: Schema, **context: Any) -> Schema:
+    """Say of all free text in requests what DRF enforces and drf-spectacular leaves out."""
+    operations = [operation for path in result["paths"].values() for operation in path.values()]
+    fields = [
+        parameter["schema"] for operation in operations for parameter in operation.get("parameters", ())
+    ]
+    for name, body in result["components"]["schemas"].items():
+        if name.endswith("Request"):
+            fields += body.get("properties", {}).values()
+    for field in fields:
+        field = field.get("items", field)
+        if field.get("type") in ("string", ["string", "null"]) and not field.keys() & {"enum", "format"}:
+            field.setdefault("pattern", r"^[^\x00]*$")
+    return result
