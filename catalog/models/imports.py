@@ -7,6 +7,7 @@ from typing import Self
 
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Now
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext
@@ -43,7 +44,7 @@ class Import(models.Model):
     total_rows = models.PositiveIntegerField(default=0)
     done_rows = models.PositiveIntegerField(default=0)
     attempts = models.PositiveSmallIntegerField(default=0)
-    lease_until = models.DateTimeField(default=timezone.now, help_text="After this the job is queued again.")
+    heartbeat_at = models.DateTimeField(db_default=Now(), help_text="When it was queued or last worked on.")
     catalogue_seen = InstantField(null=True, help_text="The catalogue's last change when rows were matched.")
     created_at = models.DateTimeField(default=timezone.now)
 

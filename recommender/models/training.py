@@ -10,15 +10,15 @@ from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
-from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from catalog.models import Movie
-from recsite.core.clock import is_recent, recent
+from recsite.core.clock import is_recent
+from recsite.core.leases import lapsed
 
-# Work whose process has been silent for this long may be taken over. The database's clock judges.
+# Work whose process has been silent for this long may be taken over.
 LEASE = timedelta(seconds=20)
 MEGABYTE = 1_000_000
 
@@ -123,7 +123,7 @@ class TrainingRunQuerySet(models.QuerySet["TrainingRun"]):
         return self.filter(status__in=TrainingRun.UNFINISHED)
 
     def silent_for(self, span: timedelta) -> Self:
-        return self.running().exclude(recent("heartbeat_at", span, Now()))
+        return self.running().filter(lapsed(span))
 
 
 class TrainingRun(models.Model):

@@ -11,14 +11,12 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
-from django.db.models.functions import Now
-
 from recommender.engine.data import Progress, no_progress
 from recommender.models import LEASE, RunPart, TrainingRun
 from recommender.training.jobs import Inputs, Job, fetch_inputs, run_job, share_inputs
 from recommender.training.registry.storage import SHARED_INPUTS
 from recommender.training.runs.heartbeat import Monitor, Stopped, heartbeat
-from recsite.core.clock import recent
+from recsite.core.leases import hold, lapsed
 from recsite.core.queueing import queue_task
 
 WAIT_SECONDS = 0.2
@@ -78,12 +76,11 @@ def help_with_run(run_id: int) -> None:
 
 
 def _claim(run_id: int) -> RunPart | None:
-    abandoned = ~recent("heartbeat_at", LEASE, Now())
     free = RunPart.objects.filter(
-        abandoned, run=run_id, run__status=TrainingRun.Status.RUNNING, result__isnull=True
+        lapsed(LEASE), run=run_id, run__status=TrainingRun.Status.RUNNING, result__isnull=True
     )
     for part in free.order_by("id"):
-        if RunPart.objects.filter(abandoned, pk=part.pk).update(heartbeat_at=Now()):
+        if hold(RunPart.objects.filter(lapsed(LEASE), pk=part.pk)):
             return part
     return None
 
@@ -93,7 +90,7 @@ def _do(part: RunPart, read_inputs: Callable[[], Inputs], watcher: Progress = no
 
     def beat() -> None:
         nonlocal wanted
-        wanted = bool(row.update(heartbeat_at=Now()))
+        wanted = hold(row)
 
     def progress(step: str, share: float) -> None:
         if not wanted:

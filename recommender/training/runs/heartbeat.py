@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.db import Error, connection
-from django.db.models.functions import Now
 
 from recommender.engine.data import Progress
 from recommender.models import TrainingRun
+from recsite.core.leases import hold
 
 logger = logging.getLogger(__name__)
 
@@ -86,7 +86,7 @@ class Monitor:
 
     def beat(self) -> None:
         wanted = TrainingRun.objects.running().filter(pk=self.run.pk, cancel_requested=False)
-        if not wanted.update(heartbeat_at=Now(), stage=self.stage, progress=self.share):
+        if not hold(wanted, stage=self.stage, progress=self.share):
             self.stopped = True
             # A cancelled run keeps the slot until it has really stopped.
-            TrainingRun.objects.running().filter(pk=self.run.pk).update(heartbeat_at=Now())
+            hold(TrainingRun.objects.running().filter(pk=self.run.pk))

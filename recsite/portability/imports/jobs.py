@@ -16,8 +16,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import transaction
-from django.db.models import F, QuerySet
-from django.utils import timezone, translation
+from django.db.models import F, Q, QuerySet
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from catalog.models import Import, ImportRow, Movie
@@ -27,7 +27,7 @@ from catalog.sources.tables import check_size, clean_text
 from recsite.accounts.models import User
 from recsite.core.batches import batches
 from recsite.core.bulk import TransactionPacer
-from recsite.core.clock import pending
+from recsite.core.leases import hold, lapsed
 from recsite.core.progress import Progress, silent
 from recsite.portability.imports.adding import add_movies
 from recsite.portability.imports.applying import (
@@ -69,7 +69,7 @@ def import_ratings(*, user: User, file: File, answers: Answers, progress: Progre
     """Import here and now. A file that is refused or unclear leaves nothing behind."""
     name = _name(file)
     reading = _read(file, name, answers)
-    job = _create(user, name, file, answers, status=Status.RUNNING, attempts=1, lease=LEASE)
+    job = _create(user, name, file, answers, status=Status.RUNNING, attempts=1)
     try:
         _store(job, reading, progress)
     except (_LeaseLostError, User.DoesNotExist):
@@ -87,16 +87,13 @@ def _open(file: File, name: str, answers: Answers) -> Contents:
     return open_file(file.read(MAX_BYTES + 1), name, answers.get("encoding"))
 
 
-def _create(
-    user: User, name: str, file: File, answers: Answers, lease: timedelta = QUEUE_WAIT, **fields: Any
-) -> Import:
+def _create(user: User, name: str, file: File, answers: Answers, **fields: Any) -> Import:
     upload = store_upload(file)
     return user.imports.create(
         file_name=name,
         upload=upload,
         answers=dict(answers),
         language=translation.get_language() or "",
-        lease_until=timezone.now() + lease,
         **fields,
     )
 
@@ -108,15 +105,18 @@ def _read(file: File, name: str, answers: Answers) -> Reading:
 
 def due_imports() -> QuerySet[Import]:
     """Give the jobs whose message was lost or whose worker died."""
-    return Import.objects.filter(status__in=Import.ACTIVE).exclude(pending("lease_until", LEASE))
+    lost, abandoned = Q(status=Status.QUEUED) & lapsed(QUEUE_WAIT), Q(status=Status.RUNNING) & lapsed(LEASE)
+    return Import.objects.filter(lost | abandoned)
 
 
 def work_on_import(job_id: int) -> None:
     """Run a job if nobody else is running it. It is safe to call at any time, any number of times."""
     job = Import.objects.select_related("user").filter(pk=job_id).first()
+    if job is None:
+        return
     free = Import.objects.filter(status=Status.QUEUED) | due_imports()
-    claim = {"status": Status.RUNNING, "attempts": F("attempts") + 1, "lease_until": timezone.now() + LEASE}
-    if job is None or not free.filter(pk=job_id, attempts=job.attempts, answers=job.answers).update(**claim):
+    unchanged = free.filter(pk=job_id, attempts=job.attempts, answers=job.answers)
+    if not hold(unchanged, status=Status.RUNNING, attempts=F("attempts") + 1):
         return
     job.attempts += 1
     with translation.override(job.language or None):
@@ -145,7 +145,7 @@ def _held(job: Import) -> QuerySet[Import]:
 
 
 def _renew(job: Import, **fields: Any) -> None:
-    if not _held(job).update(lease_until=timezone.now() + LEASE, **fields):
+    if not hold(_held(job), **fields):
         raise _LeaseLostError
 
 

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 
 from django.core.files import File
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from catalog.models import Import
 from catalog.sources.tables import file_error
 from recsite.accounts.models import User
+from recsite.core.leases import hold
 from recsite.core.limits import Limit
 from recsite.core.queueing import queue_task
-from recsite.portability.imports.jobs import QUEUE_WAIT, create_import
+from recsite.portability.imports.jobs import create_import
 from recsite.portability.readers.questions import check_answers, open_questions
 
 UPLOADS = Limit("imports", 60, 3600)
@@ -36,12 +36,12 @@ def answer_import(*, job: Import, answers: Mapping[str, object]) -> None:
     if job.status != Import.Status.QUESTION:
         return
     given = check_answers(answers, asked=open_questions(job))
-    if Import.objects.filter(pk=job.pk, status=Import.Status.QUESTION).update(
+    if hold(
+        Import.objects.filter(pk=job.pk, status=Import.Status.QUESTION),
         status=Import.Status.QUEUED,
         answers=job.answers | given,
         questions=[],
         attempts=0,
-        lease_until=timezone.now() + QUEUE_WAIT,
     ):
         queue_task("recsite.portability.tasks.run_import", job.pk)
     job.refresh_from_db()

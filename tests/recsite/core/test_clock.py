@@ -75,7 +75,7 @@ def test_retraining_and_stranded_work_go_on(member):
     ahead = timezone.now() + MONTH
     TrainingPlan.objects.create(pk=1, last_scheduled_at=ahead, tuned_at=ahead)
     dead = TrainingRun.objects.create(status="running", trigger="command", heartbeat_at=ahead)
-    job = member.imports.create(status="running", lease_until=ahead)
+    job = member.imports.create(status="running", heartbeat_at=ahead)
 
     follow_schedule()
 

@@ -55,7 +55,7 @@ def stored_uploads():
 
 
 def let_leases_run_out():
-    Import.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
+    Import.objects.update(heartbeat_at=timezone.now() - timedelta(seconds=61))
 
 
 def test_a_newer_rating_is_never_replaced_but_an_older_one_and_a_quick_answer_are(member, movies):

@@ -18,7 +18,7 @@ deadline = time.monotonic() + 120
 while not Import.objects.get().done_rows and time.monotonic() < deadline:
     time.sleep(0.01)
 os.killpg(WORKER, signal.SIGKILL)
-Import.objects.update(lease_until="2000-01-01T00:00Z")  # Spares waiting for the lease to run out.
+Import.objects.update(heartbeat_at="2000-01-01T00:00Z")  # Spares waiting for the lease to run out.
 print(Import.objects.get().status)
 """
 RESULT = """
