@@ -11,7 +11,6 @@ from typing_extensions import TypedDict
 
 from catalog.api.cards import MovieCard, movie_cards
 from catalog.api.movies import SearchQuery
-from catalog.api.paging import PageQuery
 from catalog.models import STAR_VALUES, Rating, of_visible_movies
 from catalog.movies.lookup import get_movie_or_404
 from catalog.ratings.writing import rate_movie, unrate_movie
@@ -19,7 +18,7 @@ from catalog.search.own_ratings import RatingSort, ratings_page
 from recsite.accounts.api.views import MemberView
 from recsite.core.api.endpoints import endpoint
 from recsite.core.api.fields import Choice, Instant, Number
-from recsite.core.api.paging import Page, make_page
+from recsite.core.api.paging import Page, PageQuery, make_page
 
 
 @extend_schema_field({"type": "number", "enum": list(STAR_VALUES)})

@@ -8,7 +8,7 @@ from catalog.models import Rating, of_visible_movies
 from catalog.search.names import search_movie_ids
 from catalog.search.titles import library_key
 from recsite.accounts.models import User
-from recsite.core.cursors import turn_page
+from recsite.core.paging import turn_page
 
 
 class RatingSort(TextChoices):

@@ -14,7 +14,6 @@ from typing_extensions import TypedDict
 
 from catalog.api.cards import MovieCard, movie_cards
 from catalog.api.filters import FilterQuery, read_filter
-from catalog.api.paging import PageQuery
 from recommender.feedback import movie_nights as nights
 from recommender.models import MovieNight
 from recommender.serving.group_picks import night_picks
@@ -22,7 +21,7 @@ from recsite.accounts.api.views import MemberView
 from recsite.accounts.links import absolute_url
 from recsite.core.api.endpoints import endpoint
 from recsite.core.api.fields import Text
-from recsite.core.api.paging import NumberedPageQuery, Page, make_page, page_of_rows
+from recsite.core.api.paging import NumberedPageQuery, Page, PageQuery, make_page, page_of_rows
 
 
 class NewNightSerializer(serializers.Serializer):

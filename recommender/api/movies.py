@@ -9,7 +9,6 @@ from typing_extensions import TypedDict
 from catalog.api import movies as catalogue
 from catalog.api.cards import MovieCard, movie_cards
 from catalog.api.movies import MovieDetail, movie_detail
-from catalog.api.paging import PageQuery, turn_short_list
 from catalog.covers.views import cover
 from catalog.movies.lookup import get_movie_or_404
 from catalog.search.descriptions import Taste
@@ -30,7 +29,7 @@ from recommender.serving.similar import find_similar
 from recommender.serving.viewer import Viewer, taste_of
 from recsite.accounts.api.views import CatalogueView, MemberView
 from recsite.core.api.endpoints import endpoint
-from recsite.core.api.paging import MAX_LIMIT, Page, make_page
+from recsite.core.api.paging import MAX_LIMIT, Page, PageQuery, make_page, turn_short_list
 
 
 class Prediction(TypedDict):

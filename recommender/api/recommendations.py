@@ -10,7 +10,6 @@ from typing_extensions import TypedDict
 from catalog.api.cards import MovieBrief, movie_briefs
 from catalog.api.filters import FilterQuery, read_filter
 from catalog.api.movies import SearchQuery
-from catalog.api.paging import PageQuery, turn_short_list
 from recommender.api.picks import Feature, Pick, present_feature, present_picks
 from recommender.engine.settings import Algorithm
 from recommender.serving.for_you import for_you_page
@@ -21,7 +20,7 @@ from recommender.serving.watchlist import WatchlistSort, watchlist_picks
 from recsite.accounts.api.views import MemberView
 from recsite.core.api.endpoints import endpoint
 from recsite.core.api.fields import Choice
-from recsite.core.api.paging import Page, make_page
+from recsite.core.api.paging import Page, PageQuery, make_page, turn_short_list
 
 
 class PicksQuery(FilterQuery, PageQuery):

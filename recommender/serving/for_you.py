@@ -12,7 +12,7 @@ from recommender.serving.recommendations import NONE_SKIPPED, Options, note_show
 from recommender.serving.shelves import NamedShelf, member_shelves
 from recommender.serving.viewer import Viewer
 from recommender.serving.watchlist import best_of_watchlist
-from recsite.core.cursors import SNAPSHOT_DEPTH, turn_page
+from recsite.core.paging import SNAPSHOT_DEPTH, turn_page
 
 FROM_WATCHLIST = 6
 

@@ -15,7 +15,7 @@ from recommender.models import MovieNight
 from recommender.serving.recommendations import ModelSource, Options, PopularSource
 from recommender.serving.viewer import EVEN_PROBABILITY, Viewer
 from recsite.core.batches import batches
-from recsite.core.cursors import turn_page
+from recsite.core.paging import turn_page
 
 _SEARCHED_AT_ONCE = 2_000
 

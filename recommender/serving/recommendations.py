@@ -16,7 +16,7 @@ from recommender.serving.picks import Pick, picks_at, picks_for
 from recommender.serving.viewer import Viewer
 from recsite.accounts.models import User
 from recsite.core.batches import batches
-from recsite.core.cursors import turn_page
+from recsite.core.paging import turn_page
 
 NONE_SKIPPED = np.zeros(0, np.int64)
 

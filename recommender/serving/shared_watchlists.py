@@ -15,7 +15,7 @@ from recommender.feedback.voting import Ballot
 from recommender.models import MovieNight
 from recommender.serving.viewer import Viewer
 from recommender.serving.watchlist import likeliest_first
-from recsite.core.cursors import turn_page
+from recsite.core.paging import turn_page
 
 
 @dataclass(frozen=True)

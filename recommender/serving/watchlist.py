@@ -16,7 +16,7 @@ from catalog.search.titles import library_key
 from recommender.serving.picks import Pick, picks_for
 from recommender.serving.recommendations import PickPage
 from recommender.serving.viewer import Viewer, having
-from recsite.core.cursors import turn_page
+from recsite.core.paging import turn_page
 
 
 class WatchlistSort(TextChoices):

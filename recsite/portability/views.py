@@ -5,7 +5,6 @@ from typing import cast
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import BadRequest, ValidationError
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -21,6 +20,7 @@ from catalog.movies.private import limit_message
 from catalog.search.wanted import movie_query
 from recsite.accounts.models import User
 from recsite.core.limits import TooManyAttempts
+from recsite.core.paging import numbered_page
 from recsite.core.presses.confirming import ask_first
 from recsite.portability.candidates import describe_candidates, search_candidates
 from recsite.portability.exports import EXPORTS, download
@@ -56,9 +56,7 @@ def upload(request: HttpRequest) -> HttpResponse:
         except ValidationError as error:
             form.add_error(None, error)
             status = 429 if isinstance(error, TooManyAttempts) else 400
-    page = Paginator(_member(request).imports.order_by("-id"), IMPORTS_A_PAGE).get_page(
-        request.GET.get("page")
-    )
+    page = numbered_page(request, _member(request).imports.order_by("-id"), IMPORTS_A_PAGE)
     return render(request, "portability/upload.html", {"form": form, "page": page}, status=status)
 
 
@@ -113,7 +111,7 @@ def rows(request: HttpRequest, pk: int) -> HttpResponse:
     job, group = _own_import(request, pk), request.GET.get("show") or None
     if group and group not in GROUPS:
         raise Http404
-    page = Paginator(rows_in(job, group), ROWS_A_PAGE).get_page(request.GET.get("page"))
+    page = numbered_page(request, rows_in(job, group), ROWS_A_PAGE)
     context = {"job": job, "page": page, "heading": GROUPS[group] if group else _("All rows")}
     return render(request, "portability/rows.html", context)
 
@@ -123,7 +121,7 @@ def rows(request: HttpRequest, pk: int) -> HttpResponse:
 def review(request: HttpRequest, pk: int) -> HttpResponse:
     job = _own_import(request, pk)
     waiting = job.rows.waiting().filter(outcome=Outcome.AMBIGUOUS).order_by("id")
-    page = Paginator(waiting, REVIEWS_A_PAGE).get_page(request.GET.get("page"))
+    page = numbered_page(request, waiting, REVIEWS_A_PAGE)
     offered = describe_candidates(_member(request), (movie_id for row in page for movie_id in row.candidates))
     movies = {movie.pk: movie for movie in offered}
     choices = [(row, [movies[movie_id] for movie_id in row.candidates if movie_id in movies]) for row in page]

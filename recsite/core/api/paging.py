@@ -1,20 +1,21 @@
 """Lists come a page at a time, as `{results, next}`."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic
+from zlib import crc32
 
-from django.db.models import Model, QuerySet
+import numpy as np
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.utils.urls import replace_query_param
 from typing_extensions import TypedDict
 
 from recsite.core.api.fields import LARGEST_ID
+from recsite.core.paging import CURSOR, Item, Row, read_from, rows_after, turn_page
 
 DEFAULT_LIMIT, MAX_LIMIT = 20, 100
-
-Item = TypeVar("Item")
-Row = TypeVar("Row", bound=Model)
 
 
 class Page(TypedDict, Generic[Item]):
@@ -39,6 +40,17 @@ class NumberedPageQuery(LimitQuery):
     )
 
 
+class PageQuery(LimitQuery):
+    cursor = serializers.RegexField(
+        f"^({CURSOR.pattern})?$",
+        default="",
+        allow_blank=True,
+        trim_whitespace=False,
+        help_text="Comes with `next`.",
+        error_messages={"invalid": _("Follow `next`, or start again from the first page.")},
+    )
+
+
 def make_page(request: Request, results: list[Item], next_cursor: str | int | None) -> Page[Item]:
     if next_cursor is None:
         return {"results": results, "next": None}
@@ -53,8 +65,8 @@ def page_by_offset(
 ) -> Page[Item]:
     """Page a list that a member's own actions don't reorder. `read` takes an offset and a count."""
     limit, offset = query["limit"], query["cursor"] or 0
-    found = read(offset, limit + 1)
-    return make_page(request, found[:limit], offset + limit if len(found) > limit else None)
+    found, has_next = read_from(read, offset, limit)
+    return make_page(request, found, offset + limit if has_next else None)
 
 
 def page_of_rows(
@@ -66,9 +78,21 @@ def page_of_rows(
     newest_first: bool = True,
 ) -> Page[Item]:
     """Page by id for a `NumberedPageQuery`, so that rows added or deleted meanwhile shift nothing."""
-    limit, cursor = query["limit"], query["cursor"]
-    if cursor is not None:
-        rows = rows.filter(pk__lt=cursor) if newest_first else rows.filter(pk__gt=cursor)
-    found = list(rows.order_by("-pk" if newest_first else "pk")[: limit + 1])
-    next_cursor = found[limit - 1].pk if len(found) > limit else None
-    return make_page(request, [present(row) for row in found[:limit]], next_cursor)
+    found, last_id = rows_after(rows, query["cursor"], query["limit"], newest_first=newest_first)
+    return make_page(request, [present(row) for row in found], last_id)
+
+
+def turn_short_list(
+    owner: str, query: dict[str, Any], items: list[Item], name: Callable[[Item], object]
+) -> tuple[list[Item], str | None]:
+    """Page a list that is made whole each time, so that a change in its order repeats and skips nothing."""
+    by_key = {crc32(repr(name(item)).encode()): item for item in items}
+    keys = np.array(list(by_key), np.int64)
+    shown, cursor = turn_page(
+        owner=owner,
+        cursor=query["cursor"],
+        limit=query["limit"],
+        rank=lambda skipped, count: keys[~np.isin(keys, skipped)],
+        check=lambda kept: np.isin(kept, keys),
+    )
+    return [by_key[key] for key in shown.tolist()], cursor

@@ -4,7 +4,6 @@ from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import BadRequest, ValidationError
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -26,6 +25,7 @@ from catalog.movies.records import MAX_RUNTIME, MAX_TITLE, MovieRecord, split_na
 from catalog.search.filters import filter_choices
 from catalog.search.matching import read_imdb_id
 from recsite.accounts.models import User
+from recsite.core.paging import numbered_page
 from recsite.core.presses.confirming import ask_first
 from recsite.portability.candidates import describe_candidates, search_candidates
 from recsite.portability.forms import ReviewForm
@@ -86,7 +86,7 @@ class PrivateMovieForm(forms.Form):
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
     movies = private_movies(cast(User, request.user)).order_by("-id")
-    page = Paginator(movies, MOVIES_A_PAGE).get_page(request.GET.get("page"))
+    page = numbered_page(request, movies, MOVIES_A_PAGE)
     return render(request, "portability/private_movies.html", {"page": page})
 
 

@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
-from catalog.models import Credit, Person
+from catalog.models import Credit, Movie, Person
 from catalog.search.browse import MovieSort, browse_movies
 from catalog.search.filters import filter_choices
 from catalog.search.names import search_people
@@ -14,6 +14,7 @@ from recommender.engine.data import PEOPLE, Feature
 from recommender.feedback.corrections import member_corrections
 from recommender.models import TasteRule
 from recommender.serving.viewer import taste_of
+from recsite.core.paging import read_from
 from recsite.web.pages.cards import movie_cards
 from recsite.web.pages.forms import BrowseForm, SearchForm
 
@@ -86,17 +87,18 @@ def suggest(request: HttpRequest) -> HttpResponse:
 def _listing(
     request: HttpRequest, template: str, form: BrowseForm, context: dict[str, Any], **fixed: Any
 ) -> HttpResponse:
-    if form.is_valid():
-        # One film more than a page tells whether there is another, without counting them all.
-        movies = browse_movies(
+    def read(offset: int, count: int) -> list[Movie]:
+        return browse_movies(
             search=form.cleaned_data["q"],
             filters=form.movie_filter(**fixed),
             sort=form.cleaned_data["sort"],
-            offset=(form.page_number - 1) * PAGE_LENGTH,
-            limit=PAGE_LENGTH + 1,
+            offset=offset,
+            limit=count,
             taste=taste_of(request.user),
             user=request.user,
         )
-        context["cards"] = movie_cards(request.user, movies[:PAGE_LENGTH])
-        context["has_next"] = len(movies) > PAGE_LENGTH
+
+    if form.is_valid():
+        movies, context["has_next"] = read_from(read, (form.page_number - 1) * PAGE_LENGTH, PAGE_LENGTH)
+        context["cards"] = movie_cards(request.user, movies)
     return render(request, template, {"form": form, **context}, status=form.status)

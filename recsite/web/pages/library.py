@@ -1,6 +1,5 @@
 """A member's own lists: ratings, watchlist and hidden films."""
 
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.formats import date_format
@@ -13,6 +12,7 @@ from catalog.ratings.lists import read_marks
 from catalog.search.own_ratings import ratings_page
 from recommender.serving.viewer import Viewer
 from recommender.serving.watchlist import count_genres, watchlist_picks
+from recsite.core.paging import numbered_page
 from recsite.web.pages.cards import Card, pick_cards, show_bans
 from recsite.web.pages.forms import RatingsForm, WatchlistForm
 from recsite.web.pages.requests import MemberRequest, members_only
@@ -76,7 +76,7 @@ def watchlist(request: MemberRequest) -> HttpResponse:
 @require_safe
 def hidden(request: MemberRequest) -> HttpResponse:
     hidings = of_visible_movies(request.user.hidden_movies.select_related("movie"), request.user)
-    page = Paginator(hidings.order_by("-hidden_at", "-id"), PAGE_LENGTH).get_page(request.GET.get("page"))
+    page = numbered_page(request, hidings.order_by("-hidden_at", "-id"), PAGE_LENGTH)
     return render(request, "pages/hidden.html", {"page": page})
 
 

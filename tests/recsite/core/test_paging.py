@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from catalog.ratings.writing import rate_movie
 from catalog.search.own_ratings import ratings_page
-from recsite.core.cursors import turn_page
+from recsite.core.paging import turn_page
 from tests.factories import make_movie, rate
 
 
