@@ -1,5 +1,6 @@
 """A member's own lists: ratings, watchlist and hidden films."""
 
+from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.formats import date_format
@@ -15,12 +16,12 @@ from recommender.serving.watchlist import count_genres, watchlist_picks
 from recsite.core.paging import numbered_page
 from recsite.web.pages.cards import Card, pick_cards, show_bans
 from recsite.web.pages.forms import RatingsForm, WatchlistForm
-from recsite.web.pages.requests import MemberRequest, members_only
+from recsite.web.pages.requests import MemberRequest
 
 PAGE_LENGTH = 36
 
 
-@members_only
+@login_required
 @require_safe
 def ratings(request: MemberRequest) -> HttpResponse:
     form = RatingsForm(request.GET)
@@ -44,7 +45,7 @@ def ratings(request: MemberRequest) -> HttpResponse:
     return render(request, "pages/ratings.html", context, status=form.status)
 
 
-@members_only
+@login_required
 @require_safe
 def watchlist(request: MemberRequest) -> HttpResponse:
     form, viewer = WatchlistForm(request.GET, request.user), Viewer(request.user)
@@ -72,7 +73,7 @@ def watchlist(request: MemberRequest) -> HttpResponse:
     return render(request, "pages/watchlist.html", context, status=form.status)
 
 
-@members_only
+@login_required
 @require_safe
 def hidden(request: MemberRequest) -> HttpResponse:
     hidings = of_visible_movies(request.user.hidden_movies.select_related("movie"), request.user)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
@@ -13,7 +14,7 @@ from catalog.movies.lookup import get_movie_or_404
 from catalog.ratings import lists, writing
 from catalog.ratings.marks import MarkChange
 from recommender.feedback.onboarding import Answer, answer_question
-from recsite.web.pages.requests import MemberRequest, members_only, refuse
+from recsite.web.pages.requests import MemberRequest, refuse
 from recsite.web.pages.undoing import confirm_change
 
 _hide, _answer = lists.hide_movie, answer_question
@@ -39,7 +40,7 @@ ACTIONS: dict[str, tuple[Callable[..., MarkChange], Any]] = {
 }
 
 
-@members_only
+@login_required
 @require_POST
 def mark(request: MemberRequest, pk: int) -> HttpResponse:
     movie, action = get_movie_or_404(request.user, pk), request.POST.get("action", "")

@@ -19,7 +19,6 @@ from recommender.serving.similar import Similar, find_similar
 from recommender.serving.viewer import Viewer
 from recsite.web.pages.cards import Card
 from recsite.web.pages.drawings import spread_bars
-from recsite.web.pages.requests import not_stored
 
 SIMILAR_MOVIES, LEADING_CAST = 12, 18
 FEW_MORE = 6  # Too few names to be worth folding away
@@ -45,7 +44,6 @@ FACTS = {
 }
 
 
-@not_stored
 @require_safe
 def movie(request: HttpRequest, pk: int) -> HttpResponse:
     movie, viewer = get_movie_or_404(request.user, pk), Viewer(request.user)

@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -24,7 +25,7 @@ from recsite.accounts.links import absolute_url
 from recsite.accounts.models import User
 from recsite.core.presses.confirming import ask_first
 from recsite.web.pages.forms import NightFilterForm
-from recsite.web.pages.requests import MemberRequest, members_only
+from recsite.web.pages.requests import MemberRequest
 from recsite.web.pages.voting import ballot_context
 
 PAGE_LENGTH = 12
@@ -38,7 +39,7 @@ class NightForm(forms.Form):
     )
 
 
-@members_only
+@login_required
 @require_http_methods(["GET", "HEAD", "POST"])
 def nights(request: MemberRequest) -> HttpResponse:
     form = NightForm(request.POST if request.method == "POST" else None)
@@ -56,7 +57,7 @@ def nights(request: MemberRequest) -> HttpResponse:
     return render(request, "pages/nights.html", context, status=400 if form.errors else 200)
 
 
-@members_only
+@login_required
 @require_safe
 def night(request: MemberRequest, pk: int) -> HttpResponse:
     found, form = (
@@ -93,7 +94,7 @@ def _films_to_nominate(
     return lists
 
 
-@members_only
+@login_required
 @require_POST
 def renew(request: MemberRequest, pk: int) -> HttpResponse:
     movie_nights.renew_invitation(night=get_object_or_404(request.user.movie_nights, pk=pk))
@@ -101,7 +102,7 @@ def renew(request: MemberRequest, pk: int) -> HttpResponse:
     return redirect("movie_night", pk)
 
 
-@members_only
+@login_required
 @require_http_methods(["GET", "HEAD", "POST"])
 def leave(request: MemberRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(request.user.movie_nights, pk=pk)
@@ -123,7 +124,7 @@ def leave(request: MemberRequest, pk: int) -> HttpResponse:
     return redirect("movie_nights")
 
 
-@members_only
+@login_required
 @require_http_methods(["GET", "HEAD", "POST"])
 def join(request: MemberRequest, invitation: str) -> HttpResponse:
     found, problems = movie_nights.invited_night(invitation), []

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -15,12 +16,12 @@ from recommender.serving.onboarding import GOAL, next_questions
 from recommender.serving.viewer import Viewer
 from recsite.web.pages.cards import Card, movie_cards, pick_cards
 from recsite.web.pages.forms import ForYouForm, SearchForm
-from recsite.web.pages.requests import MemberRequest, members_only
+from recsite.web.pages.requests import MemberRequest
 
 TOP_PICKS, LATER_PICKS, MATCHES, MOST_ASKED = 12, 24, 6, 2
 
 
-@members_only
+@login_required
 @require_safe
 def for_you(request: MemberRequest) -> HttpResponse:
     form, viewer = ForYouForm(request.GET, request.user), Viewer(request.user)
@@ -40,7 +41,7 @@ def for_you(request: MemberRequest) -> HttpResponse:
     return render(request, "pages/for_you.html", context, status=form.status)
 
 
-@members_only
+@login_required
 @require_safe
 def onboarding(request: MemberRequest) -> HttpResponse:
     form = SearchForm(request.GET)

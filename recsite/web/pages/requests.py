@@ -1,14 +1,10 @@
 """What the views share: who is asking, and how a button's press is answered."""
 
-from collections.abc import Callable
-
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.http import url_has_allowed_host_and_scheme
-from django.views.decorators.cache import cache_control
 from django_htmx.http import trigger_client_event
 from django_htmx.middleware import HtmxDetails
 
@@ -18,14 +14,6 @@ from recsite.accounts.models import User
 class MemberRequest(HttpRequest):
     user: User
     htmx: HtmxDetails
-
-
-# For pages that show a member's stars: Back then shows what was rated since, and nothing after signing out.
-not_stored = cache_control(private=True, no_store=True)
-
-
-def members_only(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    return login_required(not_stored(view))
 
 
 def go_back(request: HttpRequest, otherwise: str) -> HttpResponse:

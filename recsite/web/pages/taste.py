@@ -1,5 +1,6 @@
 """What the site has learned about a member, and their corrections."""
 
+from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
@@ -12,13 +13,13 @@ from recommender.serving.recommendations import top_picks
 from recommender.serving.taste import member_taste
 from recommender.serving.viewer import Viewer
 from recsite.web.pages.cards import pick_cards
-from recsite.web.pages.requests import MemberRequest, members_only, refuse
+from recsite.web.pages.requests import MemberRequest, refuse
 from recsite.web.pages.undoing import confirm_change
 
 PICKS_BESIDE = 6
 
 
-@members_only
+@login_required
 @require_safe
 def taste(request: MemberRequest) -> HttpResponse:
     viewer = Viewer(request.user)
@@ -32,7 +33,7 @@ def taste(request: MemberRequest) -> HttpResponse:
     return render(request, "pages/taste.html", context)
 
 
-@members_only
+@login_required
 @require_POST
 def correct(request: MemberRequest) -> HttpResponse:
     kind, _, key = request.POST.get("feature", "").partition(":")
@@ -45,7 +46,7 @@ def correct(request: MemberRequest) -> HttpResponse:
     return confirm_change(request, f"{correction.text}.", correction.change)
 
 
-@members_only
+@login_required
 @require_POST
 def undo(request: MemberRequest, pk: int) -> HttpResponse:
     if not (change := undo_correction(user=request.user, rule_id=pk)):

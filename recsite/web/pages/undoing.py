@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+from django.contrib.auth.decorators import login_required
 from django.core import signing
 from django.core.cache import cache
 from django.http import HttpResponse
@@ -16,7 +17,7 @@ from catalog.ratings.lists import read_marks
 from catalog.ratings.marks import Mark, MarkChange, undo_change
 from recommender.feedback.changes import KINDS
 from recsite.web.pages.cards import Card
-from recsite.web.pages.requests import MemberRequest, confirm, members_only, refuse
+from recsite.web.pages.requests import MemberRequest, confirm, refuse
 
 OFFERED_SECONDS = 60
 
@@ -37,7 +38,7 @@ def confirm_change(
     )
 
 
-@members_only
+@login_required
 @require_POST
 def undo(request: MemberRequest) -> HttpResponse:
     try:

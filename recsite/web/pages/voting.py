@@ -6,6 +6,7 @@ from typing import Any
 from zlib import crc32
 
 from django import forms
+from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -22,7 +23,7 @@ from recommender.models import MovieNight, Vote
 from recsite.accounts.models import User
 from recsite.core.api.fields import LARGEST_ID
 from recsite.web.pages.cards import Card
-from recsite.web.pages.requests import MemberRequest, confirm, members_only, refuse
+from recsite.web.pages.requests import MemberRequest, confirm, refuse
 
 _ID = forms.IntegerField(min_value=1, max_value=LARGEST_ID)
 
@@ -47,7 +48,7 @@ def ballot_context(user: User, night: MovieNight) -> dict[str, Any]:
     }
 
 
-@members_only
+@login_required
 @require_safe
 def ballot(request: MemberRequest, pk: int) -> HttpResponse:
     """Every guest's page asks every two seconds, so this scores no film, and mostly has nothing to send."""
@@ -66,7 +67,7 @@ def ballot(request: MemberRequest, pk: int) -> HttpResponse:
 def night_button(act: Callable[[MemberRequest, MovieNight], str]) -> Callable[..., HttpResponse]:
     """Make a view of what a guest's press does, which gives the sentence that confirms it."""
 
-    @members_only
+    @login_required
     @require_POST
     @wraps(act)
     def press(request: MemberRequest, pk: int) -> HttpResponse:
@@ -132,7 +133,7 @@ def bring_child(request: MemberRequest, night: MovieNight) -> str:
     return _("%(name)s is a guest.") % {"name": child.first_name}
 
 
-@members_only
+@login_required
 @require_POST
 def decline_rating(request: MemberRequest, pk: int) -> HttpResponse:
     voting.decline_rating(user=request.user, movie=(movie := get_movie_or_404(request.user, pk)))

@@ -4,6 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
@@ -16,7 +17,7 @@ from recommender.engine.explain.explanation import Update
 from recommender.serving.explanations import NamedStep, explain_movie
 from recommender.serving.viewer import EVEN_PROBABILITY, Viewer
 from recsite.web.pages.drawings import Square, chance_bar, unit_squares
-from recsite.web.pages.requests import MemberRequest, members_only
+from recsite.web.pages.requests import MemberRequest
 
 # The worked example: of five likes and five dislikes, how many are action, and how many have Ryan Reynolds.
 EXAMPLE_TOTALS, EXAMPLE_COUNTS = np.array([5, 5]), np.array([[3, 1], [4, 1]])
@@ -28,7 +29,7 @@ class DrawnStep(NamedTuple):
     squares: list[Square]  # As counted and then with caution, for a step that has counts
 
 
-@members_only
+@login_required
 @require_safe
 def why(request: MemberRequest, pk: int) -> HttpResponse:
     movie, viewer = get_movie_or_404(request.user, pk), Viewer(request.user)
