@@ -85,7 +85,7 @@ def match_movies(queries: Sequence[MovieQuery]) -> list[Match]:
     return [matches[at] for at in range(len(queries))]
 
 
-class _Film(NamedTuple):
+class _Movie(NamedTuple):
     year: int | None
     popularity: float
     titles: list[str]
@@ -127,7 +127,7 @@ class _Matcher:
             if len(found) == 1 and sure:
                 [movie_id] = found
                 if ways is not _LOOSE_FITS or self._is_telling(query, movie_id, WELL_KNOWN):
-                    return Match(movie_id, year_off=self.films[movie_id].year != year)
+                    return Match(movie_id, year_off=self.movies[movie_id].year != year)
             if found:
                 return Match(candidates=self._likeliest(found))
         # IMDb merges entries, and our id may have been found by title, so one film can have two ids.
@@ -144,11 +144,11 @@ class _Matcher:
                 candidates=self._likeliest(found or self._find(query, self.best_known, Likeness.SIMILAR))
             )
         seen_in = query.seen_in or float("inf")
-        released = [pk for pk in namesakes if (self.films[pk].year or 0) <= seen_in]
+        released = [pk for pk in namesakes if (self.movies[pk].year or 0) <= seen_in]
         # An unseen film with an id but no year is yet to come, and often a remake.
         if (query.ids and not query.is_seen) or not released or (exact and released[0] not in exact):
             return Match(candidates=namesakes)
-        best, *rivals = (self.films[pk] for pk in released)
+        best, *rivals = (self.movies[pk] for pk in released)
         is_clear = self._is_telling(query, released[0], FAMOUS) and all(
             # A remake that had just come out is what people were watching, however it is remembered.
             CLEAR_LEAD * rival.popularity < best.popularity and (rival.year or 0) < seen_in - 1
@@ -167,43 +167,43 @@ class _Matcher:
         """Tell whether the title is unlikely to mean a namesake that the catalogue lacks."""
         is_long = all(len(title_words(title)) > TELLING_LENGTH for title in query.titles)
         least = self.popularities[int(share * min(len(self.popularities), LARGEST_HEAD))]
-        return is_long or self.films[movie_id].popularity >= least
+        return is_long or self.movies[movie_id].popularity >= least
 
     def _likeliest(self, movie_ids: set[int]) -> tuple[int, ...]:
-        return tuple(sorted(movie_ids, key=lambda pk: (-self.films[pk].popularity, pk))[:MOST_CANDIDATES])
+        return tuple(sorted(movie_ids, key=lambda pk: (-self.movies[pk].popularity, pk))[:MOST_CANDIDATES])
 
     def _titles_of(self, movie_id: int) -> list[str]:
-        return self.films[movie_id].titles if movie_id in self.films else []
+        return self.movies[movie_id].titles if movie_id in self.movies else []
 
     @cached_property
-    def films(self) -> dict[int, _Film]:
+    def movies(self) -> dict[int, _Movie]:
         rows = Movie.objects.values_list("id", "year", "popularity", "title", "korean_title")
-        films = {pk: _Film(year, known, list(filter(None, titles))) for pk, year, known, *titles in rows}
+        movies = {pk: _Movie(year, known, list(filter(None, titles))) for pk, year, known, *titles in rows}
         for pk, title in OtherTitle.objects.values_list("movie_id", "title"):
-            if pk in films and title not in films[pk].titles:
-                films[pk].titles.append(title)
-        return films
+            if pk in movies and title not in movies[pk].titles:
+                movies[pk].titles.append(title)
+        return movies
 
     @cached_property
     def everything(self) -> TitleLookup:
-        return TitleLookup((pk, title) for pk, film in self.films.items() for title in film.titles)
+        return TitleLookup((pk, title) for pk, movie in self.movies.items() for title in movie.titles)
 
     @cached_property
     def best_known(self) -> TitleLookup:
         """With no year to narrow them, a large catalogue's titles are slow to compare and often alike."""
-        movie_ids = sorted(self.films, key=lambda pk: -self.films[pk].popularity)[:LARGEST_HEAD]
-        return TitleLookup((pk, title) for pk in movie_ids for title in self.films[pk].titles)
+        movie_ids = sorted(self.movies, key=lambda pk: -self.movies[pk].popularity)[:LARGEST_HEAD]
+        return TitleLookup((pk, title) for pk in movie_ids for title in self.movies[pk].titles)
 
     @cached_property
     def by_year(self) -> dict[int | None, TitleLookup]:
         titles: dict[int | None, list[tuple[int, str]]] = defaultdict(list)
-        for pk, film in self.films.items():
-            titles[film.year] += [(pk, title) for title in film.titles]
+        for pk, movie in self.movies.items():
+            titles[movie.year] += [(pk, title) for title in movie.titles]
         return {year: TitleLookup(pairs) for year, pairs in titles.items()}
 
     @cached_property
     def popularities(self) -> list[float]:
-        return sorted((film.popularity for film in self.films.values()), reverse=True)
+        return sorted((movie.popularity for movie in self.movies.values()), reverse=True)
 
     @cached_property
     def identified(self) -> dict[str, set[int]]:

@@ -42,7 +42,7 @@ def class_prior(class_counts: np.ndarray, alpha: float = 1.0) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Counted:
+class DiscreteLikelihood:
     """The kinds whose likelihood is a smoothed share: counts[k, f] out of totals[k].
 
     A sample's log-likelihood is linear in its features. A film has a few dozen of a hundred thousand, so
@@ -62,7 +62,7 @@ class Counted:
         return log(self.likelihoods)
 
 
-class Bernoulli(Counted):
+class Bernoulli(DiscreteLikelihood):
     """Each feature is there or not, and its absence is evidence too."""
 
     @staticmethod
@@ -74,11 +74,11 @@ class Bernoulli(Counted):
         return log(1 - self.likelihoods)
 
 
-class Categorical(Counted):
+class Categorical(DiscreteLikelihood):
     """A sample has one of the F values, or none where it is unknown. Totals count the known."""
 
 
-class Multinomial(Counted):
+class Multinomial(DiscreteLikelihood):
     """A sample is a bag of words, each drawn on its own. Totals count words."""
 
 

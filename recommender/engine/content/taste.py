@@ -18,7 +18,7 @@ from recommender.engine.content.model import ContentModel
 from recommender.engine.content.naive_bayes import (
     Bernoulli,
     Categorical,
-    Counted,
+    DiscreteLikelihood,
     Gaussian,
     Multinomial,
     Smoothing,
@@ -29,7 +29,13 @@ from recommender.engine.content.taste_kernels import indices
 from recommender.engine.data import Feature, FeatureKind, History
 
 LIKE, DISLIKE, RECENT, SURPRISE = range(4)  # The rows of Taste.counts. The first two are the classes.
-_MODELS: tuple[type[Counted], ...] = (Bernoulli, Categorical, Categorical, *[Bernoulli] * 3, Multinomial)
+_MODELS: tuple[type[DiscreteLikelihood], ...] = (
+    Bernoulli,
+    Categorical,
+    Categorical,
+    *[Bernoulli] * 3,
+    Multinomial,
+)
 
 
 @dataclass(frozen=True)
@@ -174,7 +180,7 @@ class Taste:
     @cached_property
     def evidence(self) -> np.ndarray:
         """Each slot's tempered log P(feature | like) / P(feature | dislike)."""
-        like, dislike = Counted(self.likelihoods).log_present
+        like, dislike = DiscreteLikelihood(self.likelihoods).log_present
         # Caution may weaken what the counts say, but never reverse it or add to it.
         counted = self.counted_evidence
         evidence = np.clip(like - dislike, np.minimum(counted, 0), np.maximum(counted, 0))
