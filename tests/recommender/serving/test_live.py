@@ -13,6 +13,8 @@ from recommender.training.registry.storage import copy_folder
 from tests.factories import make_movie
 from tests.recommender.training.steps import damage, live, original_folder, retrain_on_more
 
+RATINGS = 80 * 14
+
 
 @pytest.fixture(autouse=True)
 def _new_process(monkeypatch):
@@ -48,7 +50,7 @@ def test_a_spoiled_copy_is_fetched_again(trained, spoil):
     spoil(copy_folder(live().key))
 
     assert live_model() is not before
-    assert ratings_in(live_model()) == 336
+    assert ratings_in(live_model()) == RATINGS
 
 
 def test_a_damaged_version_is_passed_over_and_reported_without_a_write(trained, monkeypatch):
@@ -58,7 +60,7 @@ def test_a_damaged_version_is_passed_over_and_reported_without_a_write(trained, 
     damage(copy_folder(newest.key))
 
     with CaptureQueriesContext(connection) as queries:
-        assert [ratings_in(live_model()) for _ in range(3)] == [336] * 3
+        assert [ratings_in(live_model()) for _ in range(3)] == [RATINGS] * 3
 
     assert all(query["sql"].split()[0] == "SELECT" for query in queries)
     assert queued == [check_live_model.name]
@@ -66,7 +68,7 @@ def test_a_damaged_version_is_passed_over_and_reported_without_a_write(trained, 
 
 def test_with_no_usable_version_there_is_no_model_until_the_files_are_back(trained, monkeypatch):
     monkeypatch.setattr(live_module, "RETRY_SECONDS", 0)
-    shutil.rmtree(copy_folder(live().key))
+    shutil.rmtree(copy_folder(live().key), ignore_errors=True)
     damage(original_folder(live()))
     assert live_model() is None
 
