@@ -138,7 +138,7 @@ def present_report(job: Import) -> ImportReport:
         ],
         "notes": job.notes,
         "counts": [
-            {"outcome": outcome, "label": GROUPS[outcome], "rows": count}
+            {"outcome": outcome, "label": str(GROUPS[outcome]), "rows": count}
             for outcome, count in count_outcomes(job).items()
         ],
     }
