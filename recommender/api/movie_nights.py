@@ -17,6 +17,7 @@ from catalog.api.filters import FilterQuery, read_filter
 from recommender.feedback import movie_nights as nights
 from recommender.models import MovieNight
 from recommender.serving.group_picks import night_picks
+from recsite.accounts.api.children import ParentView
 from recsite.accounts.api.views import MemberView
 from recsite.accounts.links import absolute_url
 from recsite.core.api.endpoints import endpoint
@@ -148,18 +149,18 @@ class LeaveNightView(GuestView):
         nights.leave_night(user=self.member, night=self.night(night_id))
 
 
-class NightChildView(GuestView):
+class NightChildView(GuestView, ParentView):
     @endpoint(errors=(400,))
     def put(self, request: Request, night_id: int, child_id: int) -> Night:
         """Bring one of the member's children as a guest."""
-        night, child = self.night(night_id), get_object_or_404(self.member.children, pk=child_id)
+        night, child = self.night(night_id), self.child(child_id)
         nights.join_night(user=child, night=night)
         return _present(request, night)
 
     @endpoint()
     def delete(self, request: Request, night_id: int, child_id: int) -> Night:
         """Go on without them."""
-        night, child = self.night(night_id), get_object_or_404(self.member.children, pk=child_id)
+        night, child = self.night(night_id), self.child(child_id)
         nights.leave_night(user=child, night=night)
         return _present(request, night)
 

@@ -66,9 +66,10 @@ def watchlist(request: MemberRequest) -> HttpResponse:
         if card.marks.rating:
             card.like_probability, card.note = None, _when(card.marks.rating)
     show_bans(viewer, cards)
-    counts, chosen = count_genres(viewer), request.GET.getlist("genre")
-    genres = [(slug, name) for slug, name in form.genres if counts[name] or slug in chosen]
-    genres.sort(key=lambda genre: -counts[genre[1]])
+    by_name, chosen = count_genres(viewer), request.GET.getlist("genre")
+    counts = {genre.slug: by_name[genre.name] for genre in form.known.genres}
+    genres = [(slug, label) for slug, label in form.genres if counts[slug] or slug in chosen]
+    genres.sort(key=lambda genre: -counts[genre[0]])
     context = {"form": form, "page": page, "cards": cards, "count": len(viewer.saved_ids), "genres": genres}
     return render(request, "pages/watchlist.html", context, status=form.status)
 

@@ -125,7 +125,7 @@ def share(request: MemberRequest, night: MovieNight) -> str:
 
 @night_button
 def bring_child(request: MemberRequest, night: MovieNight) -> str:
-    child = get_object_or_404(request.user.children, pk=_ID.clean(request.POST.get("child")))
+    child: User = get_object_or_404(request.user.children, pk=_ID.clean(request.POST.get("child")))
     if "leave" in request.POST:
         movie_nights.leave_night(user=child, night=night)
         return _("%(name)s has left.") % {"name": child.first_name}
