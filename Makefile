@@ -6,6 +6,8 @@ HOST = 127.0.0.1
 PORT ?= 8000
 PIP = .venv/bin/python -m pip --disable-pip-version-check
 PYTEST = .venv/bin/python -m pytest -q --numprocesses auto --maxprocesses 8 --dist worksteal
+# The slow tests start the site hundreds of times, and without bytecode each start would compile it anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install run test test-all lint messages
 

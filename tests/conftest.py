@@ -19,6 +19,11 @@ from tests.recordings import Recording, once_a_run
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
 hypothesis_settings.load_profile("seeded")
+_DATABASE_USES = {"db", "transactional_db", "django_db", "original"}
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "any_database: slow, and checks nothing that depends on the database")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -28,7 +33,7 @@ def pytest_collection_modifyitems(items):
         uses = {*getattr(item, "fixturenames", ()), *(mark.name for mark in item.iter_markers())}
         if "browser" in uses:
             item.add_marker("slow")
-        elif uses & {"db", "transactional_db", "django_db", "slow"} and "on_sqlite" not in uses:
+        elif uses & _DATABASE_USES and not uses & {"on_sqlite", "any_database"}:
             item.add_marker("database")
 
 

@@ -129,6 +129,7 @@ train_now(progress=lambda *step: ctypes.PyDLL(None).sleep(600))
     wait_for(lambda: let_the_lease_lapse() or evaluation_report()["last_run"]["status"] == "failed")
 
 
+@pytest.mark.any_database
 def test_a_full_disk_fails_the_run_and_the_next_one_works(host):
     # A disk of its own, one page large, that only this process sees.
     script = 'mount -t tmpfs -o size=4k tmpfs "$0" && exec "$@"'
@@ -149,6 +150,7 @@ def test_a_full_disk_fails_the_run_and_the_next_one_works(host):
     assert "went live" in host.run("retrain", "--refresh").stdout
 
 
+@pytest.mark.any_database
 def test_a_starting_worker_replaces_a_damaged_model(host):
     damaged = live()
     damage(original_folder(damaged))

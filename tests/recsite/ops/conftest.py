@@ -3,13 +3,22 @@ import shutil
 import pytest
 
 from tests.processes import POSTGRES_URL, Site
+from tests.recordings import once_a_run
 from tests.recsite.ops.sites import make_site
 
 
 @pytest.fixture(scope="package")
 def original(tmp_path_factory):
     """A trained site that tests leave unchanged."""
-    return make_site(tmp_path_factory.mktemp("original"))
+
+    def make(folder):
+        made = make_site(folder)
+        return made.data, made.headers, made.backup
+
+    site = Site(tmp_path_factory.mktemp("site"), DATABASE_URL="")
+    data, site.headers, site.backup = once_a_run(tmp_path_factory, "original-site", make)
+    shutil.copytree(data, site.data)  # Another test process may be copying it while this one has it open.
+    return site
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 
 from tests.processes import Site
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.database]
 
 UPLOAD_AND_KILL_MIDWAY = """
 import os, signal, time

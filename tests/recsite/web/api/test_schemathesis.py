@@ -27,7 +27,7 @@ def secret(live_server, world):
     request_started.disconnect(restore)
 
 
-@pytest.mark.parametrize("signed_in", [True, False])
+@pytest.mark.parametrize("signed_in", [True, pytest.param(False, marks=pytest.mark.any_database)])
 def test_schemathesis_finds_nothing(live_server, secret, signed_in, tmp_path, monkeypatch):
     # Otherwise Django's test server stalls for 40 ms an answer on a kept connection.
     monkeypatch.setattr(WSGIRequestHandler, "disable_nagle_algorithm", True)
