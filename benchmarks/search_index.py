@@ -61,7 +61,7 @@ def measure() -> None:
     from catalog.models import Movie
     from catalog.movies.refreshing import refresh_movies
     from catalog.search.browse import browse_movies
-    from catalog.search.segments import Segment
+    from catalog.search.indexing.segments import Segment
 
     def search(query: str) -> float:
         return milliseconds(lambda: browse_movies(search=query, limit=20))

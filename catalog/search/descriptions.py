@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from catalog.search.description_index import name_word, pairs_of, query_terms
-from catalog.search.index import Index
+from catalog.search.indexing.description_index import name_word, pairs_of, query_terms
+from catalog.search.indexing.index import Index
 from catalog.search.titles import fold
 
 Taste = Callable[[list[int]], Mapping[int, float]]  # From movie ids to a member's chances of liking them

@@ -11,9 +11,9 @@ from django.contrib.auth.models import AnonymousUser
 
 from catalog.models import Movie, Person
 from catalog.search.descriptions import DescriptionSearch, Taste
-from catalog.search.index import Index, current_index
-from catalog.search.name_index import RESPELLED, TYPO, WHOLE_NAME, query_words
-from catalog.search.segments import Names
+from catalog.search.indexing.index import Index, current_index
+from catalog.search.indexing.name_index import RESPELLED, TYPO, WHOLE_NAME, query_words
+from catalog.search.indexing.segments import Names
 from recsite.accounts.models import User
 from recsite.core.batches import batches
 

@@ -7,7 +7,7 @@ import pytest
 from catalog.models import Movie, Person
 from catalog.movies.editing import delete_movies
 from catalog.movies.refreshing import refresh_movies
-from catalog.search import index
+from catalog.search.indexing import index
 from catalog.search.names import search_movie_ids, search_people
 from tests.factories import make_movie
 

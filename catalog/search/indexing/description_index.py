@@ -15,7 +15,7 @@ from rapidfuzz.distance import OSA
 from scipy import sparse
 from Stemmer import Stemmer
 
-from catalog.search.packed import PackedText
+from catalog.search.indexing.packed import PackedText
 from catalog.search.titles import fold
 
 K1, B = 1.2, 0.5

@@ -16,7 +16,7 @@ import numpy as np
 from django.db import connection
 from django.utils import timezone
 
-from catalog.search.segments import Segment
+from catalog.search.indexing.segments import Segment
 
 logger = logging.getLogger(__name__)
 

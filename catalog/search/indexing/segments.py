@@ -12,8 +12,8 @@ from django.db.models import BigIntegerField, Count, Q, QuerySet
 from django.db.models.functions import Cast
 
 from catalog.models import Credit, Movie, OtherTitle, Person, Tag
-from catalog.search.description_index import Description, DescriptionIndex
-from catalog.search.name_index import NameIndex
+from catalog.search.indexing.description_index import Description, DescriptionIndex
+from catalog.search.indexing.name_index import NameIndex
 from recsite.core.batches import batches
 
 MOST_TAGS = 30  # A film's most used

@@ -13,7 +13,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from catalog.search.hangul import initial_consonants, keystrokes
-from catalog.search.packed import PackedText
+from catalog.search.indexing.packed import PackedText
 from catalog.search.spellings import other_words, plain_word, whole_name
 from catalog.search.titles import fold, natural_title, without_article
 
