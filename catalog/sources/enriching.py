@@ -11,17 +11,17 @@ from catalog.movies.records import MovieRecord
 from catalog.movies.storing import settle_catalogue, store_records, worth_adding
 from catalog.sources.public_records import read_public_records
 from catalog.sources.starter.table import read_starter_records
-from recsite.core.progress import Progress, Report, silent
+from recsite.core.progress import ProgressLog, Report, silent
 
 Choice = Callable[[MovieRecord], bool]
 
 
-def enrich(*, add_films: bool = False, progress: Progress = silent) -> Report:
+def enrich(*, add_films: bool = False, progress: ProgressLog = silent) -> Report:
     """Fill the gaps in the catalogue's films. With `add_films`, also add the films that it lacks."""
     return enrich_and_add(lambda record: add_films, progress)
 
 
-def enrich_and_add(is_wanted: Choice, progress: Progress) -> Report:
+def enrich_and_add(is_wanted: Choice, progress: ProgressLog) -> Report:
     report, matched = Report(), set[int]()
     for name, read, own_source in (
         (_("the public-domain film records"), read_public_records, ""),

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from recsite.core.languages.recorded import translate_recorded
 
-Progress = Callable[[str], None]
+ProgressLog = Callable[[str], None]  # Takes a line of text. Training's `Progress` fills a bar.
 
 
 def silent(message: str) -> None:

@@ -13,7 +13,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-from recsite.core.progress import Progress
+from recsite.core.progress import ProgressLog
 
 TIMEOUT_SECONDS = 60
 CHUNK_BYTES, BYTES_A_REPORT = 2**16, 10 * 2**20
@@ -62,7 +62,7 @@ def find_newest_release() -> Release:
     return NEWEST_STABLE
 
 
-def download_release(name: str, folder: Path, progress: Progress) -> Path:
+def download_release(name: str, folder: Path, progress: ProgressLog) -> Path:
     """Give the release's zip in `folder`, after fetching what is not there yet."""
     path, url = folder / f"{name}.zip", f"{settings.MOVIELENS_URL}/{name}.zip"
     if not path.exists():
@@ -74,7 +74,7 @@ def download_release(name: str, folder: Path, progress: Progress) -> Path:
     return path
 
 
-def _fetch(url: str, path: Path, progress: Progress) -> None:
+def _fetch(url: str, path: Path, progress: ProgressLog) -> None:
     with requests.head(url, timeout=TIMEOUT_SECONDS, allow_redirects=True) as head:
         # The part is named after the file's version, so that two editions are never joined.
         version = [head.headers.get(name) for name in ("ETag", "Last-Modified", "Content-Length")]

@@ -28,7 +28,7 @@ from catalog.sources.movielens.reading import Contents, read_contents
 from recsite.accounts.models import User
 from recsite.core.batches import batches
 from recsite.core.bulk import TransactionPacer, add_rows, create_rows
-from recsite.core.progress import Progress, Report, silent
+from recsite.core.progress import ProgressLog, Report, silent
 
 MAX_NAME = 80
 TAGS_A_WRITE, TAGS_A_REPORT = 10_000, 200_000
@@ -46,7 +46,7 @@ def _collecting_rarely() -> Iterator[None]:
 
 
 @_collecting_rarely()
-def import_movielens(source: str, *, name: str | None = None, progress: Progress = silent) -> Report:
+def import_movielens(source: str, *, name: str | None = None, progress: ProgressLog = silent) -> Report:
     """Import a zip, a folder, or a release to download. A second run adds what is new."""
     if name is not None and not re.fullmatch(rf"[\w.-]{{1,{MAX_NAME}}}", name):
         raise ValidationError(
@@ -65,14 +65,16 @@ def import_movielens(source: str, *, name: str | None = None, progress: Progress
     return import_contents(contents, name=name, progress=progress, same_raters=chosen)
 
 
-def import_contents(contents: Contents, *, name: str, progress: Progress, same_raters: bool = True) -> Report:
+def import_contents(
+    contents: Contents, *, name: str, progress: ProgressLog, same_raters: bool = True
+) -> Report:
     with one_at_a_time(progress):
         if not same_raters:
             refuse_other_raters(name, contents)
         return _store_contents(contents, name, progress)
 
 
-def _store_contents(contents: Contents, name: str, progress: Progress) -> Report:
+def _store_contents(contents: Contents, name: str, progress: ProgressLog) -> Report:
     report = Report(
         skipped=Counter(contents.skipped), notes=[_("Raters are named %(name)s-<id>.") % {"name": name}]
     )
@@ -148,7 +150,9 @@ def _store_raters(name: str, raters: list[int], report: Report) -> pd.DataFrame:
     return table.assign(is_new=~table.index.isin(known))
 
 
-def _store_tags(tags: pd.DataFrame, accounts: pd.DataFrame, movie_ids: np.ndarray, progress: Progress) -> int:
+def _store_tags(
+    tags: pd.DataFrame, accounts: pd.DataFrame, movie_ids: np.ndarray, progress: ProgressLog
+) -> int:
     added, pacer = 0, TransactionPacer()
     for start in range(0, len(tags), TAGS_A_WRITE):
         if not start % TAGS_A_REPORT:

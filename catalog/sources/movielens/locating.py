@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from django.utils.translation import gettext, gettext_lazy
 
 from catalog.sources.tables import file_error
-from recsite.core.progress import Progress
+from recsite.core.progress import ProgressLog
 
 RELEASES = ["ml-100k", "ml-1m", "ml-10m", "ml-20m", "ml-25m", "ml-32m", "ml-latest", "ml-latest-small"]
 MAX_RATINGS_BYTES, MAX_OTHER_BYTES = 2048 * 2**20, 256 * 2**20  # The 32M release has 836 MB and 69 MB.
@@ -44,7 +44,7 @@ class Files:
 
 
 @contextmanager
-def open_files(source: str, progress: Progress) -> Iterator[Files]:
+def open_files(source: str, progress: ProgressLog) -> Iterator[Files]:
     path = Path(source).expanduser().resolve()
     try:
         with ExitStack() as stack:

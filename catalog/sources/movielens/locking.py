@@ -9,10 +9,10 @@ from contextlib import AbstractContextManager
 from django.utils.translation import gettext as _
 
 from recsite.core.locks import Lock
-from recsite.core.progress import Progress
+from recsite.core.progress import ProgressLog
 
 _DATA_SETS = Lock("datasets")
 
 
-def one_at_a_time(progress: Progress) -> AbstractContextManager[None]:
+def one_at_a_time(progress: ProgressLog) -> AbstractContextManager[None]:
     return _DATA_SETS.held(waiting=lambda: progress(_("Waiting for another data set’s import or removal")))

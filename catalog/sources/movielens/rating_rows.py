@@ -19,7 +19,7 @@ from catalog.sources.movielens.ratings import UNDATED, RatingArrays
 from recsite.accounts.models import User
 from recsite.core.batches import batches
 from recsite.core.bulk import ROWS_A_STATEMENT, TransactionPacer
-from recsite.core.progress import Progress, Report
+from recsite.core.progress import ProgressLog, Report
 
 ROWS_A_TRANSACTION, ROWS_A_WRITE = 100_000, 5000
 # Every transaction touches the index by film all over, so SQLite would read and write its pages many times.
@@ -50,7 +50,7 @@ def store_ratings(
     accounts: pd.DataFrame,
     movie_ids: np.ndarray,
     report: Report,
-    progress: Progress,
+    progress: ProgressLog,
 ) -> None:
     """Add the new ratings, then their spreads, then replace those that the file has newer.
 

@@ -32,7 +32,7 @@ from catalog.sources.movielens.ratings import (
     rows_of_raters,
 )
 from catalog.sources.tables import LINES_ABOVE_HEADER, file_error, find_header, read_table
-from recsite.core.progress import Progress, silent
+from recsite.core.progress import ProgressLog, silent
 
 MAX_MOVIES = 1_000_000
 CHUNK_ROWS, TAG_CHUNK_ROWS, CHUNKS_A_REPORT = 1_000_000, 200_000, 4
@@ -62,7 +62,7 @@ def read_contents(
     *,
     most_ratings: int | None = None,
     without_ids: Set[tuple[str, str]] = frozenset(),
-    progress: Progress = silent,
+    progress: ProgressLog = silent,
 ) -> Contents:
     """With `most_ratings` it reads the ratings twice, so as never to hold those that it leaves out."""
     skipped: Counter[str] = Counter()
@@ -86,7 +86,7 @@ def read_contents(
         return Contents(movies, ratings, clean_tags(tag_chunks, list(movies), skipped), skipped)
 
 
-def _counting(chunks: Iterable[pd.DataFrame], step: str, progress: Progress) -> Iterator[pd.DataFrame]:
+def _counting(chunks: Iterable[pd.DataFrame], step: str, progress: ProgressLog) -> Iterator[pd.DataFrame]:
     for number, chunk in enumerate(chunks):
         if number and not number % CHUNKS_A_REPORT:
             progress(

@@ -13,12 +13,12 @@ from catalog.sources.movielens.locking import one_at_a_time
 from recsite.accounts.models import User
 from recsite.core.batches import batches
 from recsite.core.bulk import TransactionPacer
-from recsite.core.progress import Progress, Report, silent
+from recsite.core.progress import ProgressLog, Report, silent
 
 RATINGS_A_TRANSACTION, RATERS_A_TRANSACTION = 30_000, 500
 
 
-def remove_raters(*, name: str, only: Sequence[int] | None = None, progress: Progress = silent) -> Report:
+def remove_raters(*, name: str, only: Sequence[int] | None = None, progress: ProgressLog = silent) -> Report:
     """Delete the raters, or `only` these accounts of theirs, with their ratings and tags.
 
     If it is cut short, running it again finishes it.
@@ -27,7 +27,7 @@ def remove_raters(*, name: str, only: Sequence[int] | None = None, progress: Pro
         return _remove(name, only, progress)
 
 
-def _remove(name: str, only: Sequence[int] | None, progress: Progress) -> Report:
+def _remove(name: str, only: Sequence[int] | None, progress: ProgressLog) -> Report:
     dataset = DataSet.objects.filter(name=name).first()
     if dataset is None:
         names = ", ".join(DataSet.objects.values_list("name", flat=True)) or "none"

@@ -18,12 +18,12 @@ from catalog.sources.movielens.reading import Contents, read_contents
 from catalog.sources.movielens.removing import remove_raters
 from catalog.sources.tables import file_error
 from recsite.accounts.models import User
-from recsite.core.progress import Progress, Report
+from recsite.core.progress import ProgressLog, Report
 
 SAME_EDITION = timedelta(days=31)  # The most between a release's last rating and the day it was made.
 
 
-def update_ratings(*, most_ratings: int, source: str, progress: Progress) -> Report:
+def update_ratings(*, most_ratings: int, source: str, progress: ProgressLog) -> Report:
     """Load the zip or folder at `source`, or else download. Running it again finishes what was cut short."""
     if source:
         return _load(source, most_ratings, progress)
@@ -50,7 +50,7 @@ def _already_here(made_on: date, most_ratings: int) -> DataSet | None:
     return current.filter(whole | Q(most_ratings=most_ratings)).first()
 
 
-def _load(source: str, most_ratings: int, progress: Progress) -> Report:
+def _load(source: str, most_ratings: int, progress: ProgressLog) -> Report:
     deleted = set(DeletedId.objects.values_list("source", "value"))
     with open_files(source, progress) as files:
         contents = read_contents(files, most_ratings=most_ratings, without_ids=deleted, progress=progress)

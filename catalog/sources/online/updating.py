@@ -21,7 +21,7 @@ from catalog.sources.online.service import Failed, Refused
 from catalog.sources.online.stages import Stages, Step
 from recsite.core.clock import pending
 from recsite.core.memory import return_large_blocks
-from recsite.core.progress import Progress, Report, silent
+from recsite.core.progress import ProgressLog, Report, silent
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ class Stopped(Exception):
     """The stage is no longer asked for."""
 
 
-def update_now(*, progress: Progress) -> Report:
+def update_now(*, progress: ProgressLog) -> Report:
     """Do here and now what has been asked for."""
     run = Run(progress=progress)
     try:
@@ -60,7 +60,7 @@ def _give_up() -> None:
 
 class Run:
     def __init__(
-        self, *, seconds: float = math.inf, only: Sequence[str] = STAGES, progress: Progress = silent
+        self, *, seconds: float = math.inf, only: Sequence[str] = STAGES, progress: ProgressLog = silent
     ) -> None:
         self.deadline, self.only, self.progress = time.monotonic() + seconds, only, progress
         self.report = Report(Counter({"films added": 0, "films given new details": 0}))

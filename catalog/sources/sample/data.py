@@ -12,7 +12,7 @@ from catalog.sources.movielens.importing import import_contents
 from catalog.sources.movielens.ratings import clean_ratings, clean_tags
 from catalog.sources.movielens.reading import Contents, read_records
 from catalog.sources.starter.table import read_starter_records
-from recsite.core.progress import Progress
+from recsite.core.progress import ProgressLog
 
 # A public record with less has a short cast list, and next to no reviews, takings or awards.
 LEAST_FAME = 0.12
@@ -26,12 +26,12 @@ LOST_TITLES = {
 }
 
 
-def load_movies_and_ratings(name: str, progress: Progress) -> None:
+def load_movies_and_ratings(name: str, progress: ProgressLog) -> None:
     progress("Loading the sample ratings (MovieLens, by GroupLens Research; not for commercial use)")
     import_contents(_read_ratings(), name=name, progress=progress)
 
 
-def add_offline_movies(progress: Progress) -> None:
+def add_offline_movies(progress: ProgressLog) -> None:
     """Add the starter catalogue, and the public records that somebody is likely to look for."""
     starters = {(title_key(record.title), record.year) for record in read_starter_records()}
 

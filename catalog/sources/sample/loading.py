@@ -14,7 +14,7 @@ from catalog.movies.dataset_ids import ItemIds
 from catalog.ratings.writing import RatingValue, apply_ratings
 from catalog.sources.starter.table import edition
 from recsite.accounts.models import User
-from recsite.core.progress import Progress
+from recsite.core.progress import ProgressLog
 
 DATASET, USERNAME = "sample", "sample-member"
 # Stars by MovieLens id, oldest first. Three of Ryan Reynolds’s action films are left for the site to find.
@@ -35,7 +35,7 @@ TASTE = {
 }
 
 
-def load_sample(progress: Progress) -> bool:
+def load_sample(progress: ProgressLog) -> bool:
     """Tell whether this call loaded anything."""
     dataset = DataSet.objects.exclude(sample_loaded=None).first()
     needs_ratings = not (dataset and (dataset.sample_loaded or dataset.raters_removed_at))

@@ -28,7 +28,7 @@ from recsite.accounts.models import User
 from recsite.core.batches import batches
 from recsite.core.bulk import TransactionPacer
 from recsite.core.leases import hold, lapsed
-from recsite.core.progress import Progress, silent
+from recsite.core.progress import ProgressLog, silent
 from recsite.portability.imports.adding import add_movies
 from recsite.portability.imports.applying import (
     ROWS_A_TRANSACTION,
@@ -65,7 +65,7 @@ def create_import(*, user: User, file: File, answers: Answers) -> Import:
     return _create(user, name, file, answers)
 
 
-def import_ratings(*, user: User, file: File, answers: Answers, progress: Progress = silent) -> Import:
+def import_ratings(*, user: User, file: File, answers: Answers, progress: ProgressLog = silent) -> Import:
     """Import here and now. A file that is refused or unclear leaves nothing behind."""
     name = _name(file)
     reading = _read(file, name, answers)
@@ -154,7 +154,7 @@ def _end(job: Import, status: str, **fields: Any) -> None:
         delete_upload(job)
 
 
-def _store(job: Import, reading: Reading, progress: Progress) -> None:
+def _store(job: Import, reading: Reading, progress: ProgressLog) -> None:
     rows = reading.rows
     _renew(job, format=reading.format, notes=reading.notes, total_rows=len(rows))
     progress(f"Matching {len(rows):,} rows")
