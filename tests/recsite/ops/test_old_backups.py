@@ -18,6 +18,7 @@ pytestmark = pytest.mark.slow
 BACKUP = Path(__file__).with_name("old_backups") / "0.1.0.zip"
 REWRITTEN = {
     ("catalog_import", "lease_until"),
+    ("catalog_movie", "credits_model_labelled"),
     ("recommender_modelversion", "settings"),
     ("recommender_trainingplan", "overrides"),
     ("recommender_trainingplan", "tuned"),
@@ -49,11 +50,14 @@ def test_the_first_releases_backup_keeps_every_row_file_and_setting(on_sqlite, t
     [removal] = before.pop("catalog_ratingremoval")
     assert any(row["subject"] == str(removal["movie_id"]) for row in after["catalog_change"])
     del before["sqlite_sequence"]
-    for name, rows in before.items():
-        kept = {row["id"]: row for row in after[name]}
-        for row in rows:
-            expected = {column: value for column, value in row.items() if (name, column) not in REWRITTEN}
-            assert expected.items() <= kept[row["id"]].items(), name
+    kept = {(name, row["id"]): row for name in before if before[name] for row in after[name]}
+    changed = {
+        (name, column)
+        for name, rows in before.items()
+        for row in rows
+        for column, _ in row.items() - kept[name, row["id"]].items()
+    }
+    assert changed == REWRITTEN
     for file in filter(Path.is_file, (old / "files").rglob("*")):
         assert (site.data / file.relative_to(old)).read_bytes() == file.read_bytes()
     chosen = json.loads(before["recommender_trainingplan"][0]["overrides"])
