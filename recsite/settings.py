@@ -120,6 +120,7 @@ WEB_PROCESSES = env.int(
     "RECSITE_WEB_PROCESSES", min(max(os.cpu_count() or 2, 2), 4), validate=validate.Range(min=1)
 )
 _LOADERS = ["django.template.loaders.filesystem.Loader", "django.template.loaders.app_directories.Loader"]
+_MEMOIZING = "recsite.web.templatetags.memoizing"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -132,7 +133,8 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
             ],
             "loaders": [("recsite.core.languages.templates.Loader", _LOADERS)],
-            "libraries": {"i18n": "recsite.core.languages.templates"},
+            "libraries": {"i18n": "recsite.core.languages.templates", "static": _MEMOIZING},
+            "builtins": [_MEMOIZING],
         },
     }
 ]

@@ -8,11 +8,10 @@ from random import Random
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
-from django.urls import reverse
-
 from catalog.covers import motifs
 from catalog.covers.motifs import Motif, Palette
 from catalog.models import Movie
+from recsite.core.addresses import path_to
 
 DESIGN = 1  # Raise it when the drawing changes, as browsers keep a cover for a year.
 LINE_WIDTH, BLOCK_HEIGHT, LEADING = 170, 68, 1.08
@@ -92,7 +91,7 @@ STYLES = {
 
 
 def cover_url(movie: Movie) -> str:
-    return movie.poster_url or f"{reverse('cover', args=[movie.pk])}?v={cover_version(movie)}"
+    return movie.poster_url or f"{path_to('cover', movie.pk)}?v={cover_version(movie)}"
 
 
 def cover_version(movie: Movie) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, Self
 
 from django.conf import settings
@@ -19,7 +20,9 @@ from django.utils.translation import gettext_lazy as _
 
 from catalog.models.fields import EPOCH, MICROSECOND, InstantField
 from recsite.accounts.models import User, age_limit
+from recsite.core.addresses import path_to
 from recsite.core.languages.terms import local_term, local_terms
+from recsite.core.plain_reads import fetch_rows
 
 FIRST_YEAR, LAST_YEAR = 1870, 2200
 ADULT_AGE = 18
@@ -51,6 +54,7 @@ def reads_korean() -> bool:
     return get_language() == "ko"
 
 
+@lru_cache(maxsize=2**15)  # A source names the same people over and over.
 def name_key(name: str) -> str:
     """Give the same key for a name whatever its case, accents, spaces and punctuation."""
     bare = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name)))
@@ -89,7 +93,7 @@ class Person(models.Model):
         super().save(*args, **kwargs)
 
     def get_absolute_url(self) -> str:
-        return reverse("person", args=[self.pk])
+        return path_to("person", self.pk)
 
     @property
     def local_name(self) -> str:
@@ -118,10 +122,6 @@ class MovieQuerySet(models.QuerySet["Movie"]):
     def best_known_first(self) -> Self:
         return self.order_by("-popularity", "id")
 
-    def last_change(self) -> datetime | None:
-        """Tell when the catalogue last changed, which is the key of all that processes cache about it."""
-        return self.aggregate(at=Max("changed_at"))["at"]
-
     def mark_changed(self) -> None:
         """Move the catalogue's last change on, even if a clock that ran ahead has left it in the future."""
         last = self.model._base_manager.aggregate(at=Max("changed_at"))["at"] or EPOCH
@@ -139,6 +139,11 @@ class CatalogueManager(_MovieManager["Movie"]):
 
     def visible_to(self, user: User | AnonymousUser | None) -> MovieQuerySet:
         return MovieQuerySet(self.model, using=self._db).visible_to(user)
+
+    def last_change(self) -> datetime | None:
+        """Tell when the catalogue last changed, which is the key of all that processes cache about it."""
+        [(at,)] = fetch_rows("SELECT MAX(changed_at) FROM catalog_movie WHERE owner_id IS NULL")
+        return None if at is None else EPOCH + at * MICROSECOND
 
 
 class Movie(models.Model):
@@ -229,7 +234,7 @@ class Movie(models.Model):
         return f"{self.local_title} ({self.year})" if self.year else self.local_title
 
     def get_absolute_url(self) -> str:
-        return reverse("movie", args=[self.pk])
+        return path_to("movie", self.pk)
 
     @property
     def local_title(self) -> str:

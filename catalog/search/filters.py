@@ -75,9 +75,9 @@ def _has_any_genre(names: tuple[str, ...]) -> Exists:
     return Exists(Movie.genres.through.objects.filter(movie_id=OuterRef("pk"), genre__in=genres))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FilterChoices:
-    """The values that some film has."""
+    """The values that some film has. The same object is given until the catalogue changes."""
 
     genres: list[Genre]
     decades: list[int]  # Latest first

@@ -15,6 +15,7 @@ from catalog.models import Movie, of_visible_movies
 from recommender.feedback.movie_nights import lock_night
 from recommender.models import MovieNight, RatingRequest, Vote, Winner
 from recsite.accounts.models import User
+from recsite.core.plain_reads import fetch_rows
 
 MOST_NOMINATIONS = 10  # Votes for films by one guest, who could otherwise bury the ballot
 USUAL_MINUTES = 100  # For a film whose length is unknown
@@ -150,6 +151,13 @@ def rating_requests(user: User) -> QuerySet[RatingRequest]:
     rated = user.ratings.filter(movie=OuterRef("movie"), rough=False)
     waiting = user.rating_requests.filter(~Exists(rated), due_at__gt=timezone.now() - ASKED_FOR)
     return of_visible_movies(waiting, user).select_related("movie")
+
+
+def due_movies(user: User, limit: int) -> list[Movie]:
+    """Give the winners to ask about now. Most members have none, which a plain query tells far sooner."""
+    if not fetch_rows("SELECT 1 FROM recommender_ratingrequest WHERE user_id = %s LIMIT 1", [user.pk]):
+        return []
+    return [one.movie for one in rating_requests(user).filter(due_at__lte=timezone.now())[:limit]]
 
 
 def decline_rating(*, user: User, movie: Movie) -> None:

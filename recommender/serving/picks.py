@@ -58,15 +58,12 @@ def picks_at(viewer: Viewer, indices: np.ndarray, known: Sequence[Movie] = ()) -
     """Judge the films at some movie indices."""
     if not len(indices):
         return []
-    reasons, predicted, shown = (
-        find_reasons(viewer.member, indices),
-        viewer.member.predict(indices),
-        indices.tolist(),
-    )
+    shown = indices.tolist()
+    like_probabilities, predicted_stars, reasons = zip(*judge(viewer, shown), strict=True)
     cited = chain.from_iterable(reason.movie_indices + reason.disliked_movie_indices for reason in reasons)
     movies = MovieLookup(viewer.model, shown=shown, cited=cited, known=known)
     names = name_features(feature for reason in reasons for feature in reason.features)
-    columns = shown, predicted.like_probability.tolist(), predicted.stars.tolist(), reasons
+    columns = shown, like_probabilities, predicted_stars, reasons
     return [
         Pick(
             movies.at[index],
@@ -82,6 +79,17 @@ def picks_at(viewer: Viewer, indices: np.ndarray, known: Sequence[Movie] = ()) -
         for index, like_probability, stars, reason in zip(*columns, strict=True)
         if index in movies.at
     ]
+
+
+def judge(viewer: Viewer, indices: list[int]) -> list[tuple[float, float, Reason]]:
+    """Give each film's chance, stars and reason. They depend on no other film, so each is kept by itself."""
+    answers = viewer.answers
+    if new := [index for index in indices if index not in answers]:
+        reasons = find_reasons(viewer.member, np.array(new, np.int32))
+        stars, like_probabilities = viewer.member.predict(np.array(new, np.int32))
+        judgements = zip(like_probabilities.tolist(), stars.tolist(), reasons, strict=True)
+        answers.update(zip(new, judgements, strict=True))
+    return [answers[index] for index in indices]
 
 
 def unjudged_pick(movie: Movie) -> Pick:

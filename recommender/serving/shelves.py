@@ -20,7 +20,7 @@ from recommender.feature_names import NamedFeature, name_features
 from recommender.serving.movies import MovieLookup
 from recommender.serving.picks import Pick, picks_at
 from recommender.serving.recommendations import NONE_SKIPPED, Options, note_shown, pick_source
-from recommender.serving.viewer import Viewer
+from recommender.serving.viewer import Viewer, known_indices
 from recommender.serving.wording import word_taste
 
 MOST_SHELVES, SHELF_LENGTH = 6, 12
@@ -80,7 +80,8 @@ def _personal_shelves(
         allowed[movie_indices] = offered[movie_indices]
         best = viewer.rank(allowed, 2 * length, options.algorithm, options.obscurity)
         rows.append(_stock(viewer.model.movie_ids[best], length, shown).tolist())
-    indices = viewer.model.indices_of(sorted(set(chain.from_iterable(rows))))
+    # The page's top picks are among `shown`, and one call for them all costs less than two.
+    indices = known_indices(viewer.model, sorted(shown))
     picks = {pick.movie.pk: pick for pick in picks_at(viewer, indices)}
     for (shelf, _), row in zip(plans, rows, strict=False):
         shelf.picks.extend(picks[pk] for pk in row if pk in picks)

@@ -28,7 +28,7 @@ class MemberTaste:
 def member_taste(viewer: Viewer, *, count: int = 12) -> MemberTaste:
     if not viewer.live or not len(viewer.ratings.stars):
         return MemberTaste([], [])
-    learned = learned_taste(viewer.member.taste, count)
+    learned = viewer.recall(("taste", count), lambda: learned_taste(viewer.member.taste, count))
     both = learned.favoured + learned.disfavoured
     evidence = name_evidence(viewer.model, [one.evidence for one in both], MOST_EXAMPLES)
     names = name_features(one.feature for one in both)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property, lru_cache
+from typing import Any, TypeVar
 
 import numpy as np
 from django.contrib.auth.models import AnonymousUser
@@ -21,9 +22,12 @@ from recommender.engine.ranking.discovery import Showings
 from recommender.engine.settings import Algorithm
 from recommender.feedback.impressions import often_shown
 from recommender.models import TasteRule
+from recommender.serving.answers import answers_for, digest
 from recommender.serving.live import live_model
 from recommender.serving.private_movies import with_private_movies
 from recsite.accounts.models import User, age_limit
+
+T = TypeVar("T")
 
 EVEN_PROBABILITY, MIDDLING_STARS = 0.5, 3.0  # Where there is no evidence either way
 
@@ -120,7 +124,26 @@ class Viewer:
 
     def rank(self, allowed: np.ndarray, count: int, algorithm: Algorithm, obscurity: float) -> np.ndarray:
         """Give the movie indices of the viewer's best picks among those allowed."""
-        return self.member.rank(allowed, count, self.algorithm(algorithm), obscurity, self._showings)
+        asked = count, self.algorithm(algorithm), obscurity
+        return self.recall(
+            ("rank", digest(np.packbits(allowed), *self._showings), *asked),
+            lambda: self.member.rank(allowed, *asked, self._showings),
+        ).copy()
+
+    def recall(self, question: Hashable, work_out: Callable[[], T]) -> T:
+        """Give what the engine answered before, if the model and all that the member has said are the same."""
+        try:
+            return self.answers[question]
+        except KeyError:
+            self.answers[question] = answer = work_out()
+            return answer
+
+    @cached_property
+    def answers(self) -> dict[Hashable, Any]:
+        said = self.ratings.movie_ids, self.ratings.stars, self.ratings.times
+        marks = np.array([(movie_id, *mark) for movie_id, mark in self._marks.items()], float)
+        inputs = self.user_id, self._private_version, self.muted | self.never, digest(*said), digest(marks)
+        return answers_for(self.shared, inputs)
 
     @cached_property
     def _showings(self) -> Showings:
@@ -133,13 +156,17 @@ class Viewer:
 
     def score(self, index: int) -> float:
         """Give what the default ranking sorts a film by."""
-        return float(self.member.score(np.array([index]), self.algorithm())[0])
+        return self.recall(
+            ("score", index), lambda: float(self.member.score(np.array([index]), self.algorithm())[0])
+        )
 
     def like_probabilities(self, movie_ids: Iterable[int]) -> dict[int, float]:
         """Give the chance of liking each of these films that the model knows, where no reason is needed."""
         if not self.live or not len(indices := known_indices(self.model, movie_ids)):
             return {}
-        like_probabilities = self.member.predict(indices).like_probability
+        like_probabilities = self.recall(
+            ("chances", digest(indices)), lambda: self.member.predict(indices).like_probability
+        )
         return dict(zip(self.model.movie_ids[indices].tolist(), like_probabilities.tolist(), strict=True))
 
     def permitted(self, filters: MovieFilter | None = None) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -25,6 +25,27 @@ class Card:
     like_probability: float | None = None
     note: str = ""
     is_banned: bool = False  # By a "never" rule
+
+    # A card's parts are memoized under these keys, so each must hold all that its part shows.
+
+    @property
+    def face_key(self) -> Hashable:
+        movie = self.movie
+        return self._names, movie.year, tuple(movie.genre_names), movie.plot, movie.poster_url
+
+    @cached_property
+    def marks_key(self) -> Hashable:
+        rating = self.marks.rating
+        return self._names, rating and (rating.stars, rating.rough), self.marks.on_watchlist
+
+    @property
+    def verdict_key(self) -> Hashable:
+        per_cent = None if self.like_probability is None else round(100 * self.like_probability)
+        return self.marks_key, per_cent, self.is_banned, self.note
+
+    @cached_property
+    def _names(self) -> Hashable:
+        return self.movie.pk, self.movie.title, self.movie.korean_title
 
     @cached_property
     def url(self) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -70,6 +70,11 @@ class QueryForm(forms.Form):
     @property
     def status(self) -> int:
         return 200 if self.is_valid() else 400
+
+    @property
+    def offered(self) -> Hashable:
+        """Stand for every field's choices, where a template memoizes them."""
+        return type(self), getattr(self, "known", None)
 
     def offer(self, name: str, choices: list[tuple[str, str]]) -> None:
         self.fields[name].choices = choices  # type: ignore[attr-defined]

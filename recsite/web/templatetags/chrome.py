@@ -1,16 +1,19 @@
 """What the frame around every page needs."""
 
+from functools import cache
+
 from django import template
 from django.conf import settings
 from django.urls import reverse
 from django.utils.html import format_html
 
 register = template.Library()
+_path = cache(reverse)
 
 
 @register.simple_tag(takes_context=True)
 def nav_link(context: template.Context, name: str, label: str) -> str:
-    url = reverse(name)
+    url = _path(name)
     is_current = "request" in context and context["request"].path.startswith(url)
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if is_current else "false", label)
 

@@ -1,9 +1,12 @@
 """Showing films in templates."""
 
 from collections.abc import Iterable
+from functools import lru_cache
+from itertools import starmap
 
 from django import template
-from django.utils.html import format_html_join
+from django.utils.html import format_html
+from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 
 from catalog.covers.drawing import cover_url
@@ -56,7 +59,12 @@ def links(named: Iterable[Movie | Person]) -> str:
         (one.get_absolute_url(), one.local_title if isinstance(one, Movie) else one.local_name)
         for one in named
     )
-    return format_html_join(", ", '<a href="{}">{}</a>', names)
+    return mark_safe(", ".join(starmap(_link, names)))
+
+
+@lru_cache(maxsize=4096)
+def _link(path: str, name: str) -> str:
+    return format_html('<a href="{}">{}</a>', path, name)
 
 
 @register.filter
