@@ -17,7 +17,7 @@ import numpy as np
 import scipy.sparse as sp
 from llvmlite import ir
 from numba import njit, types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 from recommender.engine.measures import from_dots
 from recommender.engine.threads import every_core
@@ -31,6 +31,7 @@ _STRIP = 128  # shortlists looked at together, few enough to stay in the cache
 
 _from_dots = njit(inline="always", error_model="numpy")(from_dots)
 _compiled = njit(cache=True, nogil=True, error_model="numpy")
+_part = register_jitable(error_model="numpy")  # With no entry from Python, it compiles sooner.
 
 
 class _Matrix(NamedTuple):
@@ -147,7 +148,7 @@ def _look_around(
             best_others[row, place], best_values[row, place] = others[place], values[place]
 
 
-@_compiled
+@_part
 def _gather_groups(
     sums: np.ndarray,
     maxima: np.ndarray,
@@ -193,7 +194,7 @@ def _look_back(
             lists.others[row, place], lists.values[row, place] = others[place], values[place]
 
 
-@_compiled
+@_part
 def _gather(sums: np.ndarray, k: int, floor: np.float32, others: np.ndarray, values: np.ndarray) -> int:
     """List the sums that reach the floor, and give their number."""
     length = ties = 0
@@ -259,7 +260,7 @@ def _prefetch_hint(typing_context: Any, array: Any, index: Any) -> Any:
 _prefetch: Any = intrinsic(_prefetch_hint)
 
 
-@_compiled
+@_part
 def _similarities(
     matrix: _Matrix,
     sizes: np.ndarray,
@@ -293,7 +294,7 @@ def _similarities(
             sums[other] *= overlaps[other] / (overlaps[other] + shrinkage)
 
 
-@_compiled
+@_part
 def _floor(sums: np.ndarray, k: int, scratch: np.ndarray) -> float:
     """Give a value that at least k sums reach, and few more: the k-th largest of 4k groups' maxima."""
     if len(sums) <= 4 * k:
@@ -302,7 +303,7 @@ def _floor(sums: np.ndarray, k: int, scratch: np.ndarray) -> float:
     return _kth_largest(scratch[: 4 * k], k)
 
 
-@_compiled
+@_part
 def _group_maxima(sums: np.ndarray, maxima: np.ndarray) -> None:
     """Group g holds the sums at g, g + len(maxima) and so on, so that whole vectors are compared at once."""
     maxima[:] = -np.inf
@@ -312,7 +313,7 @@ def _group_maxima(sums: np.ndarray, maxima: np.ndarray) -> None:
             maxima[group] = block[group] if block[group] > maxima[group] else maxima[group]
 
 
-@_compiled
+@_part
 def _cut(others: np.ndarray, values: np.ndarray, length: int, k: int, scratch: np.ndarray) -> float:
     """Move the k largest of a list to its front, keeping their order, and give the least of them."""
     if length <= k:
@@ -330,7 +331,7 @@ def _cut(others: np.ndarray, values: np.ndarray, length: int, k: int, scratch: n
     return bar
 
 
-@_compiled
+@_part
 def _kth_largest(values: np.ndarray, k: int) -> float:
     """Quickselect in place. Its passes have no branch to mispredict, and drop ties with the pivot."""
     count = len(values)

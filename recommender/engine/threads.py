@@ -10,10 +10,14 @@ from contextlib import contextmanager
 Work = Callable[[int, int], None]
 
 
+def count_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @contextmanager
 def every_core() -> Iterator[Callable[[Work], object]]:
     """Give a function that calls work(part, n_parts) once for each core, at the same time, and waits."""
-    n_parts = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    n_parts = count_cores()
     with ThreadPoolExecutor(n_parts) as pool:
         yield lambda work: list(pool.map(work, range(n_parts), [n_parts] * n_parts))
 

@@ -131,7 +131,7 @@ class Viewer:
         ).copy()
 
     def recall(self, question: Hashable, work_out: Callable[[], T]) -> T:
-        """Give what the engine answered before, if the model and all that the member has said are the same."""
+        """Give what the engine answered before, if the model and the member's marks are still the same."""
         try:
             return self.answers[question]
         except KeyError:

@@ -36,6 +36,12 @@ def test_recommend_prints_the_sites_list(numbered, fan):
     ]
 
 
+def test_recommend_gives_the_same_picks_without_reasons(numbered, fan):
+    with_reasons, _ = run("recommend", "maya", "--csv", "--reasons")
+
+    assert run("recommend", "maya", "--csv")[0] == [row[:-1] for row in with_reasons]
+
+
 def test_recommend_all_covers_every_account_and_keeps_titles_as_text(numbered, fan):
     Movie.objects.update(title="=1+1")
 

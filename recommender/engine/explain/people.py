@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from recommender.engine.content.billing import LEADING
 from recommender.engine.content.features import ACTOR, DIRECTOR, GENRE
@@ -164,7 +165,7 @@ def find_people(
     return found
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _rated_with(tables: Tables, person: int, lifts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """List a person's real parts in likes that lift the film, weightiest first, and in dislikes."""
     first, last = tables.posting_starts[person], tables.posting_starts[person + 1]
@@ -185,7 +186,7 @@ def _rated_with(tables: Tables, person: int, lifts: np.ndarray) -> tuple[np.ndar
     return likes[:n_likes], dislikes[:n_dislikes]
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _beyond_chance(tables: Tables, likes: np.ndarray, expected: float) -> bool:
     """Say whether an actor is in more of the likes than luck would put them in, by Poisson deviance."""
     count = 0.0
@@ -197,7 +198,7 @@ def _beyond_chance(tables: Tables, likes: np.ndarray, expected: float) -> bool:
     return count > max(expected, 1.9) and count * np.log(count / expected) - count + expected >= _SURPRISING
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _best_genre(tables: Tables, movie: int, supports: np.ndarray) -> int:
     best, best_support = -1, 0.0
     for entry in range(tables.starts[movie], tables.starts[movie + 1]):

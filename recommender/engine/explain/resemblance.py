@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from recommender.engine.content.features import ACTOR, DIRECTOR, GENRE, KEYWORD, WORD
 from recommender.engine.content.taste import LIKE
@@ -58,7 +59,7 @@ def find_movies(
     return found, is_loose
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _candidates(
     tables: Tables, movie: int, lifts: np.ndarray, ordinary: float, closeness: np.ndarray
 ) -> np.ndarray:
@@ -74,7 +75,7 @@ def _candidates(
     return chosen[:count]
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _compare(tables: Tables, movie: int, other: int, shared: np.ndarray) -> float:
     """Say how telling two films' likeness is, or 0 if not enough. Fill `shared` with what to name."""
     if tables.franchises[movie] == tables.franchises[other]:
@@ -127,7 +128,7 @@ def _compare(tables: Tables, movie: int, other: int, shared: np.ndarray) -> floa
     return min((person_worth + subjects + common_genres) * (0.3 + agreement) / 2, _SERIES - 1)
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _shares_too(tables: Tables, movie: int, other: int, shared: np.ndarray) -> bool:
     """A second film is cited only if what is said of the first is true of it."""
     if shared[0] < 0:
