@@ -22,7 +22,7 @@ from recsite.core.queueing import queue_task
 logger = logging.getLogger(__name__)
 
 RETRY_SECONDS = 30  # How soon a live version that would not load is tried again.
-INSPECT_SECONDS = 0.1  # How often the mapped files are looked at, since writing to them changes the model.
+INSPECT_SECONDS = 1  # How often the mapped files are looked at, since writing to them changes the model.
 # Plain SQL, as this runs in most requests and the ORM would take ten times as long as the database.
 _WHAT_IS_LIVE = """
     SELECT (SELECT "key" FROM recommender_modelversion WHERE is_live),

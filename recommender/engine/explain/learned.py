@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,15 +66,25 @@ def strongest_slots(taste: Taste, strengths: np.ndarray, kind: int, count: int) 
     return slots[np.argsort(-strengths[slots], kind="stable")[:count]].tolist()
 
 
-def independent_share(taste: Taste, positions: np.ndarray, billing: np.ndarray, counted: float) -> float:
-    """Say what share of a feature's `counted` sightings some rated films are worth, from 0 to 1.
+def independent_shares(taste: Taste, side: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each slot, count the likes (or dislikes) that it has a real part in, and say what share of its
+    counted sightings they are worth, from 0 to 1.
 
     Three parts of one franchise are hardly three opinions, and a small part is hardly one. But someone
     who keeps turning up is less likely to have small parts than any one guess at the billing says.
     """
-    franchises = len(set(taste.content.franchises[taste.movie_indices[positions]].tolist()))
-    distinct = franchises + 0.25 * (len(positions) - franchises)
-    return distinct / counted * min(1.0, float(billing.sum()) / len(billing) ** 0.5 / 0.8)
+    content, n_slots = taste.content, len(taste.columns)
+    movies = taste.movie_indices[taste.liked == (side == LIKE)]
+    rows, entries = content.entries_of(movies)
+    leading = content.billing[entries] >= LEADING
+    rows, entries = rows[leading], entries[leading]
+    slots = taste.slots[content.columns[entries]]
+    sightings = np.bincount(slots, minlength=n_slots)
+    pairs = np.sort(content.franchises[movies].astype(np.int64)[rows] * n_slots + slots)
+    repeats = np.bincount(pairs[1:][pairs[1:] == pairs[:-1]] % n_slots, minlength=n_slots)
+    billing = np.bincount(slots, content.billing[entries], n_slots) / np.sqrt(np.maximum(sightings, 1))
+    distinct = (sightings - 0.75 * repeats) * np.minimum(billing / 0.8, 1)
+    return sightings, distinct / np.maximum(taste.counts[side], 1e-9)
 
 
 def is_worth_naming(tables: Tables, column: int, movies: np.ndarray, side: int = LIKE) -> bool:
@@ -84,28 +95,34 @@ def is_worth_naming(tables: Tables, column: int, movies: np.ndarray, side: int =
 
 
 def _strongest(taste: Taste, side: int, count: int) -> list[Leaning]:
-    strengths, least = np.multiply(*slot_strengths(taste, side)), least_movies(taste, side)
-    options, tables = [], Tables.of(taste)
-    for kind in range(len(KINDS)):
-        for slot in strongest_slots(taste, strengths, kind, 5 * count):
-            positions, billing = taste.rated_with(taste.columns[slot])
-            kept = (taste.liked[positions] == (side == LIKE)) & (billing >= LEADING)
-            movies, column = taste.movie_indices[positions[kept]], int(taste.columns[slot])
-            if len(movies) >= (3 if kind == WORD else least) and is_worth_naming(
-                tables, column, movies, side
-            ):
-                worth = independent_share(taste, positions[kept], billing[kept], taste.counts[side, slot])
-                # Among thousands of people and words, some are in two of the films by chance.
-                worth *= kept.sum() / (kept.sum() + 1.5) if kind in _MOST_OF_A_KIND else 1
-                options.append((strengths[slot] * worth, slot, kind, frozenset(positions[kept].tolist())))
-    chosen: list[tuple[int, frozenset[int], Leaning]] = []
-    for strength, slot, kind, movies in sorted(options, key=lambda option: -option[0]):
-        fellows = [others for other_kind, others, _ in chosen if other_kind == kind]
+    strengths, tables = np.multiply(*slot_strengths(taste, side)), Tables.of(taste)
+    slots = np.array(
+        [slot for kind in range(len(KINDS)) for slot in strongest_slots(taste, strengths, kind, 5 * count)],
+        int,
+    )
+    sightings, shares = (values[slots] for values in independent_shares(taste, side))
+    kinds = taste.kinds[slots]
+    # Among thousands of people and words, some are in two of the films by chance.
+    shares *= np.where(np.isin(kinds, list(_MOST_OF_A_KIND)), sightings / (sightings + 1.5), 1)
+    worths = strengths[slots] * shares
+    enough = np.flatnonzero(sightings >= np.where(kinds == WORD, 3, least_movies(taste, side)))
+    leanings: list[Leaning] = []
+    chosen: dict[int, list[set[int]]] = defaultdict(list)  # The films behind each leaning, by its kind
+    for option in enough[np.argsort(-worths[enough], kind="stable")].tolist():
+        kind, column = int(kinds[option]), int(taste.columns[slots[option]])
+        if len(leanings) == count:
+            break
+        if len(chosen[kind]) >= count * _MOST_OF_A_KIND.get(kind, 1):
+            continue
+        positions, billing = taste.rated_with(column)
+        movies = taste.movie_indices[
+            positions[(taste.liked[positions] == (side == LIKE)) & (billing >= LEADING)]
+        ]
+        behind = set(movies.tolist())
         # A film's or franchise's whole cast would otherwise fill the page with one fact.
-        echoes = sum(movies <= others for others in fellows) if kind in (ACTOR, WORD) else 0
-        room = len(chosen) < count and len(fellows) < count * _MOST_OF_A_KIND.get(kind, 1)
-        if room and echoes < 2:
-            column, signed = taste.columns[slot], float(strength if side == LIKE else -strength)
-            leaning = Leaning(taste.content.feature(column), signed, gather_evidence(taste, column))
-            chosen.append((kind, movies, leaning))
-    return [leaning for *_, leaning in chosen]
+        echoes = sum(behind <= others for others in chosen[kind]) if kind in (ACTOR, WORD) else 0
+        if echoes < 2 and is_worth_naming(tables, column, movies, side):
+            strength = float(worths[option] if side == LIKE else -worths[option])
+            leanings.append(Leaning(taste.content.feature(column), strength, gather_evidence(taste, column)))
+            chosen[kind].append(behind)
+    return leanings

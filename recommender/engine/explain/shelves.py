@@ -14,7 +14,7 @@ from recommender.engine.content.features import ACTOR, DECADE, DIRECTOR, GENRE, 
 from recommender.engine.content.taste import LIKE, Taste
 from recommender.engine.data import Feature, FeedbackKind
 from recommender.engine.explain.learned import (
-    independent_share,
+    independent_shares,
     is_worth_naming,
     least_movies,
     slot_strengths,
@@ -80,18 +80,19 @@ def _options(taste: Taste) -> Iterator[_Option]:
     strengths, leans = slot_strengths(taste, LIKE)
     tables, movies, n_genres = Tables.of(taste), taste.movie_indices, taste.content.kind_starts[DECADE]
     in_genre = taste.genres(movies) > 0
+    sightings, shares = independent_shares(taste, LIKE)
+    is_enough = sightings >= least_movies(taste, LIKE)
     for kind, most in _SHORTLIST.items():
         # An actor may be loved in action and not in comedy, so one who divides opinion stays in.
         for slot in strongest_slots(taste, strengths * (leans | (kind == ACTOR)), kind, most):
+            if not is_enough[slot]:
+                continue
             column = int(taste.columns[slot])
             rated, billing = taste.rated_with(column)
-            kept = taste.liked[rated] & (billing >= LEADING)
-            likes = rated[kept]
-            if len(likes) < least_movies(taste, LIKE) or not is_worth_naming(tables, column, movies[likes]):
+            likes = rated[taste.liked[rated] & (billing >= LEADING)]
+            if not is_worth_naming(tables, column, movies[likes]):
                 continue
-            strength = strengths[slot] * independent_share(
-                taste, likes, billing[kept], taste.counts[LIKE, slot]
-            )
+            strength = strengths[slot] * shares[slot]
             if kind == ACTOR:  # The more films a member likes, the more actors recur in them by chance.
                 strength *= len(likes) / (len(likes) + np.log(max(taste.class_counts[LIKE] / 10, 1)))
             subject = frozenset(likes.tolist()), kind in (DIRECTOR, ACTOR)
