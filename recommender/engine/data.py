@@ -32,6 +32,13 @@ def no_progress(stage: str, share: float) -> None:
     """Stand in where nobody is watching."""
 
 
+def shrunk_mean(
+    sums: np.ndarray, counts: np.ndarray | int, imagined: float, expected: np.ndarray | float = 0
+) -> np.ndarray:
+    """Give means that few values cannot sway, by imagining some more at the expected value."""
+    return (sums + imagined * expected) / (counts + imagined)
+
+
 class FeatureKind(StrEnum):
     GENRE = "genre"
     ACTOR = "actor"

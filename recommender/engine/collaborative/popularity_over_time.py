@@ -13,6 +13,9 @@ _SHARE_SCALE = 300
 # Ratings about then; likes up to then; and likes by members last seen, or first seen, about then.
 PERIOD_NAMES = ("popularity_now", "popularity_before", "popularity_leavers", "popularity_joiners")
 LEAVERS = PERIOD_NAMES.index("popularity_leavers")
+# What a period weighs beside its neighbour. Counts of members are the thinner, and so reach further.
+_NOW_DECAY, _BEFORE_DECAY, _LEAVERS_DECAY, _JOINERS_DECAY = 0.4, 0.85, 0.93, 0.88
+_IMAGINED_STAYERS = 0.15  # of all members, so that a film's first few likes don't make it a hit
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,12 +79,12 @@ def fit_popularity_over_time(
         )
         staying = kernel @ by_leaving[:, ::-1].cumsum(axis=1)[:, ::-1]
         likes = smoothed(kernel, periods[members], voice[members] * liked)
-        return log_share(likes, staying[:, born] + 0.15 * staying[:, :1])
+        return log_share(likes, staying[:, born] + _IMAGINED_STAYERS * staying[:, :1])
 
     views = [
-        of_ratings(0.4 ** np.abs(ahead), True),
-        of_ratings(0.85 ** np.abs(ahead) * (ahead <= 0), liked),
-        of_members(0.93 ** np.abs(ahead), left),
-        of_members(0.88 ** np.abs(ahead), joined),
+        of_ratings(_NOW_DECAY ** np.abs(ahead), True),
+        of_ratings(_BEFORE_DECAY ** np.abs(ahead) * (ahead <= 0), liked),
+        of_members(_LEAVERS_DECAY ** np.abs(ahead), left),
+        of_members(_JOINERS_DECAY ** np.abs(ahead), joined),
     ]
     return PopularityOverTime(ends, np.stack(views, axis=1, dtype=np.float16))

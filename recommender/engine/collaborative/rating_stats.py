@@ -12,10 +12,10 @@ from recommender.engine.collaborative.popularity_over_time import (
     log_share,
 )
 from recommender.engine.collaborative.scorers import STEADYING_RATINGS, Popular
-from recommender.engine.data import LIKE_THRESHOLD, NEUTRAL_STARS, Columns, Ratings
+from recommender.engine.data import LIKE_THRESHOLD, NEUTRAL_STARS, Columns, Ratings, shrunk_mean
 
 FACT_NAMES = ("movie_raters", "movie_stars", "movie_likes", "movie_uptake", "movie_none")
-_FEW_MEMBERS = 15
+_FEW_MEMBERS = 15  # With this many, other members count for half.
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +60,12 @@ def fit_rating_stats(ratings: Ratings, n_movies: int) -> RatingStats:
     usual = float((ratings.stars.sum(dtype=np.float64) + 10 * NEUTRAL_STARS) / (len(ratings) + 10))
     above, stars = np.zeros(size), ratings.stars - usual
     for _ in range(3):
-        member_biases = np.bincount(members, stars - above[movies], len(rated)) / (rated + STEADYING_RATINGS)
-        above = np.bincount(movies, stars - member_biases[members], size) / (raters + STEADYING_RATINGS)
+        member_biases = shrunk_mean(
+            np.bincount(members, stars - above[movies], len(rated)), rated, STEADYING_RATINGS
+        )
+        above = shrunk_mean(
+            np.bincount(movies, stars - member_biases[members], size), raters, STEADYING_RATINGS
+        )
     first_rated = _extremes(np.fmin, movies, ratings.times, size)
     joined, left = (_extremes(pick, members, ratings.times, len(rated)) for pick in (np.fmin, np.fmax))
     gone_before = np.searchsorted(np.sort(left), np.nan_to_num(first_rated, nan=-np.inf))

@@ -18,6 +18,7 @@ from recommender.engine.data import (
     Feature,
     History,
     Prediction,
+    shrunk_mean,
 )
 
 # Log-odds of a like for each predicted star, when predictions miss by about 0.85 stars.
@@ -67,7 +68,7 @@ class Popular:
     def baseline(self, history: History, movie_indices: np.ndarray) -> np.ndarray:
         """Give each film's mean, moved by this member's habit of rating high or low."""
         above = history.stars - self.mean_stars[history.movie_indices]
-        return self.mean_stars[movie_indices] + above.sum() / (len(history) + STEADYING_RATINGS)
+        return self.mean_stars[movie_indices] + shrunk_mean(above.sum(), len(history), STEADYING_RATINGS)
 
     def surprises(self, history: History) -> np.ndarray:
         return history.stars - self.baseline(history, history.movie_indices)

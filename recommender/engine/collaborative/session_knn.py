@@ -23,6 +23,13 @@ WINDOW = 8  # ratings
 _FOLLOWED = 500  # about this many windows of best fit
 _USUAL_PLACE = 30  # The unrated film with this place by gain sets the scale.
 _OWN_LIKENESS = 0.75  # Dice's measure, from which a stored history is taken for the member's own
+_EARLIER_WEIGHT = 0.1  # of the ratings before the last few
+_NEGLIGIBLE = 0.03  # of the weightiest rating
+_RARITY_POWER = 0.3  # Sharing a rare film says more than sharing a hit.
+# What a fit keeps from one window to the next, for a history of this length. A keen rater gets through more
+# of a list, so their matches reach further ahead.
+_DECAY, _USUAL_HISTORY = 0.85, 80
+_DISTANCE_POWER = 0.35  # A window from years away says less of what comes next.
 # Under three stars, a film is no reason to follow those who watched it.
 _WEIGHT_BY_STARS = (2.5, 3), (0, 1)
 
@@ -73,17 +80,15 @@ class SessionScores:
     ):
         self.sessions, self._n_history = sessions, len(history)
         rows = np.minimum(history.movie_indices, len(sessions.starts) - 2)
-        weights = timeline.weights[JUST] + 0.1 * timeline.weights[LATELY]
+        weights = timeline.weights[JUST] + _EARLIER_WEIGHT * timeline.weights[LATELY]
         weights = weights * np.interp(history.stars, *_WEIGHT_BY_STARS)
-        self._used = np.flatnonzero(weights > 0.03 * weights.max(initial=0))
+        self._used = np.flatnonzero(weights > _NEGLIGIBLE * weights.max(initial=0))
         self._rows = rows = rows[self._used].astype(np.int32)
-        # Sharing a rare film says more than sharing a hit.
-        rarity = (sessions.starts[rows + 1] - sessions.starts[rows] + 5.0) ** -0.3
+        rarity = (sessions.starts[rows + 1] - sessions.starts[rows] + 5.0) ** -_RARITY_POWER
         self._weights = (weights[self._used] * rarity).astype(np.float32)
-        # A keen rater gets through more of a list, so a match reaches further ahead.
-        self._decay = np.float32(0.85 ** ((80 / (len(history) + 1)) ** 0.5))
+        self._decay = np.float32(_DECAY ** ((_USUAL_HISTORY / (len(history) + 1)) ** 0.5))
         years_apart = np.fmax(np.abs(periods.ends - periods.ends[periods.of(timeline.latest)]), 0) / YEAR
-        self._nearness = ((1 + years_apart) ** -0.35).astype(np.float32)
+        self._nearness = ((1 + years_apart) ** -_DISTANCE_POWER).astype(np.float32)
         postings = sessions.starts, sessions.windows, rows, self._weights
         fits = _fits(*postings, sessions.continues, self._decay, sessions.periods, self._nearness)
         fits[_own_windows(sessions, fits, history, n_movies)] = 0

@@ -13,7 +13,7 @@ from recommender.engine.content import taste_kernels as kernels
 from recommender.engine.content.billing import LEADING, guess_billing
 from recommender.engine.content.features import ACTOR, DIRECTOR, KINDS, WORD, Entries
 from recommender.engine.content.taste_kernels import indices
-from recommender.engine.data import Feature, Movies, TrainingData
+from recommender.engine.data import Feature, Movies, TrainingData, shrunk_mean
 
 # How much each kind counts in TF-IDF closeness, in the order of KINDS.
 _CLOSENESS_WEIGHTS = np.array([1.0, 0.7, 0.7, 1.0, 0.8, 0.9, 0.45])
@@ -232,7 +232,7 @@ def _build(facts: dict[str, np.ndarray], entries: Entries) -> ContentModel:
     posting_counts = np.bincount(columns, minlength=n_features)
     weights, tfidf = _weigh(entries, entry_kinds, billing, posting_counts[columns], n_movies)
     overall = _overall_stars(facts)
-    above_overall = (facts["star_sums"] - overall * raters) / (raters + _STEADYING_RATINGS)
+    above_overall = shrunk_mean(facts["star_sums"] - overall * raters, raters, _STEADYING_RATINGS)
     transposed = np.argsort(columns, kind="stable")
     measures = {
         "mean_stars": overall + above_overall,

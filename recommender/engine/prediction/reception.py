@@ -8,8 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from recommender.engine.content.model import ContentModel
-from recommender.engine.content.naive_bayes import Smoothing
-from recommender.engine.data import LIKE_THRESHOLD, NEUTRAL_STARS, Ratings
+from recommender.engine.data import LIKE_THRESHOLD, NEUTRAL_STARS, Ratings, shrunk_mean
 
 MEMBER_SHRINKAGE = 4  # Ratings imagined at the usual value, which steady a member's mean.
 MOVIE_SHRINKAGE = 7  # The same for a film, at the value expected of it. Noise over spread of film means.
@@ -100,13 +99,15 @@ def fit_reception(ratings: Ratings, content: ContentModel, audiences: np.ndarray
 
 
 def _shrunk(sums: np.ndarray, counts: np.ndarray, expected: np.ndarray, shrinkage: float) -> np.ndarray:
-    return Smoothing(shrinkage, expected).estimate(sums, counts).astype(np.float32)
+    return shrunk_mean(sums, counts, shrinkage, expected).astype(np.float32)
 
 
 def member_means(ratings: Ratings, values: np.ndarray) -> np.ndarray:
     """Average one value a rating for each member, shrunk toward 0."""
     members, size = ratings.member_indices, ratings.n_members
-    means = np.bincount(members, values, size) / (np.bincount(members, minlength=size) + MEMBER_SHRINKAGE)
+    means = shrunk_mean(
+        np.bincount(members, values, size), np.bincount(members, minlength=size), MEMBER_SHRINKAGE
+    )
     return means.astype(np.float32)
 
 
