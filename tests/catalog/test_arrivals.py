@@ -81,6 +81,8 @@ def test_from_wikidata_after_one_click(member, admin_client, wikidata):  # noqa:
     assert "Films added: 6" in admin_client.get(reverse("admin:index")).text
 
 
+@pytest.mark.slow
+@pytest.mark.any_database
 def test_a_site_starts_from_the_public_domain_records_alone(member):
     pytest.importorskip("bokeh_sampledata")
     bring(member, "The Matrix,1999,,4.5")
