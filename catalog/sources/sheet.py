@@ -107,7 +107,7 @@ def _open_text(data: bytes, otherwise: str | None, report: Report) -> Table:
             % {"encodings": ENCODINGS[encoding], "encoding": encoding}
         )
     text, needed = open_text(data, encoding), {"title": HEADINGS["title"]}
-    return read_table(text, is_header=_is_header, expected=EXPECTED, max_rows=MAX_ROWS, needed=needed)
+    return read_table(text, is_header=_is_header, expected=str(EXPECTED), max_rows=MAX_ROWS, needed=needed)
 
 
 def _open_workbook(data: bytes, report: Report) -> Table:

@@ -89,7 +89,7 @@ class PlanForms:
 
 def _field(setting: Field, otherwise: str) -> forms.Field:
     about = setting.metadata
-    common = {"label": _(about["label"]), "required": False}
+    common: dict[str, Any] = {"label": _(about["label"]), "required": False}
     if "choices" in about:
         choices = [("", otherwise), *((str(choice), CHOICES[choice]) for choice in about["choices"])]
         return forms.ChoiceField(choices=choices, help_text=_(about["help"]), **common)

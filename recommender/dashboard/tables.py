@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -18,6 +18,9 @@ from recommender.engine.settings import Algorithm
 from recommender.models import Evaluation
 from recommender.training.live_results import OUTCOMES
 
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
 FEWEST_SHOWN = 20  # A share of fewer picks says next to nothing.
 PERCENT, FRACTION, COUNT, BITS = "{:.1%}", "{:.3f}", "{:,}", "{:.2f}"
 _LIST_METRICS = {
@@ -29,7 +32,7 @@ _LIST_METRICS = {
 
 @dataclass
 class Cell:
-    text: str
+    text: StrOrPromise
     interval: str = ""
     missing: bool = False
     bar: dict[str, str] | None = None  # Where the value and its interval lie, as percentages of a width.
@@ -37,7 +40,7 @@ class Cell:
 
 @dataclass
 class Row:
-    label: str
+    label: StrOrPromise
     cells: list[Cell]
     stressed: bool = False
 
@@ -45,7 +48,7 @@ class Row:
 @dataclass
 class Table:
     caption: str
-    columns: list[str]
+    columns: Sequence[StrOrPromise]
     rows: list[Row] = field(default_factory=list)
 
 
@@ -253,7 +256,7 @@ def live_tables(results: list[Metrics]) -> list[Table]:
     """Give the outcomes by week, by kind of reason, and by both."""
 
     def reason(result: Metrics) -> str:
-        return REASONS.get(result["reason"]) or result["reason"]
+        return str(REASONS.get(result["reason"]) or result["reason"])
 
     def cells(total: Counter[str]) -> list[Cell]:
         shown = total["shown"]

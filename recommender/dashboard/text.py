@@ -34,9 +34,9 @@ def _paragraphs() -> Iterator[str]:
 
 
 def _text(table: tables.Table) -> str:
-    lines = [table.columns]
+    lines = [list(map(str, table.columns))]
     for row in table.rows:
         cells = (f"{cell.text} ({cell.interval})" if cell.interval else cell.text for cell in row.cells)
-        lines.append([row.label, *cells])
+        lines.append(list(map(str, [row.label, *cells])))
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join([table.caption, *("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -13,7 +13,10 @@ from recommender.engine.settings import Algorithm, Measure, Transform
 from recommender.models import Evaluation, TrainingRun
 from recsite.core.languages.text import lazy_format
 
-MODELS: dict[str, str] = {
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+MODELS: dict[str, StrOrPromise] = {
     Algorithm.BLEND: gettext_lazy("The blend"),
     Algorithm.NAIVE_BAYES: gettext_lazy("Naive Bayes"),
     Algorithm.MOVIE_NEIGHBOURS: gettext_lazy("Film neighbours"),
@@ -21,7 +24,7 @@ MODELS: dict[str, str] = {
     Algorithm.EASE: "EASE",
     Algorithm.POPULAR: gettext_lazy("Most popular"),
 }
-CHOICES: dict[str, str] = {
+CHOICES: dict[str, StrOrPromise] = {
     Measure.COSINE: gettext_lazy("Cosine"),
     Measure.PEARSON: gettext_lazy("Pearson"),
     Measure.JACCARD: gettext_lazy("Jaccard"),
@@ -30,11 +33,11 @@ CHOICES: dict[str, str] = {
     Transform.ROUNDED: gettext_lazy("Rounded"),
     Transform.CENTRED: gettext_lazy("Centred"),
 }
-SPLITS: dict[str, str] = {
+SPLITS: dict[str, StrOrPromise] = {
     SplitName.LATEST: gettext_lazy("Each member’s latest"),
     SplitName.TIME: gettext_lazy("After one cut in time"),
 }
-SLICES: dict[str, str] = {
+SLICES: dict[str, StrOrPromise] = {
     Slice.EVERYONE: gettext_lazy("Everyone"),
     Slice.OWN: gettext_lazy("This site’s own members"),
     Slice.NEW: lazy_format(

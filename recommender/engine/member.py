@@ -80,7 +80,7 @@ class Member:
             offered &= ~discovery.too_well_known(places, previous_parts, offered, obscurity)
         bonus = discovery.dial_bonus(self.model.familiarity, obscurity)
         if self._is_blend(algorithm):
-            n_seen = np.count_nonzero(self.feedback_kinds <= FeedbackKind.SEEN)
+            n_seen = int(np.count_nonzero(self.feedback_kinds <= FeedbackKind.SEEN))
             bonus += discovery.canon_bonus(self.model.sources.cold_start, n_seen)
             discovery.sink_ignored(bonus, showings)
             order = self._reranker.order(np.flatnonzero(offered), bonus, count)

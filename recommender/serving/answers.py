@@ -29,4 +29,4 @@ def digest(*arrays: np.ndarray) -> bytes:
 
 @lru_cache(maxsize=1)
 def _holders(model: Model | None) -> Callable[[Hashable], list[dict[Hashable, Any]]]:
-    return lru_cache(MOST_MEMBERS)(lambda inputs: [{}])
+    return lru_cache(MOST_MEMBERS)(lambda inputs: [dict[Hashable, Any]()])

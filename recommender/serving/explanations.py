@@ -115,10 +115,9 @@ def explain_movie(viewer: Viewer, movie: Movie) -> Explanation:
     steps = explain(viewer.member, int(index[0]), pick.reason.found)
     evidence = name_evidence(viewer.model, [step.evidence for step in steps], MOST_EXAMPLES)
     names = name_features(step.feature for step in steps if step.feature)
-    named = [
-        NamedStep(
-            **vars(step) | {"evidence": behind, "feature": names[step.feature] if step.feature else None}
-        )
-        for step, behind in zip(steps, evidence, strict=True)
-    ]
+    named = []
+    for step, behind in zip(steps, evidence, strict=True):
+        fields = vars(step).copy()
+        fields.update(evidence=behind, feature=names[step.feature] if step.feature else None)
+        named.append(NamedStep(**fields))
     return Explanation(pick, score, named)

@@ -23,8 +23,9 @@ def _username(**options: Any) -> forms.CharField:
     )
 
 
-def _email(label: str = gettext_lazy("E-mail address"), **options: Any) -> forms.EmailField:
-    return forms.EmailField(label=label, widget=forms.EmailInput({"autocomplete": "email"}), **options)
+def _email(**options: Any) -> forms.EmailField:
+    options.setdefault("label", gettext_lazy("E-mail address"))
+    return forms.EmailField(widget=forms.EmailInput({"autocomplete": "email"}), **options)
 
 
 class SignInForm(forms.Form):
@@ -36,7 +37,7 @@ class SignUpForm(forms.Form):
     username = _username(help_text=gettext_lazy("Letters, digits and @ . + - _"))
     password = _password(gettext_lazy("Password"), "new-password", help_text=PASSWORD_HINT)
     email = _email(
-        gettext_lazy("E-mail address (optional)"),
+        label=gettext_lazy("E-mail address (optional)"),
         required=False,
         help_text=gettext_lazy("Only for resetting your password. You get a link to confirm it."),
     )

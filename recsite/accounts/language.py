@@ -37,7 +37,9 @@ def use_browsers_language(get_response: Responder) -> Responder:
         translation.activate(translation.get_language_from_request(request))
         try:
             response = get_response(request)
-            response.headers.setdefault("Content-Language", translation.get_language())
+            response.headers.setdefault(
+                "Content-Language", translation.get_language() or settings.LANGUAGE_CODE
+            )
         finally:
             translation.deactivate()
         patch_vary_headers(response, ["Accept-Language"])

@@ -64,7 +64,7 @@ def _stages(run: TrainingRun) -> list[tuple[str, str]]:
     stages = [stage for stage in Stage if stage not in passed_over or stage == run.stage]
     now = stages.index(Stage(run.stage)) if run.stage else -1
     return [
-        (stage.label, "done" if place < now else "current" if place == now else "coming")
+        (str(stage.label), "done" if place < now else "current" if place == now else "coming")
         for place, stage in enumerate(stages)
     ]
 

@@ -63,7 +63,7 @@ class Appetite:
         years, tiers = strata.years[movies], strata.tiers[movies]
         ages_then = self.ages[years] - np.fmax(now - history.times, 0) / YEAR
         groups = _AGE_EDGES.searchsorted(self.ages)
-        usual = np.bincount(groups, strata.likes_by_year * released, _N_GROUPS)
+        usual: np.ndarray = np.bincount(groups, strata.likes_by_year * released, _N_GROUPS)
         usual += 0.01 * usual.sum() + 1e-9
         usual /= usual.sum()
 

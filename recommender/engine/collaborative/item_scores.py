@@ -55,7 +55,8 @@ class ItemScores:
     def total(self, weights: dict[str, float]) -> np.ndarray:
         """Give a weighted sum of some of the columns for every film of the head."""
         rows = [_NAMES.index(name) for name in weights]
-        return np.float32([*weights.values()]) @ np.arcsinh(self._sums[rows, :-1] / self._scales[rows, None])
+        shares = np.array([*weights.values()], np.float32)
+        return shares @ np.arcsinh(self._sums[rows, :-1] / self._scales[rows, None])
 
     def influence(self, movie_indices: np.ndarray, gradients: Columns) -> np.ndarray:
         """Trace the gradient of films' scores at these columns back to the ratings: (n, n_history)."""

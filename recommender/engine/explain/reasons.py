@@ -133,7 +133,7 @@ def _against(member: Member, movie: int, terms: dict[Term, float]) -> Reason:
         content = member.model.content
         feature = content.feature(content.columns[entries[by_feature.argmin()]])
         return Reason(ReasonKind.AGAINST, (feature,), against=worst)
-    disliked = ()
+    disliked: tuple[int, ...] = ()
     if worst == Term.OWN_MOVIES:
         disliked = closest_ratings(member.predictor, movie).disliked_movie_indices[:MOST_MOVIES]
     return Reason(ReasonKind.AGAINST, against=worst, disliked_movie_indices=disliked)

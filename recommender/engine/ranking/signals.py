@@ -103,7 +103,7 @@ class Signals:
             * cold_start.coldness
             * (_COLD_POPULARITY_WEIGHT * cold_start.inferred + _COLD_CONTENT_WEIGHT * self.content_scores)
         )
-        by_year = _APPETITE_WEIGHT * sum(self.appetite.lifts.values())
+        by_year = _APPETITE_WEIGHT * np.asarray(sum(self.appetite.lifts.values()))
         if len(
             self.timeline.dated
         ):  # The blend never meets films that came out after a member's last rating.

@@ -10,7 +10,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from catalog.movies.dataset_ids import ItemIds
 from catalog.sources.decoding import decode
-from catalog.sources.tables import Row, check_size, read_table
+from catalog.sources.tables import Row, Rows, check_size, read_table
 from recommender.serving.live import live_model
 from recommender.serving.viewer import Viewer
 from recsite.accounts.lookup import find_account
@@ -70,7 +70,7 @@ class Command(BaseCommand):
         }
 
 
-def read_pairs(path: Path) -> list[Row]:
+def read_pairs(path: Path) -> Rows:
     try:
         check_size(path.stat().st_size, MAX_BYTES)
         return read_table(

@@ -71,13 +71,13 @@ class Monitor:
     def begin(self, stage: TrainingRun.Stage) -> None:
         self.stage, self.share = stage, 0.0
         self.beat()
-        self.report(stage.label, 0)
+        self.report(str(stage.label), 0)
 
     def report(self, step: str, share: float) -> None:
         """Serve as the engine's progress callback."""
         self.raise_if_stopped()
         self.share = max(self.share, share)
-        label = self.stage.label
+        label = str(self.stage.label)
         self.watcher(label if step == label else f"{label}: {step[:1].lower()}{step[1:]}", self.share)
 
     def raise_if_stopped(self) -> None:

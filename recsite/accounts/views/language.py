@@ -9,7 +9,6 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.decorators import method_decorator
 from django.utils.http import url_has_allowed_host_and_scheme
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from recsite.accounts.language import choose_language
@@ -50,7 +49,7 @@ class ChooseLanguage(ActionView):
                 max_age=settings.LANGUAGE_COOKIE_AGE,
                 secure=settings.HTTPS,
                 httponly=True,
-                samesite=_("Lax"),
+                samesite="Lax",
             )
         else:
             response.delete_cookie(settings.LANGUAGE_COOKIE_NAME)

@@ -78,8 +78,8 @@ def test_it_says_so_when_there_is_nothing_or_too_little_to_measure(admin_client,
 
     page = admin_client.get("/admin/evaluation/").text
     assert "Too few ratings to judge the picks" in page
-    assert wording.TOO_FEW_FOR_LISTS in page
-    assert wording.TOO_FEW_FOR_PREDICTIONS in page
+    assert str(wording.TOO_FEW_FOR_LISTS) in page
+    assert str(wording.TOO_FEW_FOR_PREDICTIONS) in page
     assert "Too few ratings" in evaluate()
 
 

@@ -8,7 +8,8 @@ from tests.factories import make_movie
 # What a visitor needs in order to get in.
 OPEN = re.compile(
     r"/accounts/(login|signup|logout|password/reset|oidc/$|oidc/\w+/callback)|/admin/login/"
-    r"|/api/v1/(site/|auth/(login|register|password))"
+    r"|/api/v1/(site/|auth/(login|register|password|code))"
+    r"|/language/|/manifest.webmanifest|/service-worker.js"
 )
 
 
