@@ -77,7 +77,7 @@ def _premise(introduction: str) -> str:
         for at, sentence in enumerate(sentences):
             if cue := _TELLS_THE_STORY.search(sentence):
                 if cue[0].startswith("and"):  # "The film stars A, B and C, and follows..."
-                    sentence = gettext("It") + sentence[cue.start() + len("and") :]
+                    sentence = "It" + sentence[cue.start() + len("and") :]
                 rest = takewhile(lambda later: not _ABOUT_THE_MAKING.search(later), sentences[at + 1 :])
                 return _shorten([sentence, *rest])
     return ""
