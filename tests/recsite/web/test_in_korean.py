@@ -11,6 +11,7 @@ from django.urls import get_resolver
 
 from catalog.models import Movie, OtherTitle, Person
 from catalog.movies.refreshing import refresh_movies
+from recommender.models import Evaluation
 from recommender.training.pipeline import train_now
 from recsite.accounts.models import User
 from recsite.accounts.tasks import send_reset_mail
@@ -36,7 +37,9 @@ def english_in(page, allowed):
     spoken = re.findall(r'\b(?:aria-label|placeholder|title|alt|label)="([^"]*)"', page)
     text = html.unescape(" | ".join([re.sub(r"<[^>]*>", " ", page), *spoken]))
     words = re.findall(r"[A-Za-z]{3,}", re.sub(rf"{QUOTED}|https?://\S+", " ", text))
-    return {word for word in words if word not in allowed} | set(re.findall(r"[을이은과]\([를가는와]\)|\(으\)", text))
+    return {word for word in words if word not in allowed} | set(
+        re.findall(r"[을이은과]\([를가는와]\)|\(으\)", text)
+    )
 
 
 @pytest.fixture
@@ -51,6 +54,7 @@ def test_no_page_has_english_but_the_names_of_things(member, fan, site, korean_n
     User.objects.filter(pk=member.pk).update(is_staff=True, is_superuser=True, language="ko")
     train_now(kind="refresh")
     furnish(member, site.romance[0], site.romance[1:2])
+    Evaluation.objects.filter(figures={}).delete()
     client, visitor = Client(), Client(headers=KOREAN)
     client.force_login(member)
     stored = [
@@ -129,7 +133,10 @@ def test_api_is_korean_only_when_asked_and_takes_back_what_it_gave(member, korea
 
 def test_reason_is_a_whole_korean_sentence_and_english_is_untouched(member_client, fan, korean_names):
     train_now(kind="refresh")
-    english, korean = "Because you liked action with Ryan Reynolds", "라이언 레이놀즈가 나온 액션 영화를 좋아하셨기 때문에"
+    english, korean = (
+        "Because you liked action with Ryan Reynolds",
+        "라이언 레이놀즈가 나온 액션 영화를 좋아하셨기 때문에",
+    )
     for headers, shown, absent in [({}, english, korean), (KOREAN, korean, english), ({}, english, korean)]:
         page = member_client.get("/for-you/", headers=headers).text
         assert shown in page
@@ -145,7 +152,10 @@ def test_film_has_its_korean_title_on_page_and_cover_and_is_found_by_it(client, 
     assert "프리 가이" in client.get("/suggest/", {"q": "ㅍㄹㄱㅇ"}, headers=KOREAN).text
 
 
-@pytest.mark.parametrize(("chosen", "asked_in", "word"), [("", "ko", "비밀번호"), ("ko", "en", "비밀번호"), ("en", "ko", "password")])
+@pytest.mark.parametrize(
+    ("chosen", "asked_in", "word"),
+    [("", "ko", "비밀번호"), ("ko", "en", "비밀번호"), ("en", "ko", "password")],
+)
 def test_mail_is_in_the_chosen_language_or_that_of_the_request(member, chosen, asked_in, word):
     address = "maya@example.org"
     User.objects.filter(pk=member.pk).update(email=address, confirmed_email=address, language=chosen)

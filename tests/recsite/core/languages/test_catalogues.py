@@ -2,14 +2,16 @@
 
 import csv
 import gettext
+import os
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import polib
 import pytest
 from django.conf import settings
-from django.core.management import call_command
 from django.utils import translation
 
 from catalog.sources.starter.table import read_starter_records
@@ -63,17 +65,18 @@ def test_compiled_file_holds_what_the_source_does(language):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("xgettext"), reason="needs GNU gettext")
-def test_catalogues_hold_exactly_the_messages_of_the_source(tmp_path, monkeypatch, settings):
+def test_catalogues_hold_exactly_the_messages_of_the_source(tmp_path):
     for folder in ("catalog", "recommender", "recsite", "templates"):
-        skipped = shutil.ignore_patterns("__pycache__", "static", "*.csv")
+        skipped = shutil.ignore_patterns("__pycache__", "static")
         shutil.copytree(ROOT / folder, tmp_path / folder, symlinks=True, ignore=skipped)
-    settings.LOCALE_PATHS = [tmp_path / "recsite" / "locale"]
-    monkeypatch.chdir(tmp_path)
+    environment = os.environ | {"PYTHONPATH": str(tmp_path), "DJANGO_SETTINGS_MODULE": "recsite.settings"}
 
-    call_command("update_messages")
+    subprocess.run(
+        [sys.executable, "-m", "recsite", "update_messages"], cwd=tmp_path, env=environment, check=True
+    )
 
     for language in LANGUAGES:
-        ours, fresh = (read(language, locale) for locale in (LOCALE, settings.LOCALE_PATHS[0]))
+        ours, fresh = (read(language, locale) for locale in (LOCALE, tmp_path / "recsite" / "locale"))
         keys = [{(entry.msgid_with_context, entry.msgid_plural) for entry in one} for one in (ours, fresh)]
         assert keys[0] ^ keys[1] == set(), "Run `make messages`."
 
