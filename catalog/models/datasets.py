@@ -7,17 +7,19 @@ from django.utils.translation import gettext_lazy as _
 class DataSet(models.Model):
     """Its raters are the users whose `dataset` is its name. The row outlives them."""
 
-    name = models.CharField(max_length=100, unique=True)
+    name = models.CharField(_("name"), max_length=100, unique=True)
     is_release = models.BooleanField(
         _("has MovieLens’s film ids"),
         default=False,
         help_text=_("The 100K release and look-alikes have their own."),
     )
-    imported_at = models.DateTimeField(null=True, blank=True)
+    imported_at = models.DateTimeField(_("imported at"), null=True, blank=True)
     unfinished = models.BooleanField(
-        default=False, help_text=_("An import is under way or was cut short. Running it again completes it.")
+        _("unfinished"),
+        default=False,
+        help_text=_("An import is under way or was cut short. Running it again completes it."),
     )
-    raters_removed_at = models.DateTimeField(null=True, blank=True)
+    raters_removed_at = models.DateTimeField(_("raters removed at"), null=True, blank=True)
     sample_loaded = models.BooleanField(
         null=True, editable=False, help_text="Whether the site’s own sample is complete. Empty for any other."
     )
@@ -37,6 +39,8 @@ class DataSet(models.Model):
     )
 
     class Meta:
+        verbose_name = _("data set")
+        verbose_name_plural = _("data sets")
         ordering = ["name"]
 
     def __str__(self) -> str:

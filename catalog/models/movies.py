@@ -32,10 +32,12 @@ POSTER_ROOT = "https://image.tmdb.org/t/p/w342"
 
 
 class Genre(models.Model):
-    name = models.CharField(max_length=60, unique=True)
-    slug = models.SlugField(max_length=60, unique=True, allow_unicode=True)
+    name = models.CharField(_("name"), max_length=60, unique=True)
+    slug = models.SlugField(_("slug"), max_length=60, unique=True, allow_unicode=True)
 
     class Meta:
+        verbose_name = _("genre")
+        verbose_name_plural = _("genres")
         ordering = ["name"]
 
     def __str__(self) -> str:
@@ -72,18 +74,19 @@ class PersonQuerySet(models.QuerySet["Person"]):
 class Person(models.Model):
     """Namesakes are told apart by their Wikidata id or their qualifier, where a source gives one."""
 
-    name = models.CharField(max_length=200, db_index=True)
+    name = models.CharField(_("name"), max_length=200, db_index=True)
     name_key = models.CharField(max_length=200, default="", db_index=True, editable=False)
     qualifier = models.CharField(
-        max_length=60, blank=True, help_text=_("For a namesake, such as “director”.")
+        _("qualifier"), max_length=60, blank=True, help_text=_("For a namesake, such as “director”.")
     )
-    wikidata_id = models.CharField(max_length=20, blank=True, db_index=True)
-    korean_name = models.CharField(max_length=200, blank=True)
+    wikidata_id = models.CharField(_("wikidata id"), max_length=20, blank=True, db_index=True)
+    korean_name = models.CharField(_("korean name"), max_length=200, blank=True)
 
     objects = PersonQuerySet.as_manager()
 
     class Meta:
-        verbose_name_plural = "people"
+        verbose_name = _("person")
+        verbose_name_plural = _("people")
 
     def __str__(self) -> str:
         return f"{self.name} ({self.qualifier})" if self.qualifier else self.name
@@ -149,35 +152,54 @@ class CatalogueManager(_MovieManager["Movie"]):
 class Movie(models.Model):
     """A film. One row holds all that its card shows, so lists need no further query."""
 
-    title = models.CharField(max_length=500, help_text=_("As it is said: “The Matrix”."))
-    year = models.PositiveSmallIntegerField(null=True, blank=True, db_index=True)
-    runtime = models.PositiveSmallIntegerField(null=True, blank=True, help_text=_("In minutes."))
-    language = models.CharField(max_length=60, blank=True, db_index=True, help_text=_("Its name in English."))
-    korean_title = models.CharField(max_length=500, blank=True, help_text=_("Its release title in Korea."))
-    plot = models.TextField(blank=True)
+    title = models.CharField(_("title"), max_length=500, help_text=_("As it is said: “The Matrix”."))
+    year = models.PositiveSmallIntegerField(_("year"), null=True, blank=True, db_index=True)
+    runtime = models.PositiveSmallIntegerField(
+        _("runtime"), null=True, blank=True, help_text=_("In minutes.")
+    )
+    language = models.CharField(
+        _("language"), max_length=60, blank=True, db_index=True, help_text=_("Its name in English.")
+    )
+    korean_title = models.CharField(
+        _("korean title"), max_length=500, blank=True, help_text=_("Its release title in Korea.")
+    )
+    plot = models.TextField(_("plot"), blank=True)
     plot_url = models.URLField(
         _("plot’s source"),
         max_length=1000,
         blank=True,
         help_text=_("The Wikipedia article to credit, if any."),
     )
-    keywords = models.JSONField(default=list, blank=True, help_text=_("Subjects and moods, in lower case."))
-    minimum_age = models.PositiveSmallIntegerField(
-        null=True, blank=True, validators=[MaxValueValidator(ADULT_AGE)], help_text=_("In years.")
+    keywords = models.JSONField(
+        _("keywords"), default=list, blank=True, help_text=_("Subjects and moods, in lower case.")
     )
-    series = models.CharField(max_length=200, blank=True, help_text=_("The story that it is a part of."))
-    series_part = models.PositiveSmallIntegerField(null=True, blank=True, help_text=_("In order of release."))
-    genres = models.ManyToManyField(Genre, related_name="movies", blank=True)
+    minimum_age = models.PositiveSmallIntegerField(
+        _("minimum age"),
+        null=True,
+        blank=True,
+        validators=[MaxValueValidator(ADULT_AGE)],
+        help_text=_("In years."),
+    )
+    series = models.CharField(
+        _("series"), max_length=200, blank=True, help_text=_("The story that it is a part of.")
+    )
+    series_part = models.PositiveSmallIntegerField(
+        _("series part"), null=True, blank=True, help_text=_("In order of release.")
+    )
+    genres = models.ManyToManyField(Genre, verbose_name=_("genres"), related_name="movies", blank=True)
     fame = models.FloatField(
-        default=0, help_text=_("From 0 to below 1: how well known, judged without ratings.")
+        _("fame"), default=0, help_text=_("From 0 to below 1: how well known, judged without ratings.")
     )
     reputation = models.FloatField(
+        _("reputation"),
         null=True,
         blank=True,
         validators=[MinValueValidator(0.5), MaxValueValidator(5)],
         help_text=_("The mean stars to expect, judged without ratings."),
     )
-    poster_path = models.CharField(max_length=100, blank=True, help_text=_("The poster's path at TMDB."))
+    poster_path = models.CharField(
+        _("poster path"), max_length=100, blank=True, help_text=_("The poster's path at TMDB.")
+    )
     labelled_fields = models.JSONField(
         default=list, editable=False, help_text="What a language model recalled, and any source may replace."
     )
@@ -203,7 +225,7 @@ class Movie(models.Model):
 
     # Kept by catalog.movies.refreshing.
     genre_names = models.JSONField(default=list, editable=False)
-    imdb_id = models.CharField(max_length=20, blank=True, editable=False)
+    imdb_id = models.CharField(_("imdb id"), max_length=20, blank=True, editable=False)
     changed_at = InstantField(default=timezone.now, db_index=True, editable=False)
 
     # Kept by catalog.ratings.statistics. The spread counts the ratings of 0.5, 1, ... 5 stars.
@@ -215,6 +237,8 @@ class Movie(models.Model):
     all_objects = _MovieManager()  # With every member's private films
 
     class Meta:
+        verbose_name = _("movie")
+        verbose_name_plural = _("movies")
         indexes = [
             models.Index(fields=["-popularity", "id"], name="movie_by_popularity"),
             models.Index(fields=["-acclaim", "-popularity", "id"], name="movie_by_acclaim"),
@@ -326,6 +350,8 @@ class Credit(models.Model):
     objects = CreditQuerySet.as_manager()
 
     class Meta:
+        verbose_name = _("credit")
+        verbose_name_plural = _("credits")
         constraints = [
             models.UniqueConstraint(fields=["movie", "role", "person"], name="one_credit_a_role"),
             models.CheckConstraint(condition=Q(role__in=["actor", "director"]), name="credit_role_is_known"),
@@ -336,10 +362,14 @@ class Credit(models.Model):
 
 
 class OtherTitle(models.Model):
-    movie = models.ForeignKey(Movie, models.CASCADE, related_name="other_titles", db_index=False)
-    title = models.CharField(max_length=500)
+    movie = models.ForeignKey(
+        Movie, models.CASCADE, verbose_name=_("movie"), related_name="other_titles", db_index=False
+    )
+    title = models.CharField(_("title"), max_length=500)
 
     class Meta:
+        verbose_name = _("other title")
+        verbose_name_plural = _("other titles")
         constraints = [models.UniqueConstraint(fields=["movie", "title"], name="other_title_once")]
 
     def __str__(self) -> str:
@@ -352,11 +382,13 @@ class OutsideId(models.Model):
     IMDB, TMDB, WIKIDATA, MOVIELENS = "imdb", "tmdb", "wikidata", "movielens"
     STARTER = "starter"  # A row of the starter catalogue
 
-    movie = models.ForeignKey(Movie, models.CASCADE, related_name="outside_ids")
-    source = models.CharField(max_length=120)
-    value = models.CharField(max_length=40)
+    movie = models.ForeignKey(Movie, models.CASCADE, verbose_name=_("movie"), related_name="outside_ids")
+    source = models.CharField(_("source"), max_length=120)
+    value = models.CharField(_("value"), max_length=40)
 
     class Meta:
+        verbose_name = _("outside id")
+        verbose_name_plural = _("outside ids")
         constraints = [models.UniqueConstraint(fields=["source", "value"], name="one_movie_an_outside_id")]
 
     def __str__(self) -> str:
@@ -364,14 +396,23 @@ class OutsideId(models.Model):
 
 
 class Tag(models.Model):
-    movie = models.ForeignKey(Movie, models.CASCADE, related_name="tags", db_index=False)
-    user = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="tags"
+    movie = models.ForeignKey(
+        Movie, models.CASCADE, verbose_name=_("movie"), related_name="tags", db_index=False
     )
-    text = models.CharField(max_length=255)
-    tagged_at = InstantField(null=True, blank=True)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.CASCADE,
+        verbose_name=_("user"),
+        null=True,
+        blank=True,
+        related_name="tags",
+    )
+    text = models.CharField(_("text"), max_length=255)
+    tagged_at = InstantField(_("tagged at"), null=True, blank=True)
 
     class Meta:
+        verbose_name = _("tag")
+        verbose_name_plural = _("tags")
         constraints = [models.UniqueConstraint(fields=["movie", "user", "text"], name="tag_once_a_rater")]
 
     def __str__(self) -> str:

@@ -40,23 +40,35 @@ class Rating(models.Model):
     """Written through catalog.ratings, which keeps each film's spread in step."""
 
     class Source(models.IntegerChoices):
-        SITE = 1
+        SITE = 1, gettext_lazy("Site")
         API = 2, "API"
-        IMPORT = 3
+        IMPORT = 3, gettext_lazy("Import")
         DATASET = 4, gettext_lazy("Data set")
 
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="ratings", db_index=False)
-    movie = models.ForeignKey(Movie, models.CASCADE, related_name="ratings")
-    stars = models.FloatField(choices=[(stars, f"{stars:g}") for stars in STAR_VALUES])
-    rated_at = InstantField(null=True, blank=True)
-    source = models.PositiveSmallIntegerField(choices=Source, default=Source.SITE)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.CASCADE,
+        verbose_name=gettext_lazy("user"),
+        related_name="ratings",
+        db_index=False,
+    )
+    movie = models.ForeignKey(
+        Movie, models.CASCADE, verbose_name=gettext_lazy("movie"), related_name="ratings"
+    )
+    stars = models.FloatField(gettext_lazy("stars"), choices=[(stars, f"{stars:g}") for stars in STAR_VALUES])
+    rated_at = InstantField(gettext_lazy("rated at"), null=True, blank=True)
+    source = models.PositiveSmallIntegerField(gettext_lazy("source"), choices=Source, default=Source.SITE)
     rough = models.BooleanField(
-        default=False, help_text=gettext_lazy("A quick like or dislike, never shown as stars.")
+        gettext_lazy("rough"),
+        default=False,
+        help_text=gettext_lazy("A quick like or dislike, never shown as stars."),
     )
 
     objects = RatingQuerySet.as_manager()
 
     class Meta:
+        verbose_name = gettext_lazy("rating")
+        verbose_name_plural = gettext_lazy("ratings")
         constraints = [
             models.UniqueConstraint(fields=["user", "movie"], name="one_rating_a_film"),
             models.CheckConstraint(condition=Q(stars__in=STAR_VALUES), name="rating_in_half_stars"),
@@ -79,12 +91,19 @@ class Rating(models.Model):
 
 class WatchlistEntry(models.Model):
     user = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.CASCADE, related_name="watchlist", db_index=False
+        settings.AUTH_USER_MODEL,
+        models.CASCADE,
+        verbose_name=gettext_lazy("user"),
+        related_name="watchlist",
+        db_index=False,
     )
-    movie = models.ForeignKey(Movie, models.CASCADE, related_name="watchlist_entries")
-    added_at = models.DateTimeField(default=timezone.now)
+    movie = models.ForeignKey(
+        Movie, models.CASCADE, verbose_name=gettext_lazy("movie"), related_name="watchlist_entries"
+    )
+    added_at = models.DateTimeField(gettext_lazy("added at"), default=timezone.now)
 
     class Meta:
+        verbose_name = gettext_lazy("watchlist entry")
         verbose_name_plural = gettext_lazy("watchlist entries")
         constraints = [models.UniqueConstraint(fields=["user", "movie"], name="on_a_watchlist_once")]
 
@@ -98,13 +117,21 @@ class HiddenMovie(models.Model):
         SEEN = "seen", gettext_lazy("Seen it")
 
     user = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.CASCADE, related_name="hidden_movies", db_index=False
+        settings.AUTH_USER_MODEL,
+        models.CASCADE,
+        verbose_name=gettext_lazy("user"),
+        related_name="hidden_movies",
+        db_index=False,
     )
-    movie = models.ForeignKey(Movie, models.CASCADE, related_name="hidings")
-    reason = models.CharField(max_length=20, choices=Reason)
-    hidden_at = models.DateTimeField(default=timezone.now)
+    movie = models.ForeignKey(
+        Movie, models.CASCADE, verbose_name=gettext_lazy("movie"), related_name="hidings"
+    )
+    reason = models.CharField(gettext_lazy("reason"), max_length=20, choices=Reason)
+    hidden_at = models.DateTimeField(gettext_lazy("hidden at"), default=timezone.now)
 
     class Meta:
+        verbose_name = gettext_lazy("hidden movie")
+        verbose_name_plural = gettext_lazy("hidden movies")
         constraints = [
             models.UniqueConstraint(fields=["user", "movie"], name="hidden_once"),
             models.CheckConstraint(

@@ -130,7 +130,7 @@ class TrainingRun(models.Model):
     """The row is the job: a message to the workers only tells them to look here."""
 
     class Kind(models.TextChoices):
-        REFRESH = "refresh"
+        REFRESH = "refresh", gettext_lazy("Refresh")
         TUNE = "tune", gettext_lazy("Tuning")
         TRIAL = "trial", gettext_lazy("Trial of settings")
 
@@ -143,14 +143,14 @@ class TrainingRun(models.Model):
         UNREADABLE = "unreadable", gettext_lazy("An unreadable model")
 
     class Status(models.TextChoices):
-        QUEUED = "queued"
-        RUNNING = "running"
+        QUEUED = "queued", gettext_lazy("Queued")
+        RUNNING = "running", gettext_lazy("Running")
         LIVE = "live", gettext_lazy("Went live")
-        HELD = "held"
+        HELD = "held", gettext_lazy("Held")
         SKIPPED = "skipped", gettext_lazy("Not needed")
-        EVALUATED = "evaluated"
-        CANCELLED = "cancelled"
-        FAILED = "failed"
+        EVALUATED = "evaluated", gettext_lazy("Evaluated")
+        CANCELLED = "cancelled", gettext_lazy("Cancelled")
+        FAILED = "failed", gettext_lazy("Failed")
 
     class Stage(models.TextChoices):
         READ = "read", gettext_lazy("Reading ratings")
@@ -162,31 +162,37 @@ class TrainingRun(models.Model):
 
     UNFINISHED = (Status.QUEUED, Status.RUNNING)
 
-    kind = models.CharField(max_length=10, choices=Kind, default=Kind.REFRESH)
+    kind = models.CharField(gettext_lazy("kind"), max_length=10, choices=Kind, default=Kind.REFRESH)
     trigger = models.CharField(gettext_lazy("started by"), max_length=10, choices=Trigger)
     requested_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
     )
     trial_overrides = models.JSONField(default=dict, blank=True)
     attempt = models.PositiveSmallIntegerField(default=1)
-    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
+    status = models.CharField(
+        gettext_lazy("status"), max_length=10, choices=Status, default=Status.QUEUED, db_index=True
+    )
     stage = models.CharField(max_length=10, choices=Stage, blank=True)
     progress = models.FloatField(default=0, help_text="The share of the stage that is done.")
     cancel_requested = models.BooleanField(default=False)
     message = models.TextField(
-        blank=True, help_text=gettext_lazy("The error, or why the result is not live.")
+        gettext_lazy("message"),
+        blank=True,
+        help_text=gettext_lazy("The error, or why the result is not live."),
     )
     n_ratings = models.PositiveBigIntegerField("ratings", null=True)
     n_members = models.PositiveBigIntegerField("raters", null=True)
     n_movies = models.PositiveBigIntegerField("films", null=True)
     created_at = models.DateTimeField(default=timezone.now)
-    started_at = models.DateTimeField(null=True)
+    started_at = models.DateTimeField(gettext_lazy("started at"), null=True)
     heartbeat_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
 
     objects = TrainingRunQuerySet.as_manager()
 
     class Meta:
+        verbose_name = gettext_lazy("training run")
+        verbose_name_plural = gettext_lazy("training runs")
         ordering = ["-id"]
         default_permissions = ["add", "view"]
         constraints = [

@@ -55,12 +55,16 @@ class UserManager(BaseUserManager["User"].from_queryset(UserQuerySet)):  # type:
 class User(AbstractUser):
     """A member, a profile for their child, or a data set's rater. A suspended account is an inactive one."""
 
-    dataset = models.CharField(max_length=100, blank=True, editable=False, help_text="Empty for a member.")
+    dataset = models.CharField(
+        gettext_lazy("dataset"), max_length=100, blank=True, editable=False, help_text="Empty for a member."
+    )
     rater_id = models.BigIntegerField(
         null=True, editable=False, help_text="The rater's number in the data set."
     )
     is_sample = models.BooleanField(
-        default=False, help_text=gettext_lazy("An invented member who shows the site off.")
+        gettext_lazy("is sample"),
+        default=False,
+        help_text=gettext_lazy("An invented member who shows the site off."),
     )
     username_key = models.TextField(default="", db_default="", editable=False)
     namesake = models.PositiveSmallIntegerField(
@@ -183,12 +187,23 @@ class Invitation(models.Model):
         "for", max_length=100, blank=True, help_text=gettext_lazy("A reminder for staff.")
     )
     digest = models.CharField(max_length=64, unique=True, editable=False)
-    created_by = models.ForeignKey(User, models.SET_NULL, null=True, editable=False, related_name="+")
-    expires_at = models.DateTimeField(editable=False)
-    used_at = models.DateTimeField(null=True, editable=False)
+    created_by = models.ForeignKey(
+        User,
+        models.SET_NULL,
+        verbose_name=gettext_lazy("created by"),
+        null=True,
+        editable=False,
+        related_name="+",
+    )
+    expires_at = models.DateTimeField(gettext_lazy("expires at"), editable=False)
+    used_at = models.DateTimeField(gettext_lazy("used at"), null=True, editable=False)
     used_by = models.ForeignKey(User, models.CASCADE, null=True, editable=False, related_name="+")
 
     objects = InvitationQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = gettext_lazy("invitation")
+        verbose_name_plural = gettext_lazy("invitations")
 
     def __str__(self) -> str:
         return f"Invitation {self.pk}"  # Not the note: the admin's log would keep a person's name for good.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from django import forms
@@ -22,23 +23,24 @@ from recommender.engine.settings import Algorithm
 from recommender.serving.recommendations import Options
 from recommender.serving.watchlist import WatchlistSort
 from recsite.accounts.models import User
+from recsite.core.languages.terms import local_term
 
 Page = TypeVar("Page")
 
 RUNTIMES = {
-    "-89": "Under 90 minutes",
+    "-89": gettext_lazy("Under 90 minutes"),
     "-99": gettext_lazy("Under 100 minutes"),
-    "-120": "Up to 2 hours",
-    "90-120": "90 minutes to 2 hours",
-    "121-": "Over 2 hours",
+    "-120": gettext_lazy("Up to 2 hours"),
+    "90-120": gettext_lazy("90 minutes to 2 hours"),
+    "121-": gettext_lazy("Over 2 hours"),
 }
 ALGORITHMS = {
-    "": "Best blend",
-    Algorithm.NAIVE_BAYES: "Genres and people (naive Bayes)",
-    Algorithm.MEMBER_NEIGHBOURS: "Members like you",
-    Algorithm.MOVIE_NEIGHBOURS: "Films like yours",
-    Algorithm.EASE: "Watched together (EASE)",
-    Algorithm.POPULAR: "Most popular",
+    "": gettext_lazy("Best blend"),
+    Algorithm.NAIVE_BAYES: gettext_lazy("Genres and people (naive Bayes)"),
+    Algorithm.MEMBER_NEIGHBOURS: gettext_lazy("Members like you"),
+    Algorithm.MOVIE_NEIGHBOURS: gettext_lazy("Films like yours"),
+    Algorithm.EASE: gettext_lazy("Watched together (EASE)"),
+    Algorithm.POPULAR: gettext_lazy("Most popular"),
 }
 
 
@@ -59,8 +61,8 @@ def search_field(label: Any) -> forms.CharField:
     return forms.CharField(label=label, required=False, max_length=MAX_QUERY_LENGTH, widget=widget)
 
 
-def year_field(label: str) -> forms.IntegerField:
-    widget = forms.NumberInput({"placeholder": "Any"})
+def year_field(label: Any) -> forms.IntegerField:
+    widget = forms.NumberInput({"placeholder": gettext_lazy("Any")})
     return forms.IntegerField(
         label=label, required=False, min_value=FIRST_YEAR, max_value=LAST_YEAR, widget=widget
     )
@@ -81,7 +83,7 @@ class QueryForm(forms.Form):
 
 
 class CursorForm(QueryForm):
-    cursor = forms.CharField(label="Page", required=False, max_length=100)
+    cursor = forms.CharField(label=gettext_lazy("Page"), required=False, max_length=100)
 
     def fetch(self, page_at: Callable[[str], Page]) -> Page | None:
         """Give the page asked for, or None when the form has errors to show."""
@@ -94,8 +96,8 @@ class CursorForm(QueryForm):
 
 
 class FilterForm(QueryForm):
-    runtime = Choice("Length", {"": "Any", **RUNTIMES})
-    language = Choice("Language")
+    runtime = Choice(gettext_lazy("Length"), {"": gettext_lazy("Any"), **RUNTIMES})
+    language = Choice(gettext_lazy("Language"))
     suitable_for = Choice(gettext_lazy("Suitable for"))
 
     def __init__(self, data: QueryDict, user: User | AnonymousUser) -> None:
@@ -103,8 +105,9 @@ class FilterForm(QueryForm):
         self.known = filter_choices(user)
         ages = ((str(age), _("Age %(age)s") % {"age": age}) for age in range(ADULT_AGE + 1))
         self.offer("suitable_for", [("", _("Any age")), *ages])
-        self.genres = [(genre.slug, genre.name) for genre in self.known.genres]
-        self.offer("language", [("", "Any"), *((name, name) for name in self.known.languages)])
+        self.genres = sorted(((one.slug, one.local_name) for one in self.known.genres), key=itemgetter(1))
+        languages = [(name, local_term("language", name)) for name in self.known.languages]
+        self.offer("language", [("", _("Any")), *sorted(languages, key=itemgetter(1))])
 
     def filter_with(self, **limits: Any) -> MovieFilter:
         shortest, longest = (self.cleaned_data["runtime"] or "-").split("-")
@@ -118,22 +121,28 @@ class FilterForm(QueryForm):
 
 
 class SearchForm(QueryForm):
-    q = search_field("Search for a film")
+    q = search_field(gettext_lazy("Search for a film"))
 
 
 class BrowseForm(FilterForm):
     q = search_field(gettext_lazy("Title, person or story"))
     keyword = forms.CharField(label=gettext_lazy("Keyword"), required=False, max_length=60)
-    genre = Choice("Genre")
-    decade = Choice("Decade")
-    role = Choice("Credit", {"": "Any", **dict(Credit.Role.choices)})
-    sort = Choice("Sort by", {"": "Best match", **dict(MovieSort.choices)})
-    page = forms.IntegerField(label="Page", required=False, min_value=1, max_value=100_000)
+    genre = Choice(gettext_lazy("Genre"))
+    decade = Choice(gettext_lazy("Decade"))
+    role = Choice(gettext_lazy("Credit"), {"": gettext_lazy("Any"), **dict(Credit.Role.choices)})
+    sort = Choice(gettext_lazy("Sort by"), {"": gettext_lazy("Best match"), **dict(MovieSort.choices)})
+    page = forms.IntegerField(label=gettext_lazy("Page"), required=False, min_value=1, max_value=100_000)
 
     def __init__(self, data: QueryDict, user: User | AnonymousUser) -> None:
         super().__init__(data, user)
-        self.offer("genre", [("", "Any"), *self.genres])
-        self.offer("decade", [("", "Any"), *((str(decade), f"{decade}s") for decade in self.known.decades)])
+        self.offer("genre", [("", _("Any")), *self.genres])
+        self.offer(
+            "decade",
+            [
+                ("", _("Any")),
+                *((str(decade), _("%(year)ss") % {"year": decade}) for decade in self.known.decades),
+            ],
+        )
 
     @property
     def page_number(self) -> int:
@@ -146,10 +155,10 @@ class BrowseForm(FilterForm):
 
 
 class PickFilterForm(FilterForm, CursorForm):
-    genre = forms.MultipleChoiceField(label="Only these genres", required=False)
-    without = forms.MultipleChoiceField(label="Not these genres", required=False)
-    year_from = year_field("From year")
-    year_to = year_field("To year")
+    genre = forms.MultipleChoiceField(label=gettext_lazy("Only these genres"), required=False)
+    without = forms.MultipleChoiceField(label=gettext_lazy("Not these genres"), required=False)
+    year_from = year_field(gettext_lazy("From year"))
+    year_to = year_field(gettext_lazy("To year"))
     in_sight: dict[str, Any] = {}  # The filters that a page has outside the panel, each with its empty value
 
     def __init__(self, data: QueryDict, user: User | AnonymousUser) -> None:
@@ -160,7 +169,7 @@ class PickFilterForm(FilterForm, CursorForm):
     def clean(self) -> None:
         first, last = self.cleaned_data.get("year_from"), self.cleaned_data.get("year_to")
         if first and last and first > last:
-            self.add_error("year_to", f"Choose {first} or later.")
+            self.add_error("year_to", _("Choose %(first)s or later.") % {"first": first})
 
     def movie_filter(self) -> MovieFilter:
         return self.filter_with(
@@ -179,8 +188,10 @@ class PickFilterForm(FilterForm, CursorForm):
 
 
 class ForYouForm(PickFilterForm):
-    obscurity = forms.FloatField(label="Familiar to hidden gems", required=False, min_value=-1, max_value=1)
-    algorithm = Choice("Method", ALGORITHMS, default=Algorithm.BLEND)
+    obscurity = forms.FloatField(
+        label=gettext_lazy("Familiar to hidden gems"), required=False, min_value=-1, max_value=1
+    )
+    algorithm = Choice(gettext_lazy("Method"), ALGORITHMS, default=Algorithm.BLEND)
 
     def options(self) -> Options:
         algorithm = Algorithm(self.cleaned_data["algorithm"] or Algorithm.BLEND)
@@ -189,12 +200,14 @@ class ForYouForm(PickFilterForm):
 
 class RatingsForm(CursorForm):
     q = search_field(gettext_lazy("Title, person or story"))
-    sort = Choice("Sort by", {"": gettext_lazy("Best match, or latest"), **dict(RatingSort.choices)})
+    sort = Choice(
+        gettext_lazy("Sort by"), {"": gettext_lazy("Best match, or latest"), **dict(RatingSort.choices)}
+    )
 
 
 class WatchlistForm(PickFilterForm):
     q = search_field(gettext_lazy("Title, person or story"))
-    sort = Choice("Sort by", WatchlistSort.choices, default=WatchlistSort.ADDED)
+    sort = Choice(gettext_lazy("Sort by"), WatchlistSort.choices, default=WatchlistSort.ADDED)
     in_sight = {"genres": (), "runtime_from": None, "runtime_to": None}
 
 

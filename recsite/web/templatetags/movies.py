@@ -12,8 +12,10 @@ from django.utils.translation import gettext as _
 from catalog.covers.drawing import cover_url
 from catalog.models import Movie, Person
 from recsite.core.languages.terms import local_term
+from recsite.web.pages.cards import stars_in_words
 
 register = template.Library()
+register.filter(stars_in_words)
 register.filter(cover_url)
 
 

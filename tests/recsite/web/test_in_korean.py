@@ -20,7 +20,8 @@ from tests.recsite.web.api.world import furnish
 
 KOREAN = {"Accept-Language": "ko-KR,ko;q=0.9,en;q=0.8"}
 NAMES = (
-    "Recsite IMDb TMDB MovieLens GroupLens Letterboxd Trakt Criticker Simkl Yamtrack Wikidata Wikimedia English "
+    "Recsite IMDb TMDB MovieLens GroupLens Letterboxd Trakt Criticker Simkl Yamtrack Wikidata Wikimedia "
+    "English "
     "Excel OpenDocument EASE Django Mac README RMSE JSON nDCG zip ml-32m CSV ZIP PIN API UTF UTC SA RECSITE"
 )
 # Other sites' menus, and examples of what must be typed in English.
@@ -50,9 +51,10 @@ def korean_names(site):
     return site.reynolds[3]
 
 
+@pytest.mark.slow
 def test_no_page_has_english_but_the_names_of_things(member, fan, site, korean_names):
     User.objects.filter(pk=member.pk).update(is_staff=True, is_superuser=True, language="ko")
-    train_now(kind="refresh")
+    train_now(kind="tune")
     furnish(member, site.romance[0], site.romance[1:2])
     Evaluation.objects.filter(figures={}).delete()
     client, visitor = Client(), Client(headers=KOREAN)
