@@ -184,7 +184,7 @@ class Invitation(models.Model):
     """Lets one person sign up. Only the hash of its key is kept."""
 
     note = models.CharField(
-        "for", max_length=100, blank=True, help_text=gettext_lazy("A reminder for staff.")
+        gettext_lazy("for"), max_length=100, blank=True, help_text=gettext_lazy("A reminder for staff.")
     )
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created_by = models.ForeignKey(
