@@ -98,15 +98,11 @@ class Signals:
         scores += _POPULARITY_WEIGHT * (1 - trust) * self.sources.content.fame
         then = stats.periods.shares[self.member.period, LEAVERS, :-1].astype(np.float32)
         scores[: stats.n_movies] += _POPULARITY_WEIGHT * trust * then
-        scores += (
-            trust
-            * cold_start.coldness
-            * (_COLD_POPULARITY_WEIGHT * cold_start.inferred + _COLD_CONTENT_WEIGHT * self.content_scores)
-        )
+        when_cold = _COLD_POPULARITY_WEIGHT * cold_start.inferred + _COLD_CONTENT_WEIGHT * self.content_scores
+        scores += trust * cold_start.coldness * when_cold
         by_year = _APPETITE_WEIGHT * np.asarray(sum(self.appetite.lifts.values()))
-        if len(
-            self.timeline.dated
-        ):  # The blend never meets films that came out after a member's last rating.
+        # The blend never meets films that came out after a member's last rating.
+        if len(self.timeline.dated):
             by_year -= (self.appetite.ages < 0) * np.log1p(np.abs(self.appetite.ages - 1))
         scores += by_year.astype(np.float32)[self.sources.strata.years]
         scores[self.sources.item_weights.head] += self._confidence * self.item_scores.total(_ITEM_WEIGHTS)
