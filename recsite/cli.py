@@ -11,6 +11,7 @@ from recsite.ops.supervisor import stop_with_supervisor
 def main() -> None:
     os.umask(0o077)  # The data folder may have been made by hand, open to other users.
     stop_with_supervisor()
+    gc.set_threshold(10_000)  # At the usual 700, much of a start or an import goes in looking for garbage.
     atexit.register(gc.freeze)  # Or Python would spend a fifth of a second looking for garbage as it exits.
 
     from django.core.exceptions import ImproperlyConfigured

@@ -310,7 +310,8 @@ def _group_maxima(sums: np.ndarray, maxima: np.ndarray) -> None:
     for start in range(0, len(sums), len(maxima)):
         block = sums[start : start + len(maxima)]
         for group in range(len(block)):
-            maxima[group] = block[group] if block[group] > maxima[group] else maxima[group]
+            # Without the 0 the compiler writes only what has changed, by a masked store that is far slower.
+            maxima[group] = max(maxima[group], block[group]) + np.float32(0)
 
 
 @_part

@@ -12,11 +12,13 @@ from django.utils.translation import gettext
 
 from catalog.models import Movie
 from catalog.search.browse import movies_in_order
-from recommender.engine.data import FeatureKind
+from recommender.engine.data import FeatureKind, FeedbackKind
 from recommender.engine.explain.people import MOST_CITED
-from recommender.engine.explain.shelves import find_shelves, shelf_taste
+from recommender.engine.explain.shelves import Shelf, find_shelves, shelf_taste
+from recommender.engine.ranking.reranker import BATCH
 from recommender.engine.settings import Algorithm
 from recommender.feature_names import NamedFeature, name_features
+from recommender.serving.answers import digest
 from recommender.serving.movies import MovieLookup
 from recommender.serving.picks import Pick, picks_at
 from recommender.serving.recommendations import NONE_SKIPPED, Options, note_shown, pick_source
@@ -61,8 +63,16 @@ def _personal_shelves(
 ) -> list[NamedShelf]:
     member, offered = viewer.member, viewer.offered(options.filters)
     new = np.flatnonzero(viewer.model.new_movies & offered)
-    basis, taste = shelf_taste(member)
-    found = find_shelves(taste, count, offered)
+
+    def find() -> tuple[FeedbackKind, list[Shelf]]:
+        basis, taste = shelf_taste(member)
+        found = find_shelves(taste, count, offered)
+        # Every film of a small shelf will be scored, and one call for them all costs less than one a shelf.
+        if small := [shelf.movie_indices for shelf in found if len(shelf.movie_indices) <= BATCH]:
+            member.score(np.concatenate(small), options.algorithm)
+        return basis, found
+
+    basis, found = viewer.recall(("shelves", count, digest(np.packbits(offered))), find)
     likes = set(member.history.movie_indices[member.history.liked].tolist())
     cited = [[movie for movie in shelf.liked_movie_indices if movie in likes][:MOST_CITED] for shelf in found]
     liked = MovieLookup(viewer.model, cited=chain.from_iterable(cited))

@@ -9,8 +9,20 @@ from __future__ import annotations
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 WIDTH = 4  # Values summed at a time. A constant lets the compiler unroll the inner loops.
+
+
+# Both give unsigned numbers, which spare numba a test for a negative index at every use.
+@register_jitable
+def _span(starts: np.ndarray, row: int) -> range:
+    return range(np.uint64(starts[row]), np.uint64(starts[row + 1]))
+
+
+@register_jitable
+def _slot(slots: np.ndarray, column: int) -> np.uint32:
+    return np.uint32(slots[np.uint32(column)])
 
 
 @njit(cache=True, nogil=True)
@@ -27,8 +39,8 @@ def tally(
     """Sum the films' (n, WIDTH) values by feature, times count and times TF-IDF: (n_slots, 2 WIDTH)."""
     sums = np.zeros((n_slots, 2 * WIDTH), np.float32)
     for position, movie in enumerate(movie_indices):
-        for entry in range(starts[movie], starts[movie + 1]):
-            slot, count, weight = slots[columns[entry]], np.float32(counts[entry]), tfidf[entry]
+        for entry in _span(starts, movie):
+            slot, count, weight = _slot(slots, columns[entry]), np.float32(counts[entry]), tfidf[entry]
             for value in range(WIDTH):
                 sums[slot, value] += count * values[position, value]
                 sums[slot, WIDTH + value] += weight * values[position, value]
@@ -40,8 +52,8 @@ def mark_features(
     starts: np.ndarray, columns: np.ndarray, movie_indices: np.ndarray, wanted: np.ndarray
 ) -> None:
     for movie in movie_indices:
-        for entry in range(starts[movie], starts[movie + 1]):
-            wanted[columns[entry]] = True
+        for entry in _span(starts, movie):
+            wanted[np.uint32(columns[entry])] = True
 
 
 @njit(cache=True, nogil=True)
@@ -64,8 +76,8 @@ def sum_entries(
     grouped = np.zeros((len(movie_indices), n_groups, WIDTH), np.float32)
     whole = np.zeros((len(movie_indices), WIDTH + 1), np.float32)
     for position, movie in enumerate(movie_indices):
-        for entry in range(starts[movie], starts[movie + 1]):
-            slot = slots[columns[entry]]
+        for entry in _span(starts, movie):
+            slot = _slot(slots, columns[entry])
             if slot:
                 group, weight, share = groups[slot], weights[entry], tfidf[entry]
                 for value in range(WIDTH):
@@ -88,8 +100,8 @@ def spread(
     sums = np.zeros(n_movies, np.float32)
     for position, column in enumerate(columns):
         value = values[position]
-        for entry in range(posting_starts[column], posting_starts[column + 1]):
-            sums[postings[entry]] += weights[entry] * value
+        for entry in _span(posting_starts, column):
+            sums[np.uint32(postings[entry])] += weights[entry] * value
     return sums
 
 
@@ -109,24 +121,24 @@ def cosines(
     """
     ends = np.zeros(n_slots + 1, np.int32)
     for movie in few:
-        for entry in range(starts[movie], starts[movie + 1]):
-            slot = slots[columns[entry]]
+        for entry in _span(starts, movie):
+            slot = _slot(slots, columns[entry])
             ends[slot + 1] += slot > 0
     for slot in range(n_slots):
         ends[slot + 1] += ends[slot]
     postings, weights = np.empty(ends[-1], np.uint32), np.empty(ends[-1], np.float32)
     # Each slot's start moves up as it is filled, until it is that slot's end.
     for position, movie in enumerate(few):
-        for entry in range(starts[movie], starts[movie + 1]):
-            slot = slots[columns[entry]]
+        for entry in _span(starts, movie):
+            slot = _slot(slots, columns[entry])
             if slot:
                 postings[ends[slot]], weights[ends[slot]] = position, tfidf[entry]
                 ends[slot] += 1
     sums = np.zeros((len(many), len(few)), np.float32)
     for position, movie in enumerate(many):
         row = sums[position]
-        for entry in range(starts[movie], starts[movie + 1]):
-            slot, weight = slots[columns[entry]], tfidf[entry]
+        for entry in _span(starts, movie):
+            slot, weight = _slot(slots, columns[entry]), tfidf[entry]
             if slot:
                 for place in range(np.uint32(ends[slot - 1]), np.uint32(ends[slot])):
                     row[postings[place]] += weight * weights[place]
@@ -145,8 +157,8 @@ def first_slots(
     """Lay out the films' weights in the first few slots as a dense table: (n, n_slots)."""
     table = np.zeros((len(movie_indices), n_slots), np.float32)
     for position, movie in enumerate(movie_indices):
-        for entry in range(starts[movie], starts[movie + 1]):
-            slot = slots[columns[entry]]
+        for entry in _span(starts, movie):
+            slot = _slot(slots, columns[entry])
             if slot >= n_slots:
                 break
             table[position, slot] = weights[entry]

@@ -5,6 +5,7 @@ The network learns only a correction to the retrieval rule, so with few examples
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -68,23 +69,21 @@ class Blend:
     scale: Scale
     network: Network
 
-    def scores(self, columns: Columns) -> np.ndarray:
+    def scores(self, columns: Columns, inputs: np.ndarray) -> np.ndarray:
         """Give what to add to retrieval scores for the log-odds that each film is the member's next like."""
         # People do go on to watch films like those they disliked, and the network learns that. But a member
         # who says "not this" expects less of it, so that much is not left to the data.
         against = np.maximum(-columns["ease_recent"], 0) + np.maximum(-columns["sequential_votes"], 0)
         unlike = np.maximum(columns["content_close_to_dislikes"] - columns["content_close_to_likes"], 0)
-        return (
-            self.network(self._inputs(columns)) - _AVERSION_BY_VOTES * against - _AVERSION_BY_CONTENT * unlike
-        )
+        return self.network(inputs) - _AVERSION_BY_VOTES * against - _AVERSION_BY_CONTENT * unlike
 
-    def gradients(self, columns: Columns) -> Columns:
+    def gradients(self, inputs: np.ndarray) -> Columns:
         """Give the gradient of the learned part of each film's score with respect to each signal."""
-        gradients = self.network.gradients(self._inputs(columns)) * self.scale.factors
-        unread = dict.fromkeys(columns, np.zeros(len(gradients), np.float32))
-        return unread | dict(zip(self.names, gradients.T, strict=True))
+        gradients = self.network.gradients(inputs) * self.scale.factors
+        unread = np.zeros(len(gradients), np.float32)
+        return defaultdict(lambda: unread, zip(self.names, gradients.T, strict=True))
 
-    def _inputs(self, columns: Columns) -> np.ndarray:
+    def inputs(self, columns: Columns) -> np.ndarray:
         return self.scale(stack(columns, self.names))
 
 

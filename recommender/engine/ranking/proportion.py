@@ -17,7 +17,12 @@ _ROOM = 0.1  # Whatever their history, a new film that scores well enough may ha
 def in_proportion(order: np.ndarray, is_new: np.ndarray, share: float) -> np.ndarray:
     """Move new films up or down `order` as little as each start of it needs. Each kind keeps its order."""
     new = is_new[order]
-    least, most = np.clip([_LEAST * share, _MOST * share + _ROOM], 1e-9, 1)
-    numbers, others = np.arange(new.sum()), order[~new]
+    numbers = np.arange(np.count_nonzero(new))
+    if len(numbers) in (0, len(order)):
+        return order
+    least, most = (min(max(bound, 1e-9), 1) for bound in (_LEAST * share, _MOST * share + _ROOM))
     places = np.flatnonzero(new).clip(numbers / most, (numbers + 0.6) / least).astype(np.int64)
-    return np.insert(others, (places - numbers).clip(0, len(others)), order[new])
+    moved, result = np.zeros(len(order), bool), np.empty_like(order)
+    moved[np.minimum(np.maximum(places - numbers, 0), len(order) - len(numbers)) + numbers] = True
+    result[moved], result[~moved] = order[new], order[~new]
+    return result

@@ -16,6 +16,9 @@ class Reranker:
     def __init__(self, blend: Blend, signals: Signals) -> None:
         self.blend, self.signals = blend, signals
         self._scores = np.full(len(signals.sources.content), np.nan, np.float32)  # Each is worked out once.
+        # The network's inputs for the films scored so far, and each film's row there. Reasons need them too.
+        self._inputs = np.zeros((0, len(blend.names)), np.float32)
+        self._rows = np.full(len(self._scores), -1, np.int32)
 
     def order(self, movies: np.ndarray, bonus: np.ndarray, count: int) -> np.ndarray:
         """Give at least `count` of these films, if there are as many, best first by score plus bonus."""
@@ -37,15 +40,22 @@ class Reranker:
         landmarks = head[:: len(head) // _LANDMARKS + 1]
         wanted = np.concatenate([movie_indices, landmarks])
         if len(missing := wanted[np.isnan(self._scores[wanted])]):
-            learned = self.blend.scores(self.signals.columns(missing))
+            inputs = self.blend.inputs(columns := self.signals.columns(missing))
+            self._rows[missing] = len(self._inputs) + np.arange(len(missing))
+            self._inputs = np.concatenate([self._inputs, inputs]) if len(self._inputs) else inputs
+            learned = self.blend.scores(columns, inputs)
             self._scores[missing] = self.signals.retrieval_scores[missing] + learned
         return self._scores[movie_indices] - self._scores[landmarks].sum() / max(len(landmarks), 1)
 
     def influence(self, movie_indices: np.ndarray) -> np.ndarray:
         """Estimate how far each film's score would fall without each rating."""
-        return self.signals.influence(
-            movie_indices, self.blend.gradients(self.signals.columns(movie_indices))
+        rows = self._rows[movie_indices]
+        inputs = (
+            self._inputs[rows]
+            if (rows >= 0).all()
+            else self.blend.inputs(self.signals.columns(movie_indices))
         )
+        return self.signals.influence(movie_indices, self.blend.gradients(inputs))
 
 
 def largest(values: np.ndarray, count: int) -> np.ndarray:

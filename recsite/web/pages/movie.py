@@ -2,7 +2,6 @@
 
 from urllib.parse import quote_plus
 
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext
@@ -10,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
 from catalog.models import Credit, Movie, OutsideId
+from catalog.movies.details import read_details
 from catalog.movies.lookup import get_movie_or_404
 from catalog.ratings.lists import read_marks
 from recommender.feedback.corrections import member_corrections
@@ -51,12 +51,10 @@ def movie(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect(movie, permanent=True)
     similar = find_similar(viewer, movie, limit=SIMILAR_MOVIES)
     marks = read_marks(request.user, [pk, *(other.movie.pk for other in similar)])
-    credits = (
-        movie.credits.select_related("person").annotate(movies=Count("person__credits")).in_billing_order()
-    )
-    cast = [credit for credit in credits if credit.role == Credit.Role.ACTOR]
+    details = read_details(movie)
+    cast = [part for part in details.parts if part.role == Credit.Role.ACTOR]
     if len(cast) > LEADING_CAST:  # Long casts come in alphabetical order, which would bury their stars.
-        cast.sort(key=lambda credit: (False, 0) if credit.billing is not None else (True, -credit.movies))
+        cast.sort(key=lambda part: (part.billing is None, -part.credits))
     leading = LEADING_CAST if len(cast) > LEADING_CAST + FEW_MORE else len(cast)
     context = {
         "movie": movie,
@@ -64,12 +62,13 @@ def movie(request: HttpRequest, pk: int) -> HttpResponse:
         "card": Card(movie, marks[pk]),
         "bans": member_corrections(request.user, among=bans_on(viewer, [movie])[pk]),
         "pick": picks_for(viewer, [movie])[0] if viewer.is_personal else None,
-        "directors": [credit.person for credit in credits if credit.role == Credit.Role.DIRECTOR],
-        "cast": [credit.person for credit in cast[:leading]],
-        "more_cast": [credit.person for credit in cast[leading:]],
-        "bars": spread_bars(movie.public_spread or []),
+        "directors": [part.person for part in details.parts if part.role == Credit.Role.DIRECTOR],
+        "cast": [part.person for part in cast[:leading]],
+        "more_cast": [part.person for part in cast[leading:]],
+        "details": details,
+        "bars": tuple(spread_bars(movie.public_spread or [])),
         "labelled": [words for name, words in FACTS.items() if name in movie.labelled_fields],
-        "links": _links(movie),
+        "links": _links(movie, movie.private_details["ids"] if movie.is_private else details.outside_ids),
         "similar": [Card(other.movie, marks[other.movie.pk], note=_in_common(other)) for other in similar],
     }
     return render(request, "pages/movie.html", context)
@@ -80,12 +79,7 @@ def _in_common(other: Similar) -> str:
     return gettext("Shares %(shared)s") % {"shared": ", ".join(shared)} if shared else ""
 
 
-def _links(movie: Movie) -> list[tuple[str, str]]:
-    ids = (
-        movie.private_details["ids"]
-        if movie.is_private
-        else dict(movie.outside_ids.values_list("source", "value"))
-    )
+def _links(movie: Movie, ids: dict[str, str]) -> list[tuple[str, str]]:
     return [
         (name, page + quote_plus(ids[source]))
         if source in ids

@@ -5,12 +5,11 @@ from dataclasses import replace
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from catalog.ratings.lists import Marks, read_marks
 from catalog.search.browse import browse_movies
-from recommender.feedback.voting import rating_requests
+from recommender.feedback.voting import due_movies
 from recommender.serving.for_you import for_you_page
 from recommender.serving.onboarding import GOAL, next_questions
 from recommender.serving.viewer import Viewer
@@ -35,7 +34,7 @@ def for_you(request: MemberRequest) -> HttpResponse:
             replace(card, marks=Marks(on_watchlist=True)) for card in pick_cards(viewer, page.watchlist)
         ]
         context["shelves"] = [(shelf, pick_cards(viewer, shelf.picks)) for shelf in page.shelves]
-    due = [one.movie for one in rating_requests(request.user).filter(due_at__lte=timezone.now())[:MOST_ASKED]]
+    due = due_movies(request.user, MOST_ASKED)
     marks = read_marks(request.user, (movie.pk for movie in due))
     context["asked"] = [Card(movie, marks[movie.pk]) for movie in due]
     return render(request, "pages/for_you.html", context, status=form.status)

@@ -1,0 +1,49 @@
+"""What a film's page shows beyond the film's own row, in one plain query."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from catalog.models import Genre, Movie, Person
+from recsite.core.plain_reads import fetch_rows
+
+_SELECT_DETAILS = """
+    SELECT credit.role, credit.billing, credit.id, person.id, person.name, person.korean_name,
+           CASE WHEN credit.billing IS NULL
+               THEN (SELECT COUNT(*) FROM catalog_credit WHERE person_id = person.id) ELSE 0 END
+        FROM catalog_credit AS credit JOIN catalog_person AS person ON person.id = credit.person_id
+        WHERE credit.movie_id = %s
+    UNION ALL SELECT 'genre', NULL, 0, genre.id, genre.name, genre.slug, 0
+        FROM catalog_movie_genres JOIN catalog_genre AS genre ON genre.id = genre_id WHERE movie_id = %s
+    UNION ALL SELECT 'title', NULL, 0, 0, title, '', 0 FROM catalog_othertitle WHERE movie_id = %s
+    UNION ALL SELECT 'id', NULL, id, 0, source, value, 0 FROM catalog_outsideid WHERE movie_id = %s
+    ORDER BY 2 NULLS LAST, 3, 5
+"""
+
+
+class Part(NamedTuple):
+    person: Person  # Only the names are read.
+    role: str
+    billing: int | None
+    credits: int  # All that the person has, where the billing is unknown
+
+
+@dataclass
+class Details:
+    parts: list[Part] = field(default_factory=list)  # In billing order
+    genres: list[Genre] = field(default_factory=list)
+    other_titles: list[str] = field(default_factory=list)
+    outside_ids: dict[str, str] = field(default_factory=dict)
+
+
+def read_details(movie: Movie) -> Details:
+    details = Details()
+    for kind, billing, _, pk, name, text, credits in fetch_rows(_SELECT_DETAILS, [movie.pk] * 4):
+        if kind == "genre":
+            details.genres.append(Genre(pk, name=name, slug=text))
+        elif kind == "title":
+            details.other_titles.append(name)
+        elif kind == "id":
+            details.outside_ids[name] = text
+        else:
+            details.parts.append(Part(Person(pk, name=name, korean_name=text), kind, billing, credits))
+    return details
