@@ -20,7 +20,7 @@ class Command(Serve):
         # Each in a process of its own, which takes its memory with it.
         compiler = None if has_tables() else supervisor.start(Child(["compile_kernels"]))
         upgrade_database(self.progress)
-        if supervisor.run(Child(["prepare_sample", *["--provisional"] * bool(compiler)])):
+        if supervisor.run(Child(["prepare_sample", "--provisional"])):
             raise CommandError("The sample could not be set up.")
         if compiler:
             supervisor.wait_for(compiler)

@@ -24,8 +24,9 @@ class Command(BaseCommand):
             loaded = load_sample(self.show_loading)
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from error
-        if loaded or not ModelVersion.objects.readable().filter(is_live=True).exists():
-            self.train(provisional)
+        has_model = ModelVersion.objects.readable().filter(is_live=True).exists()
+        if loaded or not has_model:
+            self.train(provisional and not has_model)
 
     def show_loading(self, step: str) -> None:
         report(Step.SAMPLE)
