@@ -10,6 +10,7 @@ from catalog.models import Credit, Person, name_key
 from catalog.movies.records import Identity, MovieRecord
 from recsite.core.batches import batches
 from recsite.core.bulk import create_rows, update_rows
+from recsite.core.plain_reads import fetch_rows
 
 _IDENTITY_COLUMNS = ["wikidata_id", "qualifier", "korean_name"]
 _UNKNOWN = Identity()
@@ -85,9 +86,13 @@ def _may_be(known: _Known, identity: Identity, is_credited: bool) -> bool:
 
 
 def _read_namesakes(keys: set[str], wikidata_ids: Iterable[str]) -> dict[str, list[_Known]]:
-    people = Person.objects.values_list("id", "name_key", "name", *_IDENTITY_COLUMNS)
-    rows = {row for batch in batches(keys) for row in people.filter(name_key__in=batch)}
-    rows |= {row for batch in batches({*wikidata_ids} - {""}) for row in people.filter(wikidata_id__in=batch)}
+    people = f"SELECT id, name_key, name, {', '.join(_IDENTITY_COLUMNS)} FROM catalog_person"
+    rows = {
+        row
+        for column, values in (("name_key", keys), ("wikidata_id", {*wikidata_ids} - {""}))
+        for batch in batches(sorted(values))
+        for row in fetch_rows(f"{people} WHERE {column} IN ({', '.join(['%s'] * len(batch))})", batch)
+    }
     by_key = defaultdict(list)
     for pk, key, *rest in sorted(rows):
         by_key[key].append(_Known(pk, *rest))
