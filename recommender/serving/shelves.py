@@ -93,8 +93,8 @@ def _personal_shelves(
     # The page's top picks are among `shown`, and one call for them all costs less than two.
     indices = known_indices(viewer.model, sorted(shown))
     picks = {pick.movie.pk: pick for pick in picks_at(viewer, indices)}
-    for (shelf, _), row in zip(plans, rows, strict=False):
-        shelf.picks.extend(picks[pk] for pk in row if pk in picks)
+    for (named, _), row in zip(plans, rows, strict=False):
+        named.picks.extend(picks[pk] for pk in row if pk in picks)
     return [shelf for shelf, _ in plans if shelf.picks]
 
 
