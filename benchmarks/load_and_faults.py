@@ -35,7 +35,7 @@ from tests.processes import Site, free_port, start_redis, wait_for
 READS = ["api/v1/recommendations/", "api/v1/movies/", "api/v1/movies/?search=the", "api/v1/ratings/", ""]
 MAKE_ACCOUNTS = """
 import json, uuid
-from recsite.accounts.tokens import create_token
+from recsite.accounts.devices.tokens import create_token
 users = [User.objects.create_superuser(uuid.uuid4().hex)]
 users += [User.objects.create_user(uuid.uuid4().hex) for _ in range({count})]
 films = list(Movie.objects.best_known_first().values_list("id", "title", "year")[:1000])

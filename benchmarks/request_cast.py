@@ -18,8 +18,8 @@ from catalog.ratings.lists import add_to_watchlist, hide_movie
 from catalog.ratings.writing import RatingValue, apply_ratings
 from recommender.feedback.movie_nights import join_night, start_night
 from recommender.serving.live import live_model
+from recsite.accounts.devices.tokens import create_token
 from recsite.accounts.models import User
-from recsite.accounts.tokens import create_token
 
 HISTORIES = {"typical": 200, "heavy": 2000}
 SPARE = 1000  # Films left for the benchmark to rate

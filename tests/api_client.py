@@ -2,7 +2,7 @@ import json
 
 from django.test import Client
 
-from recsite.accounts.tokens import create_token
+from recsite.accounts.devices.tokens import create_token
 
 ROOT = "/api/v1/"
 

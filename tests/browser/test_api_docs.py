@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from recsite.accounts.tokens import create_token
+from recsite.accounts.devices.tokens import create_token
 
 
 def test_a_member_of_a_private_site_tries_an_endpoint_from_the_docs(member_page, member, settings):

@@ -10,8 +10,8 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
+from recsite.accounts.devices.tokens import find_token
 from recsite.accounts.models import DeviceToken, User
-from recsite.accounts.tokens import find_token
 from recsite.core.limits import Limit, client_address
 
 

@@ -11,13 +11,13 @@ from typing_extensions import TypedDict
 
 from recsite.accounts import addresses, passwords
 from recsite.accounts.api.views import MemberView, OpenView
-from recsite.accounts.authorizing import redeem_code
 from recsite.accounts.children import takes_pin
+from recsite.accounts.devices.authorizing import redeem_code
+from recsite.accounts.devices.tokens import create_token
 from recsite.accounts.language import choose_language
 from recsite.accounts.models import DeviceToken, User
 from recsite.accounts.signin import confirm_password, sign_in
 from recsite.accounts.signup import sign_up
-from recsite.accounts.tokens import create_token
 from recsite.core.api.endpoints import endpoint
 from recsite.core.api.fields import Choice, Text
 from recsite.core.api.paging import NumberedPageQuery, Page, page_of_rows

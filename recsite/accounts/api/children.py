@@ -10,8 +10,8 @@ from typing_extensions import TypedDict
 from recsite.accounts import children
 from recsite.accounts.api.account import ConfirmationSerializer, DeviceSerializer, Secret, issue_token
 from recsite.accounts.api.views import MemberView
+from recsite.accounts.devices.tokens import sign_out_child
 from recsite.accounts.models import OLDEST_CHILD, DeviceToken, User
-from recsite.accounts.tokens import sign_out_child
 from recsite.core.api.endpoints import endpoint
 from recsite.core.api.fields import Text, WholeNumber
 from recsite.core.api.paging import NumberedPageQuery, Page, page_of_rows

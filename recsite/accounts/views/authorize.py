@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from recsite.accounts.authorizing import destination_of, issue_code
+from recsite.accounts.devices.authorizing import destination_of, issue_code
 from recsite.accounts.models import User
 from recsite.accounts.views.base import refuse
 

@@ -17,8 +17,8 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from recsite.accounts import children, forms
+from recsite.accounts.devices.tokens import sign_out_child
 from recsite.accounts.models import User
-from recsite.accounts.tokens import sign_out_child
 from recsite.accounts.views.base import ActionView
 
 

@@ -17,9 +17,9 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from recsite.accounts import addresses, forms
+from recsite.accounts.devices.tokens import create_token
 from recsite.accounts.models import TOKEN_LIFETIME, User
 from recsite.accounts.passwords import change_password
-from recsite.accounts.tokens import create_token
 from recsite.accounts.views.base import ActionView
 
 

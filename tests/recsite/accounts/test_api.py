@@ -111,7 +111,7 @@ def test_a_token_alone_cannot_make_another_or_change_the_account(member):
 
 def test_use_renews_a_token_without_a_write_on_the_way(member, monkeypatch):
     queued, api = [], ApiClient(member)
-    monkeypatch.setattr("recsite.accounts.tokens.queue_task", lambda *call: queued.append(call))
+    monkeypatch.setattr("recsite.accounts.devices.tokens.queue_task", lambda *call: queued.append(call))
     member.tokens.update(last_used_at=timezone.now() - timedelta(days=3))
 
     with CaptureQueriesContext(connection) as queries:

@@ -5,9 +5,9 @@ from django.core.exceptions import ValidationError
 from django.test import Client
 from django.urls import reverse
 
+from recsite.accounts.devices.tokens import create_token, find_token
 from recsite.accounts.passwords import change_password, reset_password, reset_path
 from recsite.accounts.signin import sign_in
-from recsite.accounts.tokens import create_token, find_token
 from tests.factories import PASSWORD, make_rater, make_user
 
 NEW = "another road entirely"

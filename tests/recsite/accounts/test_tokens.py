@@ -6,10 +6,10 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils import timezone
 
-from recsite.accounts import tokens
+from recsite.accounts.devices import tokens
+from recsite.accounts.devices.tokens import create_token, find_token
 from recsite.accounts.models import DeviceToken
 from recsite.accounts.tasks import clear_expired
-from recsite.accounts.tokens import create_token, find_token
 from tests.factories import make_rater
 
 

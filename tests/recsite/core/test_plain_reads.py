@@ -1,6 +1,6 @@
 from catalog.models import Movie
+from recsite.accounts.devices.tokens import create_token
 from recsite.accounts.models import DeviceToken, User
-from recsite.accounts.tokens import create_token
 from recsite.core.plain_reads import read_instance, read_instances
 from tests.factories import make_movie, rate
 

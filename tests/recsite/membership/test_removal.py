@@ -14,8 +14,8 @@ from django.urls import reverse
 from catalog.models import STAR_VALUES, Movie, Rating
 from recommender.feedback.movie_nights import start_night
 from recommender.models import MovieNight, TrainingRun
+from recsite.accounts.devices.tokens import create_token
 from recsite.accounts.models import Invitation, User
-from recsite.accounts.tokens import create_token
 from recsite.membership import removal
 from recsite.membership.removal import delete_account
 from tests.factories import PASSWORD, make_movie, make_rater, make_user, rate

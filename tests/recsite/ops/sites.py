@@ -16,7 +16,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from recommender.feedback.movie_nights import start_night
 from recommender.training.pipeline import train_now
-from recsite.accounts.tokens import create_token
+from recsite.accounts.devices.tokens import create_token
 from tests.factories import make_user, rate
 from tests.planted import plant_site
 

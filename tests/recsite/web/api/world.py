@@ -12,10 +12,10 @@ from recommender.feedback.onboarding import answer_question
 from recommender.feedback.voting import cast_vote
 from recommender.models import Evaluation, TrainingRun
 from recsite.accounts.addresses import confirmation_path
-from recsite.accounts.authorizing import issue_code
 from recsite.accounts.children import add_child
+from recsite.accounts.devices.authorizing import issue_code
+from recsite.accounts.devices.tokens import create_token
 from recsite.accounts.passwords import reset_path
-from recsite.accounts.tokens import create_token
 from tests.factories import PASSWORD, rate
 from tests.recsite.accounts.test_authorizing import CHALLENGE, VERIFIER
 

@@ -5,7 +5,7 @@ from django.test import Client
 from django.utils.html import escape
 
 from recommender.engine.settings import Algorithm
-from recsite.accounts.tokens import create_token
+from recsite.accounts.devices.tokens import create_token
 from recsite.web.pages import picks
 from recsite.web.templatetags.movies import chance
 from tests.recsite.web.pages.reading import next_page, press, shown

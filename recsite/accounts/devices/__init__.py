@@ -1,0 +1,1 @@
+"""How apps sign in: their tokens, and getting one through the browser."""
