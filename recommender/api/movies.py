@@ -23,7 +23,7 @@ from recommender.api.picks import (
     present_reasons,
 )
 from recommender.engine.explain.explanation import StepKind
-from recommender.serving.explanations import explain_movie
+from recommender.serving.explaining.explanations import explain_movie
 from recommender.serving.picks import picks_for
 from recommender.serving.similar import find_similar
 from recommender.serving.viewer import Viewer, taste_of

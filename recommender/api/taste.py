@@ -14,7 +14,7 @@ from recommender.engine.data import FeatureKind
 from recommender.feedback import corrections
 from recommender.feedback.onboarding import Answer, answer_question
 from recommender.models import TasteRule
-from recommender.serving import taste as serving
+from recommender.serving.explaining import taste as serving
 from recommender.serving.onboarding import next_questions
 from recommender.serving.viewer import Viewer
 from recsite.accounts.api.views import MemberView

@@ -7,7 +7,7 @@ from django.db import connections
 
 from catalog.models import Rating
 from catalog.search.browse import browse_movies
-from recommender.serving.explanations import explain_movie
+from recommender.serving.explaining.explanations import explain_movie
 from recommender.serving.recommendations import top_picks
 from recommender.serving.shelves import member_shelves
 from recommender.serving.similar import find_similar

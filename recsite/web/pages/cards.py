@@ -12,7 +12,7 @@ from django.utils.translation import get_language, ngettext
 
 from catalog.models import STAR_VALUES, Movie
 from catalog.ratings.lists import Marks, read_marks
-from recommender.serving.bans import bans_on
+from recommender.serving.explaining.bans import bans_on
 from recommender.serving.picks import Pick
 from recommender.serving.viewer import Viewer
 from recsite.accounts.models import User

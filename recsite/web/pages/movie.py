@@ -13,7 +13,7 @@ from catalog.movies.details import read_details
 from catalog.movies.lookup import get_movie_or_404
 from catalog.ratings.lists import read_marks
 from recommender.feedback.corrections import member_corrections
-from recommender.serving.bans import bans_on
+from recommender.serving.explaining.bans import bans_on
 from recommender.serving.picks import picks_for
 from recommender.serving.similar import Similar, find_similar
 from recommender.serving.viewer import Viewer

@@ -9,8 +9,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from catalog.search.filters import filter_choices
 from recommender.feedback.corrections import correct_taste, member_corrections, undo_correction
+from recommender.serving.explaining.taste import member_taste
 from recommender.serving.recommendations import top_picks
-from recommender.serving.taste import member_taste
 from recommender.serving.viewer import Viewer
 from recsite.web.pages.cards import pick_cards
 from recsite.web.pages.requests import MemberRequest, refuse

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_safe
 from catalog.movies.lookup import get_movie_or_404
 from recommender.engine.content.naive_bayes import Smoothing
 from recommender.engine.explain.explanation import Update
-from recommender.serving.explanations import NamedStep, explain_movie
+from recommender.serving.explaining.explanations import NamedStep, explain_movie
 from recommender.serving.viewer import EVEN_PROBABILITY, Viewer
 from recsite.web.pages.drawings import Square, chance_bar, unit_squares
 from recsite.web.pages.requests import MemberRequest

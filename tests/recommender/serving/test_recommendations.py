@@ -13,7 +13,7 @@ from recommender.engine.settings import Algorithm
 from recommender.feature_names import NamedFeature
 from recommender.feedback.corrections import correct_taste
 from recommender.feedback.onboarding import answer_question
-from recommender.serving.explanations import explain_movie
+from recommender.serving.explaining.explanations import explain_movie
 from recommender.serving.onboarding import next_questions
 from recommender.serving.picks import picks_for
 from recommender.serving.recommendations import Options, recommend_movies, top_picks

@@ -4,10 +4,10 @@ from django.core.exceptions import ValidationError
 from catalog.models import Person
 from catalog.search.browse import movies_in_order
 from recommender.feedback.corrections import correct_taste, member_corrections, undo_correction
-from recommender.serving.explanations import explain_movie
+from recommender.serving.explaining.explanations import explain_movie
+from recommender.serving.explaining.taste import member_taste
 from recommender.serving.recommendations import top_picks
 from recommender.serving.shelves import member_shelves
-from recommender.serving.taste import member_taste
 from recommender.serving.viewer import Viewer
 
 
