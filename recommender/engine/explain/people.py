@@ -109,11 +109,12 @@ def is_overshadowed(tables: Tables, actor: int, likes: np.ndarray) -> bool:
 
 @njit(cache=True, nogil=True)
 def find_people(
-    tables: Tables, n_genres: int, movies: np.ndarray, lifts: np.ndarray, ordinary: np.ndarray
+    tables: Tables, n_genres: int, movies: np.ndarray, lifts: np.ndarray, ordinary: np.ndarray, least: float
 ) -> np.ndarray:
     """Give each film a row of genre column, person column and cited movie indices, padded with -1.
 
-    `lifts` is how much each like lifts each film. Those cited lift it at least as much as an `ordinary` one.
+    `lifts` is how much each like lifts each film. Those cited lift it as much as `ordinary` ones,
+    and together by at `least` some amount.
     """
     found = np.full((len(movies), 2 + MOST_CITED), -1, np.int32)
     n_likes = tables.liked.sum()
@@ -153,7 +154,9 @@ def find_people(
                     cited[used], used, lift = other, used + 1, lift + own_lift
                     outside += tables.franchises[other] != tables.franchises[movie]
             # One shared actor is a coincidence, and a sequel is better explained by its own series.
-            if outside < (1 if kind == DIRECTOR and used == 1 else 2) or lift < used * ordinary[row]:
+            if outside < (1 if kind == DIRECTOR and used == 1 else 2) or lift < max(
+                used * ordinary[row], least
+            ):
                 continue
             bonus = _DIRECTOR_BONUS if kind == DIRECTOR else _PAIR_BONUS if genre >= 0 else 1.0
             merit = lift * bonus * np.sqrt(tables.billing[entry])

@@ -21,7 +21,7 @@ from recommender.engine.explain.resemblance import MOST_MOVIES, find_movies
 from recommender.engine.member import Member
 from recommender.engine.prediction.predictor import Term
 
-_LEAST_LIFT = 0.02  # The estimate of a smaller lift too often has the wrong sign.
+_LEAST_LIFT = 0.04  # The estimate of a smaller lift too often has the wrong sign.
 # A match is poor below the first chance. Up to the second, it is poor unless only the member's being hard to
 # please holds it down.
 _POOR, _DOUBTFUL = 0.35, 0.5
@@ -102,10 +102,10 @@ def _by_own_movies(member: Member, movies: np.ndarray) -> Iterator[tuple[int, Re
         citable = taste.liked & (member.feedback_kinds == basis)
         if not citable.any():
             continue
-        lifts = np.multiply(influence, citable & is_other, dtype=np.float32, order="C")
+        lifts = np.multiply(np.maximum(influence, 0), citable & is_other, dtype=np.float32, order="C")
         # Just under the mean, so that likes which all count equally still qualify after rounding.
-        ordinary = np.maximum(0.999 * lifts.sum(axis=1, dtype=np.float64) / citable.sum(), _LEAST_LIFT)
-        people = find_people(tables, content.kind_starts[1], movies, lifts, ordinary)
+        ordinary = 0.999 * lifts.sum(axis=1, dtype=np.float64) / citable.sum()
+        people = find_people(tables, content.kind_starts[1], movies, lifts, ordinary, _LEAST_LIFT)
         fellows, is_loose = find_movies(
             tables, movies, lifts, np.maximum(0.7 * ordinary, _LEAST_LIFT), closeness
         )

@@ -17,7 +17,7 @@ from recommender.engine.collaborative.popularity_over_time import LEAVERS
 from recommender.engine.collaborative.rating_stats import RatingStats, fit_rating_stats
 from recommender.engine.collaborative.scorers import votes
 from recommender.engine.collaborative.session_knn import SessionIndex, SessionScores, fit_session_index
-from recommender.engine.collaborative.timeline import LATELY, RECENT, Timeline
+from recommender.engine.collaborative.timeline import JUST, LATELY, RECENT, Timeline
 from recommender.engine.content import taste
 from recommender.engine.content.model import ContentModel
 from recommender.engine.content.taste import Taste
@@ -33,6 +33,7 @@ _APPETITE_WEIGHT = 0.3
 _CONTENT_WEIGHT, _COLD_CONTENT_WEIGHT = 0.2, 0.15
 _DEVOTION_WEIGHT, _USUAL_DEVOTION = 1.0, 0.4
 _HALF_HISTORY = 15  # With this many ratings, item scores have half their weight.
+_TAKEN_OVER = 0.8  # The share that best matched the effect of really deleting ratings.
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +143,10 @@ class Signals:
         lifts = self.taste.closeness(movie_indices) * (2 * weights / np.float32(len(weights) + 4) ** 0.5)
         for source in (self.item_scores, self.session_scores):
             lifts += source.influence(movie_indices, gradients)
-        return lifts
+        # Signals are weighted means, so the other ratings take over much of a deleted one's weight.
+        recency = self.timeline.weights[[LATELY, RECENT, JUST]]
+        shares = (recency / (recency.sum(axis=1, keepdims=True) + 0.5)).mean(axis=0)
+        return lifts - _TAKEN_OVER * np.maximum(lifts.sum(axis=1, keepdims=True), 0) * shares
 
 
 def stack(columns: Columns, names: Sequence[str]) -> np.ndarray:
