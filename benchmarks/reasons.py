@@ -19,9 +19,8 @@ from recommender.engine.data import History
 from recommender.engine.explain.explanation import explain
 from recommender.engine.explain.reasons import Reason, find_reasons
 from recommender.engine.member import Member
-from recommender.engine.model import Model, fit
+from recommender.engine.model import Model
 from recommender.engine.ordering import chronological
-from recommender.engine.settings import Settings
 
 TOP = 10
 LEAST_LIKES = 5
@@ -92,7 +91,11 @@ def main() -> None:
     parser.add_argument("--members", type=int, default=1000, help="check a random sample of this many")
     options = parser.parse_args()
     dataset = read_installation()
-    model = fit(dataset, Settings())
+    from recommender.serving.live import live_model  # Django is set up only now.
+
+    model = live_model()
+    if model is None or not np.array_equal(model.movie_ids, dataset.movies.ids):
+        raise SystemExit("The live model must have the catalogue's films. Run `retrain --refresh` first.")
     members = np.random.default_rng(0).permutation(dataset.ratings.n_members)[: options.members]
     histories = dataset.ratings.histories(members)
     report("All their ratings", model, histories)

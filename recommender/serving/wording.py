@@ -87,7 +87,8 @@ def word_reason(reason: Reason, features: Sequence[NamedFeature], movies: Sequen
         sentences = _ALSO_BY if features[-1].kind == FeatureKind.DIRECTOR else _ALSO_WITH
         return sentences[reason.basis] % {"titles": titles, "name": features[-1].name}
     if [feature.kind for feature in features] == [FeatureKind.GENRE]:
-        return _SUCH_AS[reason.basis] % {"films": features[0].movies, "titles": titles}
+        films = _GENRE_NOUNS.get(features[0].name, features[0].movies)
+        return _SUCH_AS[reason.basis] % {"films": films, "titles": titles}
     shared = ", ".join(feature.in_a_sentence for feature in features)
     return _IN_COMMON[reason.basis] % {"titles": titles, "shared": shared}
 

@@ -109,7 +109,12 @@ def is_overshadowed(tables: Tables, actor: int, likes: np.ndarray) -> bool:
 
 @njit(cache=True, nogil=True)
 def find_people(
-    tables: Tables, n_genres: int, movies: np.ndarray, lifts: np.ndarray, ordinary: np.ndarray, least: float
+    tables: Tables,
+    n_genres: int,
+    movies: np.ndarray,
+    lifts: np.ndarray,
+    ordinary: np.ndarray,
+    least: np.ndarray,
 ) -> np.ndarray:
     """Give each film a row of genre column, person column and cited movie indices, padded with -1.
 
@@ -155,11 +160,11 @@ def find_people(
                     outside += tables.franchises[other] != tables.franchises[movie]
             # One shared actor is a coincidence, and a sequel is better explained by its own series.
             if outside < (1 if kind == DIRECTOR and used == 1 else 2) or lift < max(
-                used * ordinary[row], least
+                used * ordinary[row], least[row]
             ):
                 continue
             bonus = _DIRECTOR_BONUS if kind == DIRECTOR else _PAIR_BONUS if genre >= 0 else 1.0
-            merit = lift * bonus * np.sqrt(tables.billing[entry])
+            merit = lift * bonus * np.sqrt(tables.billing[entry] * tables.counts[LIKE, slot])
             if merit > best:
                 best = merit
                 found[row, 0], found[row, 1] = genre, person

@@ -21,7 +21,8 @@ from recommender.engine.explain.resemblance import MOST_MOVIES, find_movies
 from recommender.engine.member import Member
 from recommender.engine.prediction.predictor import Term
 
-_LEAST_LIFT = 0.04  # The estimate of a smaller lift too often has the wrong sign.
+# A smaller estimated lift too often has the wrong sign. An unrated film's is steadier, being of content.
+_LEAST_LIFT, _LEAST_LIFT_UNRATED = 0.06, 0.015
 # A match is poor below the first chance. Up to the second, it is poor unless only the member's being hard to
 # please holds it down.
 _POOR, _DOUBTFUL = 0.35, 0.5
@@ -98,6 +99,7 @@ def _by_own_movies(member: Member, movies: np.ndarray) -> Iterator[tuple[int, Re
     tables, influence, closeness = Tables.of(taste), member.influence(movies), taste.closeness(movies)
     # A film that the member has rated or saved is no reason for itself.
     is_other = movies[:, None] != taste.movie_indices
+    least = np.interp(content.raters[movies], (0, 20), (_LEAST_LIFT_UNRATED, _LEAST_LIFT))
     for basis in (FeedbackKind.RATED, FeedbackKind.SEEN, FeedbackKind.SAVED):
         citable = taste.liked & (member.feedback_kinds == basis)
         if not citable.any():
@@ -105,10 +107,8 @@ def _by_own_movies(member: Member, movies: np.ndarray) -> Iterator[tuple[int, Re
         lifts = np.multiply(np.maximum(influence, 0), citable & is_other, dtype=np.float32, order="C")
         # Just under the mean, so that likes which all count equally still qualify after rounding.
         ordinary = 0.999 * lifts.sum(axis=1, dtype=np.float64) / citable.sum()
-        people = find_people(tables, content.kind_starts[1], movies, lifts, ordinary, _LEAST_LIFT)
-        fellows, is_loose = find_movies(
-            tables, movies, lifts, np.maximum(0.7 * ordinary, _LEAST_LIFT), closeness
-        )
+        people = find_people(tables, content.kind_starts[1], movies, lifts, ordinary, least)
+        fellows, is_loose = find_movies(tables, movies, lifts, np.maximum(0.7 * ordinary, least), closeness)
         for row, (by_person, by_movies) in enumerate(zip(people.tolist(), fellows.tolist(), strict=True)):
             is_sequel = by_movies[0] >= 0 and by_movies[MOST_MOVIES] < 0
             if by_person[1] >= 0 and not is_sequel:

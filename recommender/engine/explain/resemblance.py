@@ -81,14 +81,17 @@ def _compare(tables: Tables, movie: int, other: int, shared: np.ndarray) -> floa
     if tables.franchises[movie] == tables.franchises[other]:
         return _SERIES
     common_genres = all_genres = subjects = 0.0
+    described = differ = False
     person, person_worth, worths = -1, 0.0, np.zeros(MOST_SHARED)
     for entry in range(tables.starts[other], tables.starts[other + 1]):
+        described |= tables.kinds[tables.columns[entry]] == KEYWORD
         if tables.kinds[tables.columns[entry]] == GENRE:
             all_genres -= np.log(tables.catalogue_rates[tables.columns[entry]])
     for entry in range(tables.starts[movie], tables.starts[movie + 1]):
         column = tables.columns[entry]
         kind, slot = tables.kinds[column], tables.slots[column]
         theirs = find_entry(tables, other, column) if slot else -1
+        differ |= described and kind == KEYWORD and theirs < 0
         if theirs < 0 and kind != GENRE:
             continue
         worth = -np.log(tables.catalogue_rates[column])
@@ -119,7 +122,7 @@ def _compare(tables: Tables, movie: int, other: int, shared: np.ndarray) -> floa
     elif shared[0] < 0 or agreement < _SOME_GENRES:
         return 0.0
     elif subjects < _TELLING_SUBJECTS and (
-        agreement < _SAME_GENRES or common_genres + subjects < _TELLING_GENRES
+        agreement < _SAME_GENRES or common_genres + subjects < _TELLING_GENRES or (differ and not subjects)
     ):
         # A broad genre is a real link for someone who likes little else.
         genre, n_likes = shared[0], tables.liked.sum()

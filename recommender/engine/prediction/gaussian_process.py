@@ -31,6 +31,7 @@ _ACCLAIM, _POPULARITY, _LENGTH, _GENRE, _AUDIENCE_AXIS, _VERDICT_AXIS = 0.09, 0.
 _CONTENT, _FRANCHISE, _ERA, _ERA_YEARS, _AUDIENCE, _AUDIENCE_FALL = 0.27, 0.15, 0.05, 10, 0.06, 3
 _NOISE, _NOISE_OF_UNRATED = 0.12, 0.6  # The second is the doubt about an unrated film's usual value.
 _ALL_LIKENESS = 0.7  # What the tastes above add up to for a usual film.
+_CLOSE = 0.5  # The share of the greatest likeness from which a rated film may be called like another.
 _ODDS_PER_STAR = 1.6  # Before anything is known of who is rating.
 
 
@@ -74,7 +75,8 @@ class GaussianProcess:
     def contributions(self, movie_index: int) -> np.ndarray:
         """Give each rating's term in one film's lift, in stars. It is 0 for an unlike film."""
         movies, terms = np.array([movie_index]), np.zeros(len(self.observed))
-        terms[self.window] = np.maximum(self._likeness(self._place(movies))[0], 0) * self._weights[:, 0]
+        alike = self._likeness(self._place(movies))[0] * (self._rated.movie_indices != movie_index)
+        terms[self.window] = alike * (alike >= _CLOSE * alike.max(initial=0)) * self._weights[:, 0]
         terms[self._older] = (
             self._by_franchise(movies)[0] * (self.observed[self._older] - self.generosity)[:, 0]
         )
