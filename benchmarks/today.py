@@ -114,7 +114,9 @@ def main() -> None:
     )
     print(pd.DataFrame(table).T.round(3).to_string())
     best = max(ndcg.keys() - {"Recsite"}, key=lambda name: ndcg[name].mean())
-    print(f"Recsite / {best}: {ratio_estimate(ndcg['Recsite'], ndcg[best])}")
+    if ratio := ratio_estimate(ndcg["Recsite"], ndcg[best]):
+        interval = " (95%: {low:.2f} to {high:.2f})".format(**ratio) if ratio["low"] is not None else ""
+        print(f"Recsite / {best}: {ratio['value']:.2f}{interval}")
     found = np.mean([(told.movie_indices < n_movies).mean() for told, _ in people])
     print(f"Ratings that land on a catalogue film: {found:.1%}")
 
