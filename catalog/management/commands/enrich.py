@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from catalog.sources.enriching import enrich
-from catalog.sources.online.asking import CATALOGUE_STAGES, ask_for
+from catalog.sources.online.asking import CATALOGUE_STAGES, ask_for, owners_contact
 from recsite.core.commands import ReportingCommand
 from recsite.core.progress import Report
 
@@ -25,6 +25,8 @@ class Command(ReportingCommand):
         if options["online"]:
             from catalog.sources.online.updating import update_now  # Offline runs need no HTTP client.
 
+            if not owners_contact():
+                self.progress("Wikimedia slows down those who give no address. Set RECSITE_CONTACT to yours.")
             ask_for(CATALOGUE_STAGES)
             return update_now(progress=self.progress)
         return enrich(add_films=options["add_films"], progress=self.progress)

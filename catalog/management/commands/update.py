@@ -2,6 +2,8 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
+from django.core.management.base import CommandError
+
 from catalog.models import USUAL_RATINGS
 from catalog.sources.online.asking import (
     ask_for_update,
@@ -56,8 +58,6 @@ class Command(ReportingCommand):
         for stage in current_update().stages:
             if stage in NOTICES:
                 self.progress(NOTICES[stage])
-        if not owners_contact():
-            self.progress("Wikimedia slows down those who give no address. Pass --contact to give yours.")
         if options["background"]:
             wake_worker()
             return Report(
@@ -68,6 +68,9 @@ class Command(ReportingCommand):
         return update_now(progress=self.progress)
 
     def ask_for_contact(self) -> str:
-        if owners_contact() or not sys.stdin.isatty():
+        if owners_contact():
             return ""
-        return input("Wikimedia asks for a way to reach you. Your e-mail or web address: ").strip()
+        need = "Wikimedia requires a way to reach you."
+        if sys.stdin.isatty() and (contact := input(f"{need} Your e-mail or web address: ").strip()):
+            return contact
+        raise CommandError(f"{need} Pass your e-mail or web address as --contact, or set RECSITE_CONTACT.")

@@ -20,7 +20,7 @@ from catalog.signals import training_wanted
 from catalog.sources.movielens import downloading
 from catalog.sources.movielens.importing import import_movielens
 from catalog.sources.online import stages
-from catalog.sources.online.asking import ask_for_update, current_update, stop_update
+from catalog.sources.online.asking import ask_for_update, changing_update, current_update, stop_update
 from catalog.sources.online.updating import Run
 from recommender.models import ModelVersion
 from recsite.accounts.models import User
@@ -58,6 +58,12 @@ def histories():
 
 def downloads(grouplens):
     return [r.headers["Range"] for r in grouplens.requests if r.command == "GET" and r.path.endswith(".zip")]
+
+
+@pytest.fixture(autouse=True)
+def kept_contact(db):
+    with changing_update() as update:
+        update.contact = "owner@example.org"
 
 
 @pytest.fixture
@@ -115,6 +121,18 @@ def test_no_ratings_means_no_grouplens_and_bad_options_start_nothing(grouplens, 
     assert not current_update().stages
     command("update", "--ratings", "0")
     assert (grouplens.requests, trainings) == ([], [0])
+
+
+def test_an_unattended_update_starts_only_with_a_contact_which_it_keeps(grouplens, wikidata, trainings):
+    with changing_update() as update:
+        update.contact = ""
+    with pytest.raises(CommandError, match="--contact"):
+        command("update")
+    assert (current_update().stages, grouplens.requests, wikidata.requests) == ([], [], [])
+
+    command("update", "--contact", "ann@example.org", "--background")
+    command("update")
+    assert "(ann@example.org)" in wikidata.requests[0].headers["User-Agent"]
 
 
 @pytest.mark.parametrize("replaced", [False, True])
