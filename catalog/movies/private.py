@@ -124,7 +124,10 @@ def _create(user: User, movies: list[NewMovie], imported: bool) -> list[int]:
             record.year,
             record.runtime,
             record.ids.get(OutsideId.IMDB, "")[:20],
-            json.dumps(sorted({genres[key] for name in record.genres if (key := name.casefold()) in genres})),
+            json.dumps(
+                sorted({genres[key] for name in record.genres if (key := name.casefold()) in genres}),
+                ensure_ascii=False,  # The genre filter searches this text.
+            ),
             json.dumps(
                 {
                     "ids": record.ids,

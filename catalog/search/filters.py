@@ -8,7 +8,8 @@ from datetime import datetime
 from functools import lru_cache
 
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, TextField, Value
+from django.db.models.functions import Cast, Concat
 
 from catalog.models import Credit, Genre, Movie, MovieQuerySet
 from recsite.accounts.models import User, age_limit
@@ -54,9 +55,9 @@ class MovieFilter:
         movies = Movie.objects.visible_to(user).suitable_for(self.suitable_for)
         movies = movies.filter(**{name: value for name, value in lookups.items() if value is not None})
         if self.genres:
-            movies = movies.filter(_has_any_genre(self.genres))
+            movies = movies.filter(_has_any_genre(self.genres, user))
         if self.without_genres:
-            movies = movies.filter(~_has_any_genre(self.without_genres))
+            movies = movies.filter(~_has_any_genre(self.without_genres, user))
         if self.person_id is not None:
             roles = [self.role] if self.role else Credit.Role.values
             credits = Credit.objects.filter(person_id=self.person_id, role__in=roles)
@@ -69,10 +70,16 @@ class MovieFilter:
         return movies
 
 
-def _has_any_genre(names: tuple[str, ...]) -> Exists:
+def _has_any_genre(names: tuple[str, ...], user: User | AnonymousUser | None) -> Q:
     names = tuple(stored_term("genre", name) for name in names)
     genres = Genre.objects.filter(Q(name__in=names) | Q(slug__in=[name.lower() for name in names]))
-    return Exists(Movie.genres.through.objects.filter(movie_id=OuterRef("pk"), genre__in=genres))
+    linked = Q(Exists(Movie.genres.through.objects.filter(movie_id=OuterRef("pk"), genre__in=genres)))
+    if user is None or not user.is_authenticated:
+        return linked
+    # A private film is linked to no genre, and only lists their names.
+    listed = genres.alias(listed=Cast(OuterRef("genre_names"), TextField()))
+    quoted = Concat(Value('"'), "name", Value('"'))
+    return linked | Q(Q(owner=user.pk), Exists(listed.filter(listed__contains=quoted)))
 
 
 @dataclass(frozen=True, eq=False)

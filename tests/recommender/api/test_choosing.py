@@ -3,6 +3,8 @@
 import pytest
 from django.core.cache import cache
 
+from catalog.movies.private import add_private_movie
+from catalog.movies.records import MovieRecord
 from catalog.ratings.lists import add_to_watchlist, hide_movie
 from recommender.feedback.corrections import correct_taste
 from tests.api_client import ApiClient
@@ -29,6 +31,22 @@ def test_the_watchlist_takes_searches_and_filters(member):
     assert titles(search="zoo") == ["The Zoo", "A Zoo Story"]
     assert titles(search="zoo", sort="added") == ["A Zoo Story", "The Zoo"]
     assert titles(sort="title") == ["Yes", "The Zoo", "A Zoo Story"]
+
+
+def test_genres_hold_for_private_films_too(member):
+    make_movie("Yes", genres=["Comedy", "Dark Comedy", "Épica"])
+    for title, genre in (("Our Wedding", "Comedy"), ("Wake", "Dark Comedy"), ("Saga", "Épica")):
+        record = MovieRecord(title, 2020, genres=[genre])
+        add_to_watchlist(user=member, movie=add_private_movie(user=member, record=record))
+
+    def titles(path="watchlist/", part="results", **query):
+        return sorted(pick["movie"]["title"] for pick in ApiClient(member).read(path, **query)[part])
+
+    assert titles(genre="comedy") == ["Our Wedding"]
+    assert titles(genre="Épica") == ["Saga"]
+    assert titles(without_genre="dark-comedy") == ["Our Wedding", "Saga"]
+    correct_taste(user=member, kind="genre", key="Comedy", effect="never")
+    assert titles("for-you/", "watchlist") == ["Saga", "Wake"]
 
 
 def test_for_you_offers_the_best_of_the_watchlist(fan, trained):
