@@ -32,7 +32,7 @@ class NamesField(forms.CharField):
             required=False,
             widget=widget,
             max_length=50_000,
-            help_text=gettext("One name a line."),
+            help_text=_("One name a line."),
         )
 
     def clean(self, value: Any) -> list[str]:

@@ -141,8 +141,13 @@ class Training:
 
     def _comparison(self) -> str:
         comparison = self.evaluation and self.evaluation.figures["against_live"]
-        wording = _("nDCG@10 is {new:.3f}, against {old:.3f} for the live settings, on {members:,} members.")
-        return wording.format(**comparison) if comparison else ""
+        if not comparison:
+            return ""
+        return _("nDCG@10 is %(new)s, against %(old)s for the live settings, on %(members)s members.") % {
+            "new": f"{comparison['new']:.3f}",
+            "old": f"{comparison['old']:.3f}",
+            "members": f"{comparison['members']:,}",
+        }
 
     def _same_version(self, digest: str) -> ModelVersion | None:
         """Find the version that this run would only make again, to the same end."""

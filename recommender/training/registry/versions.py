@@ -6,7 +6,7 @@ import logging
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -95,6 +95,11 @@ def is_readable(version: ModelVersion) -> bool:
     """Check the version's files, and record it on the version and its run if they are bad."""
     if version.hold == Hold.UNREADABLE:
         return False
+    with translation.override(None):  # A member's request may find the fault, and the record is in English.
+        return _verify_and_record(version)
+
+
+def _verify_and_record(version: ModelVersion) -> bool:
     try:
         verify_version(version)
     except UnreadableModel as error:
