@@ -91,6 +91,8 @@ class User(AbstractUser):
     objects: ClassVar[UserManager] = UserManager()
 
     class Meta:
+        verbose_name = gettext_lazy("user")
+        verbose_name_plural = gettext_lazy("users")
         constraints = [
             models.UniqueConstraint(fields=["dataset", "rater_id"], name="one_account_a_rater"),
             models.UniqueConstraint(

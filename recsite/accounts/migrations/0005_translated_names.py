@@ -12,6 +12,9 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AlterModelOptions(
+            name="user", options={"verbose_name": "user", "verbose_name_plural": "users"}
+        ),
+        migrations.AlterModelOptions(
             name="invitation",
             options={"verbose_name": "invitation", "verbose_name_plural": "invitations"},
         ),

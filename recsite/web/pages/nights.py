@@ -33,6 +33,7 @@ PAGE_LENGTH = 12
 
 class NightForm(forms.Form):
     name = forms.CharField(
+        label=gettext_lazy("Name"),
         required=False,
         max_length=MovieNight.NAME_LENGTH,
         widget=forms.TextInput({"placeholder": gettext_lazy("Friday at ours")}),

@@ -2,6 +2,7 @@
 
 import html
 import re
+from pprint import pformat
 
 import pytest
 from django.contrib.admindocs.views import extract_views_from_urlpatterns, simplify_regex
@@ -88,7 +89,7 @@ def test_no_page_has_english_but_the_names_of_things(member, fan, site, korean_n
                 pages += 1
                 if words := english_in(response.text, allowed):
                     found[address] = words
-    assert found == {}
+    assert not found, pformat(found)
     assert pages > 60
 
 
