@@ -30,7 +30,7 @@ admin.site.unregister([EmailAddress, SocialAccount, SocialApp, SocialToken])
 
 
 class KindFilter(admin.SimpleListFilter):
-    title = parameter_name = "kind"
+    title, parameter_name = gettext_lazy("kind"), "kind"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         raters = model_admin.get_queryset(request).exclude(dataset="")
