@@ -6,9 +6,11 @@ from django.contrib import admin
 from django.contrib.admin.models import LogEntry
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy
 
 from catalog.admin.read_only import ReadOnlyAdmin
 from recommender.models import Evaluation, ModelVersion, TrainingPlan, TrainingRun
+from recsite.core.languages.recorded import translate_recorded
 
 
 @admin.register(Evaluation, ModelVersion, TrainingPlan)
@@ -31,9 +33,17 @@ class DashboardLink(ReadOnlyAdmin):
 
 @admin.register(TrainingRun)
 class TrainingRunAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "kind", "trigger", "status", "started_at", "duration", "n_ratings", "message"]
+    list_display = ["__str__", "kind", "trigger", "status", "started_at", "took", "n_ratings", "outcome"]
     list_filter = ["status", "kind", "trigger"]
     exclude = ["heartbeat_at", "progress", "cancel_requested"]
+
+    @admin.display(description=gettext_lazy("duration"))
+    def took(self, run: TrainingRun) -> str:
+        return run.duration
+
+    @admin.display(description=gettext_lazy("message"))
+    def outcome(self, run: TrainingRun) -> str:
+        return translate_recorded(run.message)
 
 
 @admin.register(LogEntry)

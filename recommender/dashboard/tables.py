@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from recommender.dashboard.wording import MODELS, REASONS, SLICES
+from recommender.dashboard.wording import CHOICES, MODELS, REASONS, SLICES
 from recommender.engine.evaluation.offline import LIST_LENGTHS, Metrics
 from recommender.engine.evaluation.prediction_metrics import confusion
 from recommender.engine.settings import Algorithm
@@ -208,7 +208,7 @@ def neighbours_tables(evaluation: Evaluation) -> list[Table]:
         for variant in variants
     }
     for variant, cells in zip(variants, _list_cells(variants), strict=True):
-        label = f"{variant['measure'].capitalize()}, {variant['transform']}"
+        label = f"{CHOICES[variant['measure']]}, {CHOICES[variant['transform']].lower()}"
         in_use = all(variant[name] == evaluation.settings.get(name) for name in ("measure", "transform"))
         cells.append(cell(dig(variant, "predictions", "rmse"), FRACTION))
         tables[variant["model"]].rows.append(

@@ -180,9 +180,9 @@ class TrainingRun(models.Model):
         blank=True,
         help_text=gettext_lazy("The error, or why the result is not live."),
     )
-    n_ratings = models.PositiveBigIntegerField("ratings", null=True)
-    n_members = models.PositiveBigIntegerField("raters", null=True)
-    n_movies = models.PositiveBigIntegerField("films", null=True)
+    n_ratings = models.PositiveBigIntegerField(gettext_lazy("ratings"), null=True)
+    n_members = models.PositiveBigIntegerField(gettext_lazy("raters"), null=True)
+    n_movies = models.PositiveBigIntegerField(gettext_lazy("films"), null=True)
     created_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(gettext_lazy("started at"), null=True)
     heartbeat_at = models.DateTimeField(null=True)

@@ -132,6 +132,7 @@ def _threshold_context(evaluation: Evaluation, chosen: dict[str, Any]) -> dict[s
 
 
 def _tiles(headline: Metrics) -> list[dict[str, Any]]:
+    labels = {"precision": _("Precision"), "recall": _("Recall")}
     meanings = {
         "precision": _("Of a member’s top ten, the share that they went on to rate and like."),
         "recall": _("Of the films that a member went on to like, the share found in their top ten."),
@@ -141,7 +142,7 @@ def _tiles(headline: Metrics) -> list[dict[str, Any]]:
         ours, popular = tables.with_bars(
             [headline[model][name] for model in ("blend", "popular")], tables.PERCENT
         )
-        tiles.append({"name": name, "meaning": meaning, "ours": ours, "popular": popular})
+        tiles.append({"name": labels[name], "meaning": meaning, "ours": ours, "popular": popular})
     return tiles
 
 

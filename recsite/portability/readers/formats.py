@@ -10,6 +10,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
 from catalog.models import ImportRow
 
@@ -103,7 +104,7 @@ class Format:
         return [name for name in self.rating if name in columns] + list(filter(scale_in_name, columns))
 
 
-SHEET = Format("Sheet", (), scale=None, is_service=False, twins_differ_in=RATING)
+SHEET = Format(gettext_noop("Sheet"), (), scale=None, is_service=False, twins_differ_in=RATING)
 # Its two columns are also all that a typed diary needs, and its titles come with no year.
 NETFLIX = Format("Netflix", (), scale=5, is_service=False, has_episodes=True)
 FORMATS = [

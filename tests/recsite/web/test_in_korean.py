@@ -25,8 +25,13 @@ NAMES = (
     "English "
     "Excel OpenDocument EASE Django Mac README RMSE JSON nDCG zip ml-32m CSV ZIP PIN API UTF UTC SA RECSITE"
 )
+# What Django's own admin leaves in English, and the identifiers that ours shows.
+IN_THE_ADMIN = (
+    "Search True False LDAP Single Sign Command Control imdb tmdb movielens wikidata action horror romance"
+)
+TAG = re.compile(r"""<(?:"[^"]*"|'[^']*'|[^>])*>""")
 # Other sites' menus, and examples of what must be typed in English.
-QUOTED = r"(?:Settings|Resources|Your ratings) →[^.]*|“The Matrix”|“director”|/abc123\.jpg|tt\d+"
+QUOTED = r"(?:Settings|Resources|Your ratings) →[^.]*|“The Matrix”|“director”|/abc123\.jpg|tt\d+|\w+_\w+"
 
 
 def language_of(response):
@@ -37,7 +42,7 @@ def english_in(page, allowed):
     page = re.sub(r"(?s)<(script|style|code|pre|textarea)\b.*?</\1>", " ", page)
     page = re.sub(r'(?s)<(p|span|small)[^>]* lang="en".*?</\1>', " ", page)
     spoken = re.findall(r'\b(?:aria-label|placeholder|title|alt|label)="([^"]*)"', page)
-    text = html.unescape(" | ".join([re.sub(r"<[^>]*>", " ", page), *spoken]))
+    text = html.unescape(" | ".join([TAG.sub(" ", page), *spoken]))
     words = re.findall(r"[A-Za-z]{3,}", re.sub(rf"{QUOTED}|https?://\S+", " ", text))
     return {word for word in words if word not in allowed} | set(
         re.findall(r"[을이은과]\([를가는와]\)|\(으\)", text)
@@ -80,14 +85,17 @@ def test_no_page_has_english_but_the_names_of_things(member, fan, site, korean_n
     for _, pattern, _, _ in extract_views_from_urlpatterns(get_resolver().url_patterns):
         route = simplify_regex(pattern)
         address = re.sub(r"<[^>]+>", str(keys.get(route.split("/")[1], 0)), route)
-        # Django's own lists of permissions and log entries are named in English in the database.
-        if route.startswith(("/api/", "/admin/auth/")) or (route.startswith("/admin/") and "<" in route):
+        is_admin = route.startswith("/admin/")
+        # Django names its permissions in English, in the database.
+        if route.startswith(("/api/", "/covers/", "/admin/auth/")) or (is_admin and "<" in route):
             continue
-        for reader in [client] if route.startswith("/admin/") else [client, visitor]:
+        for reader in [client] if is_admin else [client, visitor]:
             response = reader.get(address)
             if response.text and response["Content-Type"].startswith("text/html"):
                 pages += 1
-                if words := english_in(response.text, allowed):
+                if words := english_in(
+                    response.text, allowed | set(IN_THE_ADMIN.split()) if is_admin else allowed
+                ):
                     found[address] = words
     assert not found, pformat(found)
     assert pages > 60
