@@ -42,6 +42,9 @@ SAMPLED_CELLS, PREVIEWED_CELLS = 2_000, 3
 # The detector's answer is taken with this confidence and this lead over any other reading. Titles are
 # too short for it to be confident of a Western text, whose few accents leave less to go wrong.
 LEAST_CONFIDENCE, LEAD, WESTERN_LEAD = 0.2, 2.0, 1.1
+# On fewer bytes beyond ASCII it is often sure and wrong: "Pętla" passes for "Pêtla", and "è" for Russian.
+LEAST_EVIDENCE = 8
+_LATIN = ("cp1250", "cp1254")
 
 
 class UnclearEncodingError(ValidationError):
@@ -89,14 +92,16 @@ def find_encoding(data: bytes, otherwise: str | None = None) -> str:
     confidences = {guess["encoding"]: guess["confidence"] for guess in guesses}
     readings: dict[str, str] = {}
     for encoding in sorted(ENCODINGS, key=lambda encoding: -confidences.get(encoding, 0)):
-        if encoding in confidences or encoding == WESTERN:
+        if encoding in confidences or encoding in (WESTERN, *_LATIN):
             readings.setdefault(sample.decode(encoding, _STRAYS), encoding)
     western = sample.decode(WESTERN, _STRAYS)
     is_western = next(iter(readings)) == western
     best, rival, *_rest = [*(confidences.get(encoding, 0) for encoding in readings.values()), 0]
-    if is_western and best >= WESTERN_LEAD * rival:
+    is_enough = len(sample) - len(sample.decode("ascii", "ignore")) >= LEAST_EVIDENCE
+    latin_agrees = all(sample.decode(encoding, _STRAYS) == western for encoding in _LATIN)
+    if is_western and best >= WESTERN_LEAD * rival and (is_enough or latin_agrees):
         return WESTERN
-    if best >= max(LEAST_CONFIDENCE, LEAD * rival):
+    if is_enough and best >= max(LEAST_CONFIDENCE, LEAD * rival):
         return next(iter(readings.values()))
     readings[western] = WESTERN  # Of the encodings that give this text, the one that people will know.
     raise UnclearEncodingError(_previews(cells, list(readings.values())))
