@@ -178,10 +178,14 @@ def delete_unused_movies(user: User, movie_ids: Iterable[int]) -> None:
         unused.filter(pk__in=batch).delete()
 
 
+@transaction.atomic
 def merge_private_movie(*, movie: Movie, into: Movie) -> None:
     """Move the owner's marks to a catalogue film, which takes nothing of the private one's text."""
     if not movie.is_private or into.is_private:
         raise ValidationError({"movie_id": _("Choose a film of the catalogue.")})
+    lock_all_members()
+    # Like a choice in review, it is remembered, or the next export would add the film again.
+    movie.import_rows.update(reviewed=True)
     absorb_movie(keep_id=into.pk, duplicate_id=movie.pk)
 
 

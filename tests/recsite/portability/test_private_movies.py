@@ -152,6 +152,13 @@ def test_it_merges_with_the_real_film_and_can_still_be_undone(member_client, mem
     assert (stars(member), stars(stranger)) == ({}, {"Salzgarten": 2})
 
 
+def test_a_merge_by_hand_holds_for_the_next_export(member, movies):
+    bring(member, ORCHARD)
+    private.merge_private_movie(movie=private_movies(member).get(), into=make_movie("Salzgarten", 2025))
+    bring(member, ORCHARD)
+    assert stars(member) == {"Salzgarten": 4}
+
+
 def test_it_never_merges_with_a_film_that_the_member_turned_down(member, movies):
     add_row_movie(row=bring(member, SHEET + "Heat,1996,2,").rows.get())
     make_movie()
