@@ -165,8 +165,7 @@ def _drop_repeats(rows: Sequence[ImportRow]) -> None:
 
 def _may_be_a_namesake(row: ImportRow, other: ImportRow) -> bool:
     """Two rows of one list that say "Hamlet" and no year are not known to be one film."""
-    differs = row.part == other.part and (row.stars, row.marked_at) != (other.stars, other.marked_at)
-    return differs and len(row.candidates) > 1 and not movie_query(row).year
+    return row.part == other.part and len(row.candidates) > 1 and not movie_query(row).year
 
 
 def _precedence(row: ImportRow) -> tuple[int, int, float, int]:

@@ -50,7 +50,10 @@ DATE = _names(
 )
 IMDB_ID = _names("imdbid imdb const tconst imdburl imdblink")
 TMDB_ID = _names("tmdbid tmdb")
-TYPE = _names("titletype type mediatype medium format kind typ titeltyp art tipo 유형 종류 구분")
+TYPE = _names(
+    "titletype type mediatype medium format kind typ titeltyp art tipo 유형 종류 구분 "
+    "media category 매체 분류 카테고리"
+)
 STATUS = _names("status watchstatus state watchlist list watched seen 상태")
 PERSON = _names("userid profilename")
 # What a film that is added from its row starts with.

@@ -7,7 +7,7 @@ Mark = ImportRow.Mark
 
 _WORDS = {
     Mark.WATCHLIST: "plantowatch planning planned plan towatch tosee wanttowatch wanttosee watchlist "
-    "wishlist watchlater backlog 보고싶어요 보고싶음 보고싶은영화 볼예정 예정 찜",
+    "wishlist watchlater backlog queue queued ptw 보고싶어요 보고싶음 보고싶은영화 볼예정 예정 찜",
     Mark.WATCHED: "completed complete watched seen finished done rewatching repeating "
     "봤어요 봤음 봄 관람 완료 관람완료 시청완료",
     Mark.NOT_INTERESTED: "dropped abandoned notinteresting notinterested 관심없어요",

@@ -182,9 +182,9 @@ def test_a_column_of_empty_ratings_needs_no_question(member):
     assert outcomes(bring(member, SHEET + "Heat,1995,,")) == ["no_rating"]
 
 
-def test_namesakes_with_different_ratings_are_each_reviewed(member):
+def test_namesakes_with_no_year_are_each_reviewed(member):
     job = bring(member, SHEET + "Emma,,2,\nEmma,,4,\nEmma,,4,")
-    assert outcomes(job) == ["ambiguous", "repeat", "ambiguous"]
+    assert outcomes(job) == ["ambiguous", "ambiguous", "ambiguous"]
 
 
 def test_rows_that_may_have_slipped_are_bad_rows(member):

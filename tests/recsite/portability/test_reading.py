@@ -98,6 +98,26 @@ def test_tv_under_format_is_a_place_unless_other_rows_are_called_films(member):
     assert outcomes(bring(member, header + "Jaws,1975,3,TV series"))[1] == "not_a_film"
 
 
+@pytest.mark.parametrize("place", ["Prime Video", "Movie theater", "35mm film", "Video"])
+def test_a_place_with_a_films_word_in_it_is_still_a_place(member, place):
+    bring(member, f"Title,Year,Rating,Format\nHeat,1995,4,TV\nUp,2009,3,{place}")
+    assert stars(member) == {"Heat": 4, "Up": 3}
+
+
+@pytest.mark.parametrize(
+    ("column", "kind", "outcome"),
+    [
+        ("Type", "Books", "not_a_film"),
+        ("Type", "Comics", "not_a_film"),
+        ("Category", "Manga", "not_a_film"),
+        ("Media", "eBook", "not_a_film"),
+        ("Category", "Music", "rated"),
+    ],
+)
+def test_other_media_are_not_rated_as_their_films(member, column, kind, outcome):
+    assert outcomes(bring(member, f"Title,Year,Rating,{column}\nHeat,1995,4,{kind}")) == [outcome]
+
+
 def test_critickers_zero_is_its_lowest_mark_on_any_scale(member):
     bring(member, "Score,Film Name,Year,Mini Review\n0,Heat,1995,\n9,Up,2009,", scale="10")
     assert stars(member) == {"Heat": 0.5, "Up": 4.5}
@@ -145,6 +165,8 @@ def test_letterboxds_likes_are_quick_likes_of_films_with_no_stars(member):
         ("cp949", "제목,연도,평점", ["올드보이", "기생충"]),
         ("cp1251", "Title,Year,Rating", ["Солярис"]),
         ("cp1250", "Title,Year,Rating", ["Człowiek z żelaza", "Miś"]),
+        ("cp1250", "Title,Year,Rating", ["Ćma"]),
+        ("cp1252", "Title,Year,Rating", ["La vita è bella"]),
         ("cp932", "Title,Year,Rating", ["七人の侍"]),
     ],
 )
