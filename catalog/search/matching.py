@@ -38,7 +38,7 @@ _FITS = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class MovieQuery:
     titles: Sequence[str] = ()
     year: int | None = None
@@ -47,7 +47,7 @@ class MovieQuery:
     seen_in: int | None = None  # The year in which they did
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Match:
     """A sure film, or candidates to choose from, or neither when the catalogue has no likely film."""
 

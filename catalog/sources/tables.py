@@ -173,7 +173,9 @@ def read_table(
             del record[len(columns) :]
         values = "\0".join(map(str.strip, record[: 2 * MAX_COLUMNS]))
         if _LETTER_OR_DIGIT.search(values) and not _repeats(record, columns):
-            packed.append((line, unicodedata.normalize("NFC", values).encode(errors="ignore")))
+            encoded = unicodedata.normalize("NFC", values).encode(errors="ignore")
+            # Encoding shrinks a block of malloc's, which Python's objects can't reuse once it is freed.
+            packed.append((line, bytes(memoryview(encoded))))
             check_row_count(len(packed), max_rows)
     headings = [clean_text(name)[:100] for name in _split(top[start], separator)[: len(columns)]]
     return Table(columns, headings, packed)

@@ -19,11 +19,12 @@ def add_movies(user: User, rows: Sequence[ImportRow]) -> None:
         return
     movies = (NewMovie(_record(row), row.candidates) for row in rows)
     added = PrivateMovies(user).add(list(movies), imported=True) if has_room(user) else [None] * len(rows)
+    at_limit = limit_message()  # One string for them all
     for row, movie_id in zip(rows, added, strict=True):
         if movie_id:
             row.movie_id, row.outcome = movie_id, ""
         else:
-            row.note = limit_message()
+            row.note = at_limit
 
 
 def _record(row: ImportRow) -> MovieRecord:
