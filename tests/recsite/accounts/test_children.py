@@ -132,6 +132,8 @@ def test_the_admin_shows_a_profile_and_gives_it_no_password(client, child):
     client.force_login(make_user(is_staff=True, is_superuser=True))
     assert "maya" in client.get(f"/admin/accounts/user/{child.pk}/change/").text
     assert client.get(f"/admin/accounts/user/{child.pk}/password/").status_code == 403
+    ticked = client.post(f"/admin/accounts/user/{child.pk}/change/", {"is_active": "on", "is_staff": "on"})
+    assert (ticked.status_code, User.objects.get(pk=child.pk).is_staff) == (302, False)
     assert "Mia (maya)" in client.get(f"/admin/accounts/user/{child.parent_id}/delete/").text
 
 
