@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
+from django.utils.translation import gettext as _
 from rest_framework.request import Request
 from typing_extensions import TypedDict
 
 from catalog.api.cards import MovieBrief, MovieCard, movie_briefs, movie_cards
-from recommender.engine.data import FeatureKind, FeedbackKind
+from recommender.engine.data import LIKE_THRESHOLD, FeatureKind, FeedbackKind
 from recommender.engine.explain.reasons import ReasonKind
 from recommender.feature_names import NamedFeature
 from recommender.serving import picks as serving
@@ -34,7 +35,10 @@ _BASES = {FeedbackKind.RATED: Basis.LIKED, FeedbackKind.SEEN: Basis.WATCHED, Fee
 
 
 class Reason(TypedDict):
-    kind: Annotated[ReasonKind, "`pair` is a genre with an actor. `against` is given for a poor match."]
+    kind: Annotated[
+        ReasonKind | Literal["rated"],
+        "`pair` is a genre with an actor. `against` is given for a poor match, and `rated` on the watchlist.",
+    ]
     text: str
     features: Annotated[list[Feature], "What it names. Each is a step of the film's explanation."]
     movies: Annotated[list[MovieBrief], "The one to five films that it rests on, or none."]
@@ -92,6 +96,19 @@ def present_picks(request: Request, picks: Sequence[serving.Pick], *, unmarked: 
         {"movie": card, "like_probability": pick.like_probability, "stars": pick.stars, "reason": reason}
         for pick, card, reason in zip(picks, cards, reasons, strict=True)
     ]
+
+
+def as_rated(pick: Pick, stars: float) -> Pick:
+    """Put what the member said of a film in place of a prediction."""
+    reason: Reason = {
+        "kind": "rated",
+        "text": _("You have rated it"),
+        "features": [],
+        "movies": [],
+        "basis": None,
+        "disliked_movies": [],
+    }
+    return {**pick, "like_probability": float(stars >= LIKE_THRESHOLD), "stars": stars, "reason": reason}
 
 
 def present_evidence(request: Request, evidence: NamedEvidence) -> Evidence:

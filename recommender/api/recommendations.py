@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from catalog.api.cards import MovieBrief, movie_briefs
 from catalog.api.filters import FilterQuery, read_filter
 from catalog.api.movies import SearchQuery
-from recommender.api.picks import Feature, Pick, present_feature, present_picks
+from recommender.api.picks import Feature, Pick, as_rated, present_feature, present_picks
 from recommender.engine.settings import Algorithm
 from recommender.serving.for_you import for_you_page
 from recommender.serving.recommendations import Options, note_shown, recommend_movies
@@ -125,14 +125,21 @@ class WatchlistView(MemberView):
     def get(self, request: Request, query: dict[str, Any]) -> Page[Pick]:
         """List, search or filter the watchlist.
 
-        `sort=best` puts first the films that the member is likeliest to like.
+        `sort=best` puts first the films that the member is likeliest to like. Nothing is predicted for a
+        film that they have rated: it has their own `stars`, a chance of 1 or 0, and the reason `rated`.
         """
+        viewer = Viewer(self.member)
         found = watchlist_picks(
-            Viewer(self.member),
+            viewer,
             search=query["search"],
             filters=read_filter(query),
             sort=query["sort"],
             limit=query["limit"],
             cursor=query["cursor"],
         )
-        return make_page(request, present_picks(request, found.picks), found.next_cursor)
+        rated = dict(zip(viewer.ratings.movie_ids.tolist(), viewer.ratings.stars.tolist(), strict=True))
+        picks = [
+            as_rated(pick, stars) if (stars := rated.get(pick["movie"]["id"])) else pick
+            for pick in present_picks(request, found.picks)
+        ]
+        return make_page(request, picks, found.next_cursor)

@@ -4,6 +4,7 @@ from recommender.engine.settings import Algorithm
 from recommender.serving.recommendations import top_picks
 from recommender.serving.viewer import Viewer
 from tests.api_client import ApiClient, problem
+from tests.factories import make_movie
 
 
 def ids(picks):
@@ -126,6 +127,14 @@ def test_the_watchlist_is_sorted_by_best_for_me_and_kept_out_of_the_picks(api, s
     assert good not in ids(recommended(api))
     assert [api.delete(f"watchlist/{good}/").status_code for _ in range(2)] == [204, 204]
     assert good in ids(recommended(api))
+
+
+def test_the_watchlist_predicts_nothing_for_a_rated_film(member):
+    api, movie = ApiClient(member), make_movie()
+    api.send("PUT", f"ratings/{movie.pk}/", {"stars": 2})
+    api.put(f"watchlist/{movie.pk}/")
+    [pick] = api.read("watchlist/")["results"]
+    assert (pick["like_probability"], pick["stars"], pick["reason"]["kind"]) == (0, 2, "rated")
 
 
 def test_onboarding_asks_each_film_once_and_ends_in_personal_picks(member, trained):
