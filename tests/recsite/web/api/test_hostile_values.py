@@ -3,6 +3,8 @@
 import json
 from urllib.parse import quote_plus, urlencode
 
+import pytest
+
 from recsite.web.api.docs import describe_api
 from tests.api_client import ApiClient, problem
 from tests.recsite.web.api.operations import operations, undone
@@ -61,10 +63,12 @@ def spoil(body, schema, values):
         yield from (body | {name: value} for value in values)
         if "items" in field:
             yield from (body | {name: [value]} for value in values)
+        if "anyOf" in field.get("items", ()):  # Rows, and not plain text
             shape = field["items"]["anyOf"][0]
             yield from (body | {name: [row]} for row in spoil(body[name][0], shape, values))
 
 
+@pytest.mark.slow
 def test_query_parameters(world):
     api = ApiClient(world.owner)
 
@@ -89,6 +93,7 @@ def test_ids(world):
                 check(response, operation, value)
 
 
+@pytest.mark.slow
 def test_bodies(world):
     api = ApiClient(world.owner)
 
