@@ -124,8 +124,8 @@ def cosines(
         for entry in _span(starts, movie):
             slot = _slot(slots, columns[entry])
             ends[slot + 1] += slot > 0
-    for slot in range(n_slots):
-        ends[slot + 1] += ends[slot]
+    for each in range(n_slots):
+        ends[each + 1] += ends[each]
     postings, weights = np.empty(ends[-1], np.uint32), np.empty(ends[-1], np.float32)
     # Each slot's start moves up as it is filled, until it is that slot's end.
     for position, movie in enumerate(few):
