@@ -18,6 +18,10 @@ class Text(serializers.CharField):
         return super().to_internal_value(data)
 
 
+class Pattern(Text, serializers.RegexField):
+    pass
+
+
 class Number(serializers.FloatField):
     def to_internal_value(self, data: Any) -> float:
         if type(data) not in (int, float) or not math.isfinite(number := super().to_internal_value(data)):
@@ -35,6 +39,13 @@ class WholeNumber(serializers.IntegerField):
 class Id(WholeNumber):
     def __init__(self, **options: Any) -> None:
         super().__init__(min_value=1, max_value=LARGEST_ID, **options)
+
+
+class Flag(serializers.BooleanField):
+    def to_internal_value(self, data: Any) -> bool:
+        if not isinstance(data, bool):
+            self.fail("invalid")
+        return data
 
 
 class Choice(serializers.ChoiceField):

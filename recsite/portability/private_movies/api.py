@@ -21,26 +21,26 @@ from catalog.sources.sheet import MAX_GENRES
 from recsite.accounts.api.views import MemberView
 from recsite.core.api.endpoints import endpoint
 from recsite.core.api.errors import Conflict
-from recsite.core.api.fields import Id
+from recsite.core.api.fields import Flag, Id, Pattern, Text, WholeNumber
 from recsite.core.api.paging import NumberedPageQuery, Page, page_of_rows
 
 
 class NewPrivateMovie(serializers.Serializer):
-    title = serializers.CharField(max_length=MAX_TITLE)
-    year = serializers.IntegerField(min_value=FIRST_YEAR, max_value=LAST_YEAR)
-    imdb_id = serializers.RegexField(r"^tt[0-9]{7,10}$", required=False)
-    tmdb_id = serializers.RegexField(r"^[1-9][0-9]{0,9}$", required=False)
+    title = Text(max_length=MAX_TITLE)
+    year = WholeNumber(min_value=FIRST_YEAR, max_value=LAST_YEAR)
+    imdb_id = Pattern(r"^tt[0-9]{7,10}$", required=False)
+    tmdb_id = Pattern(r"^[1-9][0-9]{0,9}$", required=False)
     directors = serializers.ListField(
-        child=serializers.CharField(max_length=MAX_NAME), max_length=MOST_DIRECTORS, required=False
+        child=Text(max_length=MAX_NAME), max_length=MOST_DIRECTORS, required=False
     )
     genres = serializers.ListField(
-        child=serializers.CharField(max_length=MAX_LABEL),
+        child=Text(max_length=MAX_LABEL),
         max_length=MAX_GENRES,
         required=False,
         help_text="Names from `filters/`. Others are left out.",
     )
-    runtime = serializers.IntegerField(min_value=1, max_value=MAX_RUNTIME, required=False)
-    anyway = serializers.BooleanField(default=False, help_text="It is none of the films that a 409 named.")
+    runtime = WholeNumber(min_value=1, max_value=MAX_RUNTIME, required=False)
+    anyway = Flag(default=False, help_text="It is none of the films that a 409 named.")
 
 
 class PrivateMovieMerge(serializers.Serializer):

@@ -239,3 +239,12 @@ def test_the_api_adds_a_film_once_and_deletes_it(member, movies):
     assert api.send("POST", "private-movies/", {"title": "Heat", "year": 1995}).status_code == 409
     assert api.send("DELETE", f"private-movies/{first['id']}/", {}).status_code == 204
     assert api.get("private-movies/").json()["results"] == []
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"anyway": 0}, {"title": 1917}, {"year": "1999"}, {"tmdb_id": 603}, {"directors": [5]}]
+)
+def test_the_api_takes_no_value_of_another_type(member, wrong):
+    response = ApiClient(member).post("private-movies/", {"title": "Ours", "year": 1999} | wrong)
+    assert response.status_code == 400
+    assert not private_movies(member).exists()
