@@ -68,7 +68,7 @@ def retrain_after_update(show: Callable[[str], None]) -> None:
 
 
 def train_queued() -> None:
-    """Work through the queue. If another process has the slot, the schedule calls again when it is free."""
+    """Work through the queue. If another process has the lease, the schedule calls again when it is free."""
     while run := start_queued_run():
         _carry_out(run, no_progress, DistributedExecutor)
 

@@ -187,7 +187,7 @@ class Training:
         return version
 
     def _finish(self, conclude: Callable[[], tuple[str, str]]) -> None:
-        """Make all the results visible in one step, if the run is still wanted and still has the slot."""
+        """Make all the results visible in one step, if the run is still wanted and still has the lease."""
         storage.delete_folder(storage.SHARED_INPUTS)
         with transaction.atomic():
             self.plan = TrainingPlan.objects.locked()

@@ -61,7 +61,7 @@ SIGNAL_NAMES = (
     *("franchise_likes", "franchise_dislikes", "franchise_recent", "franchise_stars"),
     *("previous_part_liked", "previous_part_unseen"),
     *("close_to_likes", "close_to_dislikes", "close_to_recent", "close_stars"),
-    *("director_crowd_stars", "director_crowd_raters", "actor_crowd_stars", "actor_crowd_raters"),
+    *("director_mean_stars", "director_raters", "actor_mean_stars", "actor_raters"),
 )
 
 

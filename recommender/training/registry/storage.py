@@ -71,7 +71,7 @@ def drop_old_copies() -> None:
 
 
 def delete_stray_files() -> None:
-    """Delete files that belong to no version. Only the holder of the training slot may call this."""
+    """Delete files that belong to no version. Only the holder of the training lease may call this."""
     delete_folder(SHARED_INPUTS)
     for key in set(list_folder(MODELS)[0]) - set(ModelVersion.objects.values_list("key", flat=True)):
         delete_folder(f"{MODELS}/{key}")

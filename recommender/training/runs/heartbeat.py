@@ -88,5 +88,5 @@ class Monitor:
         wanted = TrainingRun.objects.running().filter(pk=self.run.pk, cancel_requested=False)
         if not hold(wanted, stage=self.stage, progress=self.share):
             self.stopped = True
-            # A cancelled run keeps the slot until it has really stopped.
+            # A cancelled run keeps the lease until it has really stopped.
             hold(TrainingRun.objects.running().filter(pk=self.run.pk))

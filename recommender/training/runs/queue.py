@@ -1,4 +1,4 @@
-"""The queue of training runs: asking for one, taking the single slot, and giving it up."""
+"""The queue of training runs: asking for one, taking the single lease, and giving it up."""
 
 from __future__ import annotations
 
@@ -112,18 +112,18 @@ def cancel_run(*, run: TrainingRun, user: User) -> None:
 
 @transaction.atomic
 def start_queued_run() -> TrainingRun | None:
-    run = TrainingRun.objects.queued().order_by("id").first() if _slot_is_free() else None
+    run = TrainingRun.objects.queued().order_by("id").first() if _lease_is_free() else None
     return run and _start(run)
 
 
 @transaction.atomic
 def start_new_run(kind: str | None, trigger: str) -> TrainingRun | None:
-    if not _slot_is_free():
+    if not _lease_is_free():
         return None
     return _start(TrainingRun(kind=kind or default_kind(TrainingPlan.objects.current()), trigger=trigger))
 
 
-def _slot_is_free() -> bool:
+def _lease_is_free() -> bool:
     TrainingPlan.objects.locked()
     fail_dead_runs()
     return not TrainingRun.objects.running().exists()
@@ -149,7 +149,7 @@ def finish_run(run: TrainingRun, status: str, message: str = "") -> None:
 
 @transaction.atomic
 def requeue_run(run: TrainingRun) -> None:
-    """Give up the slot, and leave the run for the next worker to do from the start."""
+    """Give up the lease, and leave the run for the next worker to do from the start."""
     TrainingRun.objects.running().filter(pk=run.pk).update(
         status=Status.QUEUED, stage="", progress=0, started_at=None
     )
@@ -157,7 +157,7 @@ def requeue_run(run: TrainingRun) -> None:
 
 
 def fail_dead_runs() -> None:
-    """Free the slot of a run whose process is gone, and queue its job again."""
+    """Free the lease of a run whose process is gone, and queue its job again."""
     if not TrainingRun.objects.silent_for(LEASE).exists():
         return
     with transaction.atomic():
