@@ -13,6 +13,7 @@ import argparse
 import asyncio
 import compileall
 import json
+import math
 import re
 import shutil
 import sqlite3
@@ -41,7 +42,7 @@ REQUESTS = {
     f"{API}me/": f"{API}me/",
 }
 CONNECTIONS, LOAD_SECONDS, ROUNDS = 32, 2, 3
-WATCH_SECONDS = 20  # of the tuning that follows a first start
+WATCH_SECONDS = 15  # of the tuning that follows a first start
 
 
 class Side:
@@ -72,6 +73,7 @@ def start_afresh(side: Side, whole_tuning: bool) -> None:
     for package in ("catalog", "recommender", "recsite"):  # As an installer does.
         compileall.compile_dir(side.checkout / package, quiet=2)
     url = f"http://127.0.0.1:{(port := free_port())}"
+    start = time.perf_counter()
     with side.timing("First start, to personal picks (s)"):
         with side.timing("First start, to any page (s)"):
             demo = side.site.start("demo", "--port", port)
@@ -85,15 +87,22 @@ def start_afresh(side: Side, whole_tuning: bool) -> None:
         member = {"Authorization": f"Bearer {token}"}
         if not requests.get(f"{url}{API}recommendations/", headers=member, timeout=60).json()["personal"]:
             raise SystemExit(f"The first picks of {side.checkout} were not personal.")
-    peak, enough = 0.0, time.monotonic() + WATCH_SECONDS
-    while side.sql("SELECT 1 FROM recommender_trainingrun WHERE finished_at IS NULL") and (
-        whole_tuning or time.monotonic() < enough
-    ):
-        for path in ("recommendations/", "shelves/", "movies/?search=star"):
-            requests.get(url + API + path, headers=member, timeout=60).raise_for_status()
-        peak = max(peak, megabytes(demo))
-        time.sleep(0.5)
-    side.note(f"Peak Pss, {'all' if whole_tuning else f'first {WATCH_SECONDS} s'} of a tuning (MB)", peak)
+
+    def watch(kind: str, seconds: float) -> Iterator[float]:
+        """Use the site and weigh it, while a run of this kind is queued or going."""
+        enough = time.monotonic() + seconds
+        unfinished = f"SELECT 1 FROM recommender_trainingrun WHERE finished_at IS NULL AND kind = '{kind}'"
+        while side.sql(unfinished) and time.monotonic() < enough:
+            for path in ("recommendations/", "shelves/", "movies/?search=star"):
+                requests.get(url + API + path, headers=member, timeout=60).raise_for_status()
+            yield megabytes(demo)
+            time.sleep(0.5)
+
+    sizes = list(watch("refresh", math.inf))  # It replaces a provisional model, which must not be timed.
+    side.note("First start, to a learned blend (s)", time.perf_counter() - start)
+    sizes += watch("tune", math.inf if whole_tuning else WATCH_SECONDS)
+    part = "all" if whole_tuning else f"{WATCH_SECONDS} s"
+    side.note(f"Peak Pss, with {part} of a tuning (MB)", max([*sizes, megabytes(demo)]))
     demo.terminate()
     demo.wait()
 
@@ -176,7 +185,7 @@ def compare_serving(sides: list[Side], turns: int) -> None:
 
 def print_table(other: Side, own: Side) -> None:
     print(f"{'':<50} {'other':>8} {'this':>8} {'gain':>6}")
-    for name in own.figures:
+    for name in filter(other.figures.get, own.figures):
         theirs, ours = median(other.figures[name]), median(own.figures[name])
         gain = ours / theirs if name.endswith("(a second)") else theirs / ours
         print(f"{name:<50} {theirs:8.1f} {ours:8.1f} {gain:6.2f}")

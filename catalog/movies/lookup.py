@@ -4,6 +4,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.shortcuts import get_object_or_404
 
 from catalog.models import FormerId, Movie
+from catalog.search.browse import movies_in_order
 from recsite.accounts.models import User
 
 
@@ -12,8 +13,7 @@ def get_movie_or_404(user: User | AnonymousUser, movie_id: int) -> Movie:
 
     The id of a merged film gives the film that was kept.
     """
-    movies = Movie.objects.visible_to(user)
-    try:
-        return movies.get(pk=movie_id)
-    except Movie.DoesNotExist:
-        return get_object_or_404(movies, pk__in=FormerId.objects.filter(pk=movie_id).values("movie"))
+    if found := movies_in_order([movie_id], user):
+        return found[0]
+    kept = FormerId.objects.filter(pk=movie_id).values("movie")
+    return get_object_or_404(Movie.objects.visible_to(user), pk__in=kept)

@@ -1,16 +1,18 @@
 """Lists of films to browse and search."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import F, TextChoices
 from django.utils.translation import gettext_lazy
 
-from catalog.models import Movie
+from catalog.models import Movie, MovieQuerySet
 from catalog.search.descriptions import Taste
 from catalog.search.filters import MovieFilter
 from catalog.search.names import search_in_stages
-from recsite.accounts.models import User
+from recsite.accounts.models import User, age_limit
+from recsite.core.plain_reads import Prepared
 
 MAX_MATCHES = 5_000  # A search that matches more, such as one letter, keeps the best.
 
@@ -41,7 +43,10 @@ def browse_movies(
     taste: Taste | None = None,
 ) -> list[Movie]:
     """Give one stretch of a list. Without a sort, it is best match first, or else most popular first."""
-    movies = (filters or MovieFilter()).movies(user)
+    filters = filters or MovieFilter()
+    if not search.strip() and filters.ids is None:
+        return _prepare_stretch(*_identify(user), filters, sort, offset, limit).read()
+    movies = filters.movies(user)
     if search.strip():
         matches: list[int] = []
         stages = search_in_stages(search, user=user, taste=None if sort else taste)
@@ -55,12 +60,35 @@ def browse_movies(
         if not sort:
             passing = set(movies.values_list("id", flat=True))
             return movies_in_order([pk for pk in matches if pk in passing][offset : offset + limit], user)
-    order = _MOVIE_ORDER[MovieSort(sort or MovieSort.POPULARITY)]
-    return list(movies.order_by(*order, "-popularity", "id")[offset : offset + limit])
+    return list(_stretch(movies, sort, offset, limit))
 
 
 def movies_in_order(movie_ids: Iterable[int], user: User | AnonymousUser | None = None) -> list[Movie]:
     """Fetch films in the order given, without any that are gone or that the user may not see."""
     ids = list(movie_ids)
-    found = Movie.objects.visible_to(user).in_bulk(ids)
+    found = {movie.pk: movie for movie in _prepare_visible(*_identify(user)).among(ids)}
     return [found[pk] for pk in ids if pk in found]
+
+
+def _stretch(movies: MovieQuerySet, sort: str, offset: int, limit: int) -> MovieQuerySet:
+    order = _MOVIE_ORDER[MovieSort(sort or MovieSort.POPULARITY)]
+    return movies.order_by(*order, "-popularity", "id")[offset : offset + limit]
+
+
+def _identify(user: User | AnonymousUser | None) -> tuple[int | None, int | None]:
+    """Give all that decides which films someone may see. The user itself could hold on to its request."""
+    return user.pk if user else None, age_limit(user)
+
+
+@lru_cache(maxsize=256)
+def _prepare_visible(user_id: int | None, age: int | None) -> Prepared[Movie]:
+    return Prepared(Movie.objects.visible_to(User(user_id, age=age) if user_id else None))
+
+
+@lru_cache(maxsize=256)
+def _prepare_stretch(
+    user_id: int | None, age: int | None, filters: MovieFilter, sort: str, offset: int, limit: int
+) -> Prepared[Movie]:
+    return Prepared(
+        _stretch(filters.movies(User(user_id, age=age) if user_id else None), sort, offset, limit)
+    )

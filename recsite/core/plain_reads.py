@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, Generic, TypeVar
 
 from django.db import connection
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 
 M = TypeVar("M", bound=Model)
 
@@ -32,6 +32,23 @@ class _Table(Generic[M]):
 
 
 _table = cache(_Table)
+
+
+class Prepared(Generic[M]):
+    """A query for whole rows of one model, built once by the ORM and then run any number of times."""
+
+    def __init__(self, rows: QuerySet[M]) -> None:
+        self.table = _table(rows.model)
+        self.sql, self.values = rows.query.sql_with_params()
+
+    def read(self) -> list[M]:
+        return [self.table.instance(row) for row in fetch_rows(self.sql, self.values)]
+
+    def among(self, ids: Iterable[int]) -> list[M]:
+        """Give its rows that have these ids, in no order."""
+        numbers = ", ".join(map(str, map(int, ids)))
+        sql = f"SELECT * FROM ({self.sql}) AS found WHERE id IN ({numbers})"
+        return [self.table.instance(row) for row in fetch_rows(sql, self.values)] if numbers else []
 
 
 def fetch_rows(sql: str, values: Sequence[Any] | None = None) -> list[tuple[Any, ...]]:
