@@ -82,7 +82,8 @@ def match_movies(queries: Sequence[MovieQuery]) -> list[Match]:
     # Year by year, so that a year's titles are still remembered when its next table is made.
     order = sorted(range(len(queries)), key=lambda at: queries[at].year or 0)
     matches = {at: matcher.match(queries[at]) for at in order}
-    return [matches[at] for at in range(len(queries))]
+    shared = {match: match for match in matches.values()}  # A large import may find nothing 100,000 times.
+    return [shared[matches[at]] for at in range(len(queries))]
 
 
 class _Movie(NamedTuple):
