@@ -1,6 +1,7 @@
 from django.apps import AppConfig
 
 from recsite.core.languages.particles import teach_particles
+from recsite.core.languages.speed import shorten_lookups
 
 
 class WebConfig(AppConfig):
@@ -8,3 +9,4 @@ class WebConfig(AppConfig):
 
     def ready(self) -> None:
         teach_particles()
+        shorten_lookups()
