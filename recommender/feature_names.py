@@ -10,8 +10,8 @@ from django.utils.translation import gettext, gettext_lazy
 from catalog.models import Person, reads_korean
 from recommender.engine.data import PEOPLE, Feature, FeatureKind
 from recommender.models import NEVER_KINDS
+from recsite.core.database.plain_reads import read_column
 from recsite.core.languages.terms import TermKind, local_term
-from recsite.core.plain_reads import read_column
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,8 @@ from django.utils.translation import gettext_lazy as _
 from catalog.models.fields import EPOCH, MICROSECOND, InstantField
 from recsite.accounts.models import User, age_limit
 from recsite.core.addresses import path_to
+from recsite.core.database.plain_reads import fetch_rows
 from recsite.core.languages.terms import local_term, local_terms
-from recsite.core.plain_reads import fetch_rows
 
 FIRST_YEAR, LAST_YEAR = 1870, 2200
 ADULT_AGE = 18

@@ -6,7 +6,7 @@ from catalog.models import Credit, name_key
 from catalog.movies.people import find_people
 from catalog.movies.records import MovieRecord
 from recsite.core.batches import batches
-from recsite.core.bulk import add_rows, put_rows
+from recsite.core.database.bulk import add_rows, put_rows
 
 ROLES = {"directors": Credit.Role.DIRECTOR.value, "cast": Credit.Role.ACTOR.value}
 CREDIT_FIELDS = [*ROLES, "leads"]

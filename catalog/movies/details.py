@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from catalog.models import Genre, Movie, Person
-from recsite.core.plain_reads import fetch_rows
+from recsite.core.database.plain_reads import fetch_rows
 
 _SELECT_DETAILS = """
     SELECT credit.role, credit.billing, credit.id, person.id, person.name, person.korean_name,

@@ -12,7 +12,7 @@ from catalog.movies.refreshing import refresh_movies
 from catalog.movies.storing import PUBLIC_SOURCES
 from catalog.ratings.locking import lock_all_members
 from recsite.core.batches import batches
-from recsite.core.bulk import add_rows
+from recsite.core.database.bulk import add_rows
 
 
 @transaction.atomic

@@ -9,8 +9,8 @@ from django.db.models import Exists, OuterRef
 from catalog.models import Credit, Person, name_key
 from catalog.movies.records import Identity, MovieRecord
 from recsite.core.batches import batches
-from recsite.core.bulk import create_rows, update_rows
-from recsite.core.plain_reads import fetch_rows
+from recsite.core.database.bulk import create_rows, update_rows
+from recsite.core.database.plain_reads import fetch_rows
 
 _IDENTITY_COLUMNS = ["wikidata_id", "qualifier", "korean_name"]
 _UNKNOWN = Identity()

@@ -29,7 +29,7 @@ from catalog.search.titles import title_key
 from catalog.search.wanted import private_movie_query
 from recsite.accounts.models import User
 from recsite.core.batches import batches
-from recsite.core.bulk import TransactionPacer, create_rows
+from recsite.core.database.bulk import TransactionPacer, create_rows
 
 MAX_PRIVATE_MOVIES = 10_000  # For each member
 MOST_DIRECTORS = 10

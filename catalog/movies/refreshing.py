@@ -10,7 +10,7 @@ from django.db.models.lookups import Exact
 
 from catalog.models import Movie, OutsideId
 from recsite.core.batches import batches
-from recsite.core.bulk import update_rows
+from recsite.core.database.bulk import update_rows
 
 
 def refresh_movies(movie_ids: Iterable[int]) -> None:

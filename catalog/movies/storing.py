@@ -22,7 +22,7 @@ from catalog.movies.refreshing import refresh_movies
 from catalog.ratings.statistics import update_sort_keys
 from catalog.signals import movies_arrived
 from recsite.core.batches import batches
-from recsite.core.bulk import TransactionPacer, add_rows, create_rows, update_rows
+from recsite.core.database.bulk import TransactionPacer, add_rows, create_rows, update_rows
 
 COLUMNS = [
     *("title", "korean_title", "year", "runtime", "language", "plot", "keywords"),

@@ -14,8 +14,8 @@ from django.utils.translation import gettext as _
 from catalog.models import Change
 from catalog.models.fields import to_microseconds
 from recsite.accounts.models import User
-from recsite.core.bulk import update_rows
 from recsite.core.clock import credible
+from recsite.core.database.bulk import update_rows
 
 CURSORS_LAST = timedelta(days=90)  # At least
 # The last row read and its time, which no row of a restored database will share. During a first reading,

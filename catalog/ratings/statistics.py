@@ -13,7 +13,7 @@ from django.db.models import Count
 
 from catalog.models import MIN_RATERS, STAR_VALUES, Movie, Rating, RatingQuerySet
 from recsite.core.batches import batches
-from recsite.core.bulk import TransactionPacer, update_rows
+from recsite.core.database.bulk import TransactionPacer, update_rows
 
 # Acclaim is the mean after adding this many middling ratings, so five fans don't outrank a classic.
 PRIOR_RATINGS, PRIOR_STARS = 20, 3.2

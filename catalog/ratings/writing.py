@@ -19,8 +19,8 @@ from catalog.ratings.marks import Edit, Mark, MarkChange, MarkKind, set_mark
 from catalog.ratings.statistics import adjust_spreads
 from recsite.accounts.models import User
 from recsite.core.batches import batches
-from recsite.core.bulk import put_rows
 from recsite.core.clock import credible
+from recsite.core.database.bulk import put_rows
 
 VALUE_FIELDS = ["stars", "rated_at", "source", "rough"]
 VERDICTS = {"like": ROUGH_LIKE, "dislike": ROUGH_DISLIKE}

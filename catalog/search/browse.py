@@ -12,7 +12,7 @@ from catalog.search.descriptions import Taste
 from catalog.search.filters import MovieFilter
 from catalog.search.names import search_in_stages
 from recsite.accounts.models import User, age_limit
-from recsite.core.plain_reads import Prepared
+from recsite.core.database.plain_reads import Prepared
 
 MAX_MATCHES = 5_000  # A search that matches more, such as one letter, keeps the best.
 

@@ -15,7 +15,7 @@ from catalog.models import Movie, of_visible_movies
 from recommender.feedback.movie_nights import lock_night
 from recommender.models import MovieNight, RatingRequest, Vote, Winner
 from recsite.accounts.models import User
-from recsite.core.plain_reads import fetch_rows
+from recsite.core.database.plain_reads import fetch_rows
 
 MOST_NOMINATIONS = 10  # Votes for films by one guest, who could otherwise bury the ballot
 USUAL_MINUTES = 100  # For a film whose length is unknown

@@ -16,7 +16,7 @@ from django.utils.translation import gettext_lazy
 
 from catalog.models import Movie
 from recsite.core.clock import is_recent
-from recsite.core.leases import lapsed
+from recsite.core.database.leases import lapsed
 
 # Work whose process has been silent for this long may be taken over.
 LEASE = timedelta(seconds=20)

@@ -9,7 +9,7 @@ import numpy as np
 
 from catalog.models import Movie
 from recommender.engine.model import Model
-from recsite.core.plain_reads import read_column, read_instances
+from recsite.core.database.plain_reads import read_column, read_instances
 
 MOST_REMEMBERED = 10_000  # Films, for one model
 # The live model is a new object once any film changes or is deleted.

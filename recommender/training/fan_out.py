@@ -16,7 +16,7 @@ from recommender.models import LEASE, RunPart, TrainingRun
 from recommender.training.jobs import Inputs, Job, fetch_inputs, run_job, share_inputs
 from recommender.training.registry.storage import SHARED_INPUTS
 from recommender.training.runs.heartbeat import Monitor, Stopped, heartbeat
-from recsite.core.leases import hold, lapsed
+from recsite.core.database.leases import hold, lapsed
 from recsite.core.queueing import queue_task
 
 WAIT_SECONDS = 0.2

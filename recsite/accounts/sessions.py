@@ -4,7 +4,7 @@ from django.contrib.sessions.backends import db
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
-from recsite.core.plain_reads import read_instance
+from recsite.core.database.plain_reads import read_instance
 
 
 class SessionStore(db.SessionStore):  # The class's name salts the signature of stored sessions.

@@ -11,8 +11,8 @@ from django.http import HttpRequest
 from django.utils.translation import gettext, gettext_lazy
 
 from recsite.accounts.models import User, username_key
+from recsite.core.database.plain_reads import read_instance
 from recsite.core.limits import Limit, client_address
-from recsite.core.plain_reads import read_instance
 
 # The tight limit is on the pair, so that a stranger's guesses don't lock the owner out.
 FAILURES_BY_PAIR = Limit("sign-in-pair", 5, 5 * 60)

@@ -18,7 +18,7 @@ from recommender.training.runs.audit import FORMER_STAFF, log_action
 from recommender.training.runs.queue import Trigger, note_removal, request_run
 from recsite.accounts.models import User
 from recsite.core.batches import batches
-from recsite.core.bulk import TransactionPacer
+from recsite.core.database.bulk import TransactionPacer
 from recsite.portability.imports.uploads import delete_uploads
 
 ACCOUNTS_AT_ONCE = 200  # Each batch is one transaction, which on SQLite makes other writers wait.

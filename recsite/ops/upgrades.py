@@ -5,7 +5,7 @@ from collections.abc import Callable
 from django.core.management import call_command
 
 from recommender.feedback.changes import keep_change_log
-from recsite.core.locks import SCHEMA
+from recsite.core.database.locks import SCHEMA
 from recsite.ops.backups.archive import new_backup_path, write_backup
 from recsite.ops.backups.automatic import BEFORE_UPGRADE
 from recsite.ops.schema import has_tables, needs_migrating

@@ -27,7 +27,7 @@ from catalog.sources.movielens.ratings import UNDATED
 from catalog.sources.movielens.reading import Contents, read_contents
 from recsite.accounts.models import User
 from recsite.core.batches import batches
-from recsite.core.bulk import TransactionPacer, add_rows, create_rows
+from recsite.core.database.bulk import TransactionPacer, add_rows, create_rows
 from recsite.core.progress import ProgressLog, Report, silent
 
 MAX_NAME = 80

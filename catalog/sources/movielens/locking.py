@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager
 
 from django.utils.translation import gettext as _
 
-from recsite.core.locks import Lock
+from recsite.core.database.locks import Lock
 from recsite.core.progress import ProgressLog
 
 _DATA_SETS = Lock("datasets")

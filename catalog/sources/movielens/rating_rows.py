@@ -18,7 +18,7 @@ from catalog.ratings.writing import RatingValue, apply_ratings
 from catalog.sources.movielens.ratings import UNDATED, RatingArrays
 from recsite.accounts.models import User
 from recsite.core.batches import batches
-from recsite.core.bulk import ROWS_A_STATEMENT, TransactionPacer
+from recsite.core.database.bulk import ROWS_A_STATEMENT, TransactionPacer
 from recsite.core.progress import ProgressLog, Report
 
 ROWS_A_TRANSACTION, ROWS_A_WRITE = 100_000, 5000

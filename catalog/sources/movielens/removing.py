@@ -12,7 +12,7 @@ from catalog.ratings.statistics import discount_ratings, recount_spreads, update
 from catalog.sources.movielens.locking import one_at_a_time
 from recsite.accounts.models import User
 from recsite.core.batches import batches
-from recsite.core.bulk import TransactionPacer
+from recsite.core.database.bulk import TransactionPacer
 from recsite.core.progress import ProgressLog, Report, silent
 
 RATINGS_A_TRANSACTION, RATERS_A_TRANSACTION = 30_000, 500

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from catalog.models import OnlineUpdate
-from recsite.core.locks import Lock
+from recsite.core.database.locks import Lock
 from recsite.core.queueing import queue_task
 
 # In the order of work. With the ratings come most films, so fewer of members' titles need be sent anywhere.

@@ -12,7 +12,7 @@ from catalog.models import LookUp, Movie, MovieQuerySet, OutsideId
 from catalog.movies.records import POSTER_PATH
 from catalog.movies.refreshing import refresh_movies
 from recsite.core.batches import batches
-from recsite.core.bulk import TransactionPacer
+from recsite.core.database.bulk import TransactionPacer
 
 ASK_AGAIN_AFTER, LONGEST_KEPT = timedelta(days=150), timedelta(days=180)
 

@@ -11,7 +11,7 @@ from django.db import Error, connection
 
 from recommender.engine.data import Progress
 from recommender.models import TrainingRun
-from recsite.core.leases import hold
+from recsite.core.database.leases import hold
 
 logger = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ Heartbeats come from a thread, which a long compiled call can starve on a busy m
 
 from contextlib import AbstractContextManager
 
-from recsite.core.locks import Lock
+from recsite.core.database.locks import Lock
 
 _TRAINING = Lock("training")
 

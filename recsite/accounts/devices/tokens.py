@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from recsite.accounts.models import DeviceToken, User, digest_of
 from recsite.core.clock import is_recent
-from recsite.core.plain_reads import read_instance
+from recsite.core.database.plain_reads import read_instance
 from recsite.core.queueing import queue_task
 
 MAX_TOKENS = 100

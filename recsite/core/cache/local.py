@@ -9,7 +9,7 @@ import threading
 import time
 from pathlib import Path
 
-from recsite.core.sqlite_files import database_files, is_damage
+from recsite.core.database.sqlite_files import database_files, is_damage
 
 SCHEMA = """
 PRAGMA journal_mode=WAL;

@@ -22,8 +22,8 @@ from django.utils import timezone
 
 from catalog.models import Movie
 from recsite.accounts.models import User
-from recsite.core.locks import SCHEMA, SERVING
-from recsite.core.sqlite_files import database_files, is_damage
+from recsite.core.database.locks import SCHEMA, SERVING
+from recsite.core.database.sqlite_files import database_files, is_damage
 from recsite.environment import make_private_folder
 from recsite.ops.backups import postgres
 from recsite.ops.backups.scratch import scratch_folder

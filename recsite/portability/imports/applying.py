@@ -28,7 +28,7 @@ from catalog.ratings.writing import (
 )
 from recsite.accounts.models import User
 from recsite.core.batches import batches
-from recsite.core.bulk import create_rows, update_rows
+from recsite.core.database.bulk import create_rows, update_rows
 
 Mark, Outcome = ImportRow.Mark, ImportRow.Outcome
 Stacks = dict[int, list[Any]]  # Each film's recorded changes, the latest last.

@@ -26,8 +26,8 @@ from catalog.ratings.locking import lock_member
 from catalog.sources.tables import check_size, clean_text
 from recsite.accounts.models import User
 from recsite.core.batches import batches
-from recsite.core.bulk import TransactionPacer
-from recsite.core.leases import hold, lapsed
+from recsite.core.database.bulk import TransactionPacer
+from recsite.core.database.leases import hold, lapsed
 from recsite.core.progress import ProgressLog, silent
 from recsite.portability.imports.adding import add_movies
 from recsite.portability.imports.applying import (

@@ -28,7 +28,7 @@ from recommender.feedback.corrections import correct_taste
 from recommender.models import UnseenMovie
 from recsite.accounts.models import User
 from recsite.core.batches import batches
-from recsite.core.bulk import add_rows
+from recsite.core.database.bulk import add_rows
 from recsite.portability.archive import FORMAT, SOURCES, VERSION, Record, describe_movies
 from recsite.portability.readers.files import MAX_ROWS
 from recsite.portability.readers.formats import DETAILS, EXPECTED

@@ -10,7 +10,7 @@ from catalog.models import Import, ImportRow, Movie
 from catalog.movies.private import delete_unused_movies
 from catalog.ratings.locking import lock_member
 from recsite.core.batches import batches
-from recsite.core.bulk import TransactionPacer
+from recsite.core.database.bulk import TransactionPacer
 from recsite.portability.imports.adding import add_movies
 from recsite.portability.imports.applying import ROWS_A_TRANSACTION, apply_rows, revert_rows, save_results
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from catalog.models import Import
 from catalog.sources.tables import file_error
 from recsite.accounts.models import User
-from recsite.core.leases import hold
+from recsite.core.database.leases import hold
 from recsite.core.limits import Limit
 from recsite.core.queueing import queue_task
 from recsite.portability.imports.jobs import create_import

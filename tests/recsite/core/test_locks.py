@@ -1,7 +1,7 @@
 import pytest
 from django.db import connection
 
-from recsite.core.locks import Lock
+from recsite.core.database.locks import Lock
 
 
 def test_on_postgresql_a_lock_is_an_open_transactions_which_a_pooler_cannot_hand_on(transactional_db):

@@ -1,7 +1,7 @@
 from catalog.models import Movie
 from recsite.accounts.devices.tokens import create_token
 from recsite.accounts.models import DeviceToken, User
-from recsite.core.plain_reads import read_instance, read_instances
+from recsite.core.database.plain_reads import read_instance, read_instances
 from tests.factories import make_movie, rate
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand
 
-from recsite.core.locks import COMPILING
+from recsite.core.database.locks import COMPILING
 
 
 class Command(BaseCommand):

@@ -6,7 +6,7 @@ from django.core.management import BaseCommand, CommandError
 
 from catalog.sources.sample.loading import load_sample
 from recommender.models import ModelVersion
-from recsite.core.locks import COMPILING
+from recsite.core.database.locks import COMPILING
 from recsite.ops.server.start_page import Step, report
 
 

@@ -14,7 +14,7 @@ from django.core.management import BaseCommand, CommandError
 from django.db import connections
 
 from recsite.accounts.models import User
-from recsite.core.locks import SERVING
+from recsite.core.database.locks import SERVING
 from recsite.ops.backups.automatic import prune_backups
 from recsite.ops.data_folder import checkpoint, refuse_models_without_database
 from recsite.ops.management.commands.run_part import PARTS

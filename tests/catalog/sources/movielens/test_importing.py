@@ -17,7 +17,7 @@ from catalog.ratings.writing import rate_movie
 from catalog.sources.movielens import rating_rows, removing
 from catalog.sources.movielens.importing import import_movielens
 from recsite.accounts.models import User
-from recsite.core import bulk
+from recsite.core.database import bulk
 from tests.catalog.checks import assert_spreads_are_right
 from tests.catalog.sources.movielens.conftest import MOVIES, RATINGS
 from tests.factories import make_movie, make_user

@@ -1,0 +1,1 @@
+"""What the ORM lacks: bulk writes, plain reads, locks and leases."""
