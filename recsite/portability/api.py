@@ -18,7 +18,7 @@ from catalog.movies.lookup import get_movie_or_404
 from recsite.accounts.api.views import MemberView
 from recsite.core.api.endpoints import endpoint
 from recsite.core.api.errors import Conflict, TooLarge
-from recsite.core.api.fields import Choice, Id
+from recsite.core.api.fields import Choice, Id, Text
 from recsite.core.api.paging import NumberedPageQuery, Page, page_of_rows
 from recsite.portability.exports import EXPORTS, download
 from recsite.portability.imports.jobs import undo_import
@@ -86,7 +86,7 @@ class ImportAnswers(serializers.Serializer):
         return super().get_fields() | {
             name: Choice(list(question.choices), required=False, help_text=question.text)
             if question.choices
-            else serializers.CharField(required=False, max_length=200, help_text=question.text)
+            else Text(required=False, max_length=200, help_text=question.text)
             for name, question in QUESTIONS.items()
         }
 

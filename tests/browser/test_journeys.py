@@ -29,6 +29,7 @@ def test_from_sign_up_to_a_reason(page, trained):
         page.get_by_label("Search for a film").fill(movie.title)
         button(card(page, movie, "#matches"), "5 stars").click()
         expect(page.get_by_text(f"{answered} of 10")).to_be_visible()
+        page.wait_for_timeout(600)  # Sooner, a press in the same place is half of a double click.
     page.get_by_role("link", name="Back to the questions").click()
     page.wait_for_url("/welcome/")
 
@@ -78,13 +79,14 @@ def test_hiding_saving_and_undoing_on_a_phone(open_page, fan, trained):
     expect(card(page, movie, "#live")).to_have_count(0)
     button(page, "Undo").tap()
     card(page, movie).get_by_role("button", name="Watchlist").tap()
-    expect(card(page, movie, "#live")).to_have_count(0)
+    expect(card(page, movie)).to_have_count(0)
+    expect(card(page, movie, "#live")).to_have_count(1)  # On the watchlist's shelf
 
     add_to_watchlist(user=fan, movie=trained.romance[5])
     page.get_by_role("link", name="Watchlist").tap()
     page.wait_for_url("/watchlist/")
     expect(page.locator(".card-title")).to_have_text([trained.romance[5].title, movie.title])
-    page.get_by_label("Sort by").select_option(label="Best for me")
+    page.get_by_label("Best for me").check()
     expect(page.locator(".card-title")).to_have_text([movie.title, trained.romance[5].title])
 
 

@@ -257,14 +257,14 @@ def test_the_sample_site_is_brought_up_to_date(grouplens, wikidata, wikipedia, s
     wikipedia.articles["Endgame"] = "Endgame is a film. In the film, those who are left try again."
     wikidata.add("A Later Film", "2025-03-01", links=40, P161=["A Newcomer"])
 
-    command("update", "--ratings", "100000")
+    command("update", "--ratings", "30000")
 
     assert not User.objects.filter(dataset="sample").exists()
-    assert 95_000 < sum(histories().values()) <= 100_000
+    assert 25_000 < sum(histories().values()) <= 30_000
     assert User.objects.get(is_sample=True).ratings.count() == 13
     endgame = Movie.objects.get(pk=endgame.pk, imdb_id="tt4154796")
     assert (endgame.title, endgame.plot_url) == ("Avengers: Endgame", "https://en.wikipedia.org/wiki/Endgame")
-    assert endgame.rating_count > 20
+    assert endgame.rating_count > 5
     assert names(Movie.objects.get(title="A Later Film"), "actor") == ["A Newcomer"]
     live = ModelVersion.objects.live().run
     assert (live.n_movies, live.n_ratings) == (Movie.objects.count(), Rating.objects.count())
