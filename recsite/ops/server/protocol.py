@@ -24,7 +24,7 @@ class Protocol(HttpToolsProtocol):
         self.head_timer.cancel()
         super().connection_lost(exc)
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: Any) -> None:
         super().data_received(data)
         if self.head_bytes is not None and not self.transport.is_closing():
             self.head_bytes += len(data)
