@@ -8,7 +8,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from catalog.models import FIRST_YEAR, LAST_YEAR, OutsideId
@@ -82,7 +81,6 @@ class PrivateMovieForm(forms.Form):
 
 
 @login_required
-@never_cache
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
     movies = private_movies(cast(User, request.user)).order_by("-id")
@@ -91,7 +89,6 @@ def index(request: HttpRequest) -> HttpResponse:
 
 
 @login_required
-@never_cache
 @reads_and_posts
 def add(request: HttpRequest) -> HttpResponse:
     user, context = cast(User, request.user), dict[str, object]()
@@ -111,7 +108,6 @@ def add(request: HttpRequest) -> HttpResponse:
 
 
 @login_required
-@never_cache
 @reads_and_posts
 def merge(request: HttpRequest, pk: int) -> HttpResponse:
     user = cast(User, request.user)
@@ -141,7 +137,6 @@ def merge(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @login_required
-@never_cache
 @reads_and_posts
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     user = cast(User, request.user)
