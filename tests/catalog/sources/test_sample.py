@@ -33,7 +33,7 @@ def test_the_sample_survives_an_interruption_and_is_loaded_once(db, django_asser
     assert (deadpool.credits_model_labelled, names(deadpool, "director")) == (True, ["Tim Miller"])
     assert "directors" not in Movie.objects.get(imdb_id="tt0133093").labelled_fields
     best_known = Movie.objects.best_known_first()[:500]
-    assert Credit.objects.filter(movie__in=best_known, role="actor").values("movie").distinct().count() >= 480
+    assert Credit.objects.filter(movie__in=best_known, role="actor").values("movie").distinct().count() >= 498
 
     member = User.objects.members().get()
     his = Movie.objects.filter(credits__person__name="Ryan Reynolds", genres__name="Action")
