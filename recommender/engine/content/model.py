@@ -166,8 +166,10 @@ class ContentModel:
 
     def cosines(self, movie_indices: np.ndarray) -> np.ndarray:
         """Give the (n, n) TF-IDF cosines among a few films."""
-        movies, slots = indices(movie_indices), np.arange(1, len(self.names) + 1, dtype=np.int32)
-        return kernels.cosines(self.starts, self.columns, self.tfidf, movies, movies, slots, len(slots) + 1)
+        movies, slots = indices(movie_indices), np.zeros(len(self.names), np.int32)
+        columns = self.columns[self.entries_of(movies)[1]]
+        slots[columns] = np.arange(1, len(columns) + 1)
+        return kernels.cosines(self.starts, self.columns, self.tfidf, movies, movies, slots, len(columns) + 1)
 
     def cosines_to_all(self, movie_index: int) -> np.ndarray:
         """Give one film's TF-IDF cosine to every film."""

@@ -23,7 +23,7 @@ def list_metrics(lists: Sequence[np.ndarray], likes: Sequence[np.ndarray], k: in
     """
     hits = np.zeros((len(lists), k))
     for row, (shown, liked) in enumerate(zip(lists, likes, strict=True)):
-        hits[row, : len(shown)] = np.isin(shown[:k], liked)
+        hits[row, : len(shown)] = (shown[:k, None] == liked).any(axis=1)
     n_likes = np.array([max(len(liked), 1) for liked in likes], int)
     discounts = 1 / np.log2(np.arange(k) + 2)
     ideal = np.cumsum(discounts)[np.minimum(n_likes, k) - 1]

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -24,6 +25,7 @@ from recommender.engine.evaluation.intervals import (
 from recommender.engine.evaluation.list_metrics import ListMetrics, list_metrics
 from recommender.engine.evaluation.prediction_metrics import prediction_metrics
 from recommender.engine.evaluation.tuning import MOST_RATINGS as TUNING_RATINGS
+from recommender.engine.forks import map_in_forks
 from recommender.engine.member import Member
 from recommender.engine.model import Model, refit
 from recommender.engine.ordering import canonical, fair_sample, scramble
@@ -42,6 +44,7 @@ NEW_MEMBER_RATINGS = 20
 HEAVY_SHARE = 0.1  # of the members
 RARE_SHARE = 0.2  # of the ratings
 RECENT_YEARS = 3  # up to that of the latest rating
+_NO_PICKS = np.empty(0, int)
 
 Metrics = dict[str, Any]  # Plain JSON. None stands in for a figure that has too few ratings behind it.
 
@@ -116,10 +119,11 @@ def evaluate_split(
     by_slice = _ask_every_model(model, held_out, movie_slices, portion(progress, 0.1, 0.7))
     outcomes = by_slice[Slice.EVERYONE]
     evaluator = Evaluator(model, novelty(raters, n_members))
-    slices = {
-        str(slice_): evaluator.slice_metrics(by_slice.get(slice_, outcomes), chosen)
-        for slice_, chosen in _slices(held_out).items()
-    }
+    chosen = _slices(held_out)
+    figures = map_in_forks(
+        lambda slice_: evaluator.slice_metrics(by_slice.get(slice_, outcomes), chosen[slice_]), list(chosen)
+    )
+    slices = dict(zip(map(str, chosen), figures, strict=True))
     metrics = held_out.totals | {
         "slices": slices,
         "member_ndcg": _ndcg(outcomes[Algorithm.BLEND][:SCORED_MEMBERS]),
@@ -133,9 +137,7 @@ def member_ndcg(data: TrainingData, pilot: Model, progress: Progress = no_progre
     """Score other settings on the very members and ratings behind the latest split's `member_ndcg`."""
     train, held_out = _set_aside(latest_split(data), np.zeros(data.ratings.n_members, bool))
     model = refit(pilot, train, progress)
-    return _ndcg(
-        [_outcome(Member(model, known), Algorithm.BLEND, hidden) for known, hidden in held_out.sample]
-    )
+    return _ndcg(map_in_forks(partial(_ask_one_model, model, Algorithm.BLEND), held_out.sample))
 
 
 def compare(new: Sequence[float], old: Sequence[float]) -> Metrics | None:
@@ -236,37 +238,53 @@ def _ask_every_model(
     model: Model, held_out: HeldOut, movie_slices: dict[Slice, np.ndarray], progress: Progress
 ) -> dict[Slice, dict[Algorithm, list[Outcome]]]:
     """Give each member's outcomes on the whole catalogue, and on each masked part of it alone."""
+    answers = map_in_forks(
+        partial(_answers, model, movie_slices), held_out.histories, partial(progress, "Scoring members")
+    )
     outcomes: dict[Slice, dict[Algorithm, list[Outcome]]] = {
         slice_: {algorithm: [] for algorithm in Algorithm} for slice_ in (Slice.EVERYONE, *movie_slices)
     }
-    for done, (known, hidden) in enumerate(held_out.histories):
-        progress("Scoring members", done / len(held_out.histories))
-        member = Member(model, known)
-        for algorithm in Algorithm:
-            whole = _outcome(member, algorithm, hidden)
-            outcomes[Slice.EVERYONE][algorithm].append(whole)
-            for slice_, movies in movie_slices.items():
-                rows = movies[hidden.movie_indices]
-                prediction = Prediction(*(values[rows] for values in whole.prediction))
-                picks = _picks(member, algorithm, hidden, movies)
-                outcomes[slice_][algorithm].append(Outcome(picks, hidden.take(rows), prediction))
+    for (_, hidden), given in zip(held_out.histories, answers, strict=True):
+        for slice_, by_algorithm in outcomes.items():
+            rows = movie_slices[slice_][hidden.movie_indices] if slice_ in movie_slices else slice(None)
+            part = hidden.take(rows)
+            for algorithm, (picks, (stars, chances)) in given.items():
+                prediction = Prediction(stars[rows], chances[rows])
+                by_algorithm[algorithm].append(Outcome(picks.get(slice_, _NO_PICKS), part, prediction))
     return outcomes
 
 
-def _outcome(member: Member, algorithm: Algorithm, hidden: History) -> Outcome:
-    return Outcome(_picks(member, algorithm, hidden), hidden, member.predict(hidden.movie_indices, algorithm))
+def _answers(
+    model: Model, movie_slices: dict[Slice, np.ndarray], histories: tuple[History, History]
+) -> dict[Algorithm, tuple[dict[Slice, np.ndarray], Prediction]]:
+    """Give each model's lists for one member, and what it predicts of their hidden films."""
+    known, hidden = histories
+    member, likes = Member(model, known), hidden.movie_indices[hidden.liked]
+    released = _released(model, hidden)
+    masks = {Slice.EVERYONE: released} | {name: released & mask for name, mask in movie_slices.items()}
+    # No figure reads a list in which there is nothing to find.
+    masks = {name: mask for name, mask in masks.items() if mask[likes].any()}
+    return {
+        algorithm: (
+            {name: member.rank(mask, max(LIST_LENGTHS), algorithm) for name, mask in masks.items()},
+            member.predict(hidden.movie_indices, algorithm),
+        )
+        for algorithm in Algorithm
+    }
 
 
-def _picks(
-    member: Member, algorithm: Algorithm, hidden: History, allowed: np.ndarray | None = None
-) -> np.ndarray:
-    likes = hidden.movie_indices[hidden.liked]
-    if not len(likes) or (allowed is not None and not allowed[likes].any()):  # No figure reads this list.
-        return np.empty(0, int)
-    # A member of long ago could not have chosen the films that came out after they left.
-    released = ~(member.model.content.years > _year_of(hidden.times))
+def _ask_one_model(model: Model, algorithm: Algorithm, histories: tuple[History, History]) -> Outcome:
+    known, hidden = histories
+    member = Member(model, known)
+    picks = member.rank(_released(model, hidden), max(LIST_LENGTHS), algorithm)
+    return Outcome(picks, hidden, member.predict(hidden.movie_indices, algorithm))
+
+
+def _released(model: Model, hidden: History) -> np.ndarray:
+    """A member of long ago could not have chosen the films that came out after they left."""
+    released = ~(model.content.years > _year_of(hidden.times))
     released[hidden.movie_indices] = True
-    return member.rank(released if allowed is None else released & allowed, max(LIST_LENGTHS), algorithm)
+    return released
 
 
 def _year_of(times: np.ndarray) -> float:
@@ -278,20 +296,22 @@ def _neighbour_metrics(
     evaluator: Evaluator, train: TrainingData, held_out: HeldOut, progress: Progress
 ) -> list[Metrics]:
     """Score both neighbour models with each measure and transform. So many fits share a bounded sample."""
-    train, pairs = (
-        canonical(shareable(fair_sample(train, NEIGHBOUR_RATINGS))),
-        held_out.sample[:NEIGHBOUR_MEMBERS],
-    )
-    variants, rows = list(product(Measure, Transform)), []
-    for done, (measure, transform) in enumerate(variants):
-        progress("Comparing neighbour models", done / len(variants))
+    train = canonical(shareable(fair_sample(train, NEIGHBOUR_RATINGS)))
+    pairs = held_out.sample[:NEIGHBOUR_MEMBERS]
+
+    def score(variant: tuple[Measure, Transform]) -> list[Metrics]:
+        measure, transform = variant
         settings = replace(evaluator.model.settings, measure=measure, transform=transform)
         model = evaluator.model.with_neighbours(train, settings)
-        for algorithm in (Algorithm.MOVIE_NEIGHBOURS, Algorithm.MEMBER_NEIGHBOURS):
-            outcomes = [_outcome(Member(model, known), algorithm, hidden) for known, hidden in pairs]
-            variant = {"model": str(algorithm), "measure": str(measure), "transform": str(transform)}
-            rows.append(variant | {"members": len(pairs)} | evaluator.model_metrics(outcomes))
-    return rows
+        about = {"measure": str(measure), "transform": str(transform), "members": len(pairs)}
+        return [
+            {"model": str(algorithm), **about}
+            | evaluator.model_metrics([_ask_one_model(model, algorithm, pair) for pair in pairs])
+            for algorithm in (Algorithm.MOVIE_NEIGHBOURS, Algorithm.MEMBER_NEIGHBOURS)
+        ]
+
+    variants, report = list(product(Measure, Transform)), partial(progress, "Comparing neighbour models")
+    return [row for rows in map_in_forks(score, variants, report) for row in rows]
 
 
 def _with_likes(outcomes: list[Outcome]) -> list[Outcome]:
