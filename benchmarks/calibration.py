@@ -11,7 +11,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from benchmarks.installation import read_installation
+from benchmarks.support.installation import read_installation
 from recommender.engine.content.model import fit_content
 from recommender.engine.content.taste import Taste
 from recommender.engine.data import LIKE_THRESHOLD, TrainingData

@@ -12,7 +12,7 @@ import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.installation import read_installation
+from benchmarks.support.installation import read_installation
 from recommender.engine.data import History, Movies, TrainingData
 from recommender.engine.evaluation.list_metrics import list_metrics
 from recommender.engine.member import Member
@@ -65,8 +65,8 @@ def measure(scores: np.ndarray, liked: np.ndarray) -> dict[str, float]:
 
 
 def main() -> None:
-    dataset = read_installation()
-    movies, ratings, tags = dataset.movies, dataset.ratings, dataset.tags
+    training_data = read_installation()
+    movies, ratings, tags = training_data.movies, training_data.ratings, training_data.tags
     hidden = np.random.default_rng(0).random(len(movies)) < HIDDEN_SHARE
     cold = np.flatnonzero(hidden).astype(np.int32)
     train = TrainingData(

@@ -16,8 +16,8 @@ import pandas as pd
 import scipy.sparse as sp
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks import peers
-from benchmarks.installation import read_installation
+from benchmarks.support import peers
+from benchmarks.support.installation import read_installation
 from recommender.engine.collaborative.neighbours import star_matrix
 from recommender.engine.data import LIKE_THRESHOLD, YEAR, Prediction, Ratings, TrainingData, no_progress
 from recommender.engine.evaluation.list_metrics import list_metrics
@@ -73,9 +73,9 @@ class Exam:
         return list(np.argsort(np.where(self.allowed, -scores, np.inf), axis=1)[:, :TOP])
 
 
-def newcomers_split(dataset: TrainingData) -> Split:
+def newcomers_split(training_data: TrainingData) -> Split:
     """Train on the earliest 60% of ratings, and judge only by those who join later and tell ten."""
-    split = time_split(dataset, share=0.4)
+    split = time_split(training_data, share=0.4)
     new = ~np.isin(split.hidden.member_indices, split.train.ratings.member_indices)
     return replace(split, hidden=split.hidden.take(new))
 
@@ -164,9 +164,9 @@ def ablations(train: TrainingData, model: Model) -> Iterable[tuple[str, Model]]:
 
 
 def run(
-    dataset: TrainingData, cut: Callable[[TrainingData], Split], thin: int | None, *, ablation: bool
+    training_data: TrainingData, cut: Callable[[TrainingData], Split], thin: int | None, *, ablation: bool
 ) -> None:
-    split = thinned(cut(dataset), thin) if thin else cut(dataset)
+    split = thinned(cut(training_data), thin) if thin else cut(training_data)
     exam, model = Exam(split), fit(split.train, tune(split.train, {}))
     print(f"\n{cut.__name__}: {len(split.train.ratings):,} ratings, {len(exam.members):,} members judged")
     print(model.settings.to_dict())
@@ -187,9 +187,9 @@ def main() -> None:
     parser.add_argument("--ablation", action="store_true", help="also refit without each group of signals")
     options = parser.parse_args()
     warnings.simplefilter("ignore")  # implicit warns of its own conversions.
-    dataset = read_installation()
+    training_data = read_installation()
     for cut in (latest_split, newcomers_split):
-        run(dataset, cut, options.thin, ablation=options.ablation)
+        run(training_data, cut, options.thin, ablation=options.ablation)
 
 
 if __name__ == "__main__":

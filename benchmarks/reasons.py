@@ -14,7 +14,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from benchmarks.installation import read_installation
+from benchmarks.support.installation import read_installation
 from recommender.engine.data import History
 from recommender.engine.explain.explanation import explain
 from recommender.engine.explain.reasons import Reason, find_reasons
@@ -90,14 +90,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--members", type=int, default=1000, help="check a random sample of this many")
     options = parser.parse_args()
-    dataset = read_installation()
+    training_data = read_installation()
     from recommender.serving.live import live_model  # Django is set up only now.
 
     model = live_model()
-    if model is None or not np.array_equal(model.movie_ids, dataset.movies.ids):
+    if model is None or not np.array_equal(model.movie_ids, training_data.movies.ids):
         raise SystemExit("The live model must have the catalogue's films. Run `retrain --refresh` first.")
-    members = np.random.default_rng(0).permutation(dataset.ratings.n_members)[: options.members]
-    histories = dataset.ratings.histories(members)
+    members = np.random.default_rng(0).permutation(training_data.ratings.n_members)[: options.members]
+    histories = training_data.ratings.histories(members)
     report("All their ratings", model, histories)
     report(
         "Their first ten ratings", model, [history.take(chronological(history)[:10]) for history in histories]

@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks.served_copy import ServedCopy, serve_copy
+from benchmarks.support.served_copy import ServedCopy, serve_copy
 
 API = "/api/v1/"
 WARM_UP = 5

@@ -28,7 +28,7 @@ from tempfile import TemporaryDirectory
 import requests
 
 from benchmarks.request_ratios import API, WARM_UP, rate_next
-from benchmarks.served_copy import ServedCopy, serve_copy
+from benchmarks.support.served_copy import ServedCopy, serve_copy
 from tests.processes import ROOT, Process, Site, free_port
 
 REQUESTS = {

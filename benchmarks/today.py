@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from benchmarks.installation import read_installation
+from benchmarks.support.installation import read_installation
 from recommender.engine.collaborative.neighbours import star_matrix
 from recommender.engine.data import DAY, LIKE_THRESHOLD, YEAR, History, Ratings
 from recommender.engine.evaluation.intervals import ratio_estimate

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from benchmarks.installation import read_installation
+from benchmarks.support.installation import read_installation
 from recommender.engine.evaluation.list_metrics import list_metrics
 from recommender.engine.model import fit
 from recommender.engine.settings import Settings

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from benchmarks.installation import read_installation
+from benchmarks.support.installation import read_installation
 from recommender.engine import member as members
 from recommender.engine.data import FeedbackKind, History, Marks
 from recommender.engine.evaluation.list_metrics import list_metrics

@@ -48,10 +48,10 @@ def update_catalogue_on_schedule() -> None:
 def _work_on(stages: Sequence[str]) -> None:
     if not current_update().stages:
         return
-    from catalog.sources.online.updating import Busy, Run  # The web processes only queue these tasks.
+    from catalog.sources.online.updating import Busy, UpdateRun  # The web processes only queue these tasks.
 
     with suppress(Busy):
-        run = Run(seconds=SLICE_SECONDS, only=stages)
+        run = UpdateRun(seconds=SLICE_SECONDS, only=stages)
         run.work()
         if run.stages_left():
             wake_worker()

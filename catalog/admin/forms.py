@@ -147,6 +147,6 @@ class OutsideIdForm(forms.ModelForm):
         return super().clean()
 
 
-class UploadForm(forms.Form):
+class SheetUploadForm(forms.Form):
     file = forms.FileField(label=_("CSV file or workbook"))
     encoding = forms.ChoiceField(choices=list(ENCODINGS.items()), required=False, widget=forms.RadioSelect)

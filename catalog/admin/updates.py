@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from catalog.admin.forms import UploadForm
+from catalog.admin.forms import SheetUploadForm
 from catalog.models import Movie
 from catalog.sources import sheet
 from catalog.sources.decoding import UnclearEncodingError
@@ -21,7 +21,10 @@ def page_context(request: HttpRequest, title: str) -> dict[str, Any]:
 
 @permission_required(["catalog.add_movie", "catalog.change_movie"], raise_exception=True)
 def more_films(request: HttpRequest) -> HttpResponse:
-    form, report = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm(), None
+    form, report = (
+        SheetUploadForm(request.POST, request.FILES) if request.method == "POST" else SheetUploadForm(),
+        None,
+    )
     previews = {}
     if form.is_valid():
         try:

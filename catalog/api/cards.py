@@ -11,10 +11,10 @@ from typing_extensions import TypedDict
 
 from catalog.covers.drawing import cover_version
 from catalog.models import Movie
-from catalog.ratings.lists import Marks, read_marks
+from catalog.ratings.lists import MovieMarks, read_marks
 
 
-class MemberMarks(TypedDict):
+class MemberMarksJson(TypedDict):
     """What the member has said about a film."""
 
     stars: Annotated[float | None, "Null if they have not rated it, or gave only a quick answer."]
@@ -23,7 +23,7 @@ class MemberMarks(TypedDict):
     hidden: Literal["not_interested", "seen"] | None
 
 
-class MovieBrief(TypedDict):
+class MovieBriefJson(TypedDict):
     """Enough of a film to name and picture it."""
 
     id: int
@@ -35,7 +35,7 @@ class MovieBrief(TypedDict):
     cover_url: Annotated[str, "An image. Send the token too when it is on this site."]
 
 
-class MovieCard(MovieBrief):
+class MovieCardJson(MovieBriefJson):
     runtime: Annotated[int | None, "In minutes."]
     language: str | None
     minimum_age: Annotated[int | None, "In years. Null if unknown."]
@@ -44,7 +44,7 @@ class MovieCard(MovieBrief):
     average_stars: Annotated[float | None, "Null under five raters."]
     rating_count: Annotated[int | None, "Null under five raters."]
     private: Annotated[bool, "The member added it, and nobody else can see it."]
-    mine: Annotated[MemberMarks | None, "Null for a visitor."]
+    mine: Annotated[MemberMarksJson | None, "Null for a visitor."]
 
 
 @cache
@@ -53,7 +53,7 @@ def _movies_path() -> str:
     return reverse("api:movies")
 
 
-def movie_briefs(request: Request, movies: Iterable[Movie]) -> list[MovieBrief]:
+def movie_briefs(request: Request, movies: Iterable[Movie]) -> list[MovieBriefJson]:
     movies_url = request.build_absolute_uri(_movies_path())
     return [
         {
@@ -69,11 +69,11 @@ def movie_briefs(request: Request, movies: Iterable[Movie]) -> list[MovieBrief]:
     ]
 
 
-def movie_cards(request: Request, movies: Iterable[Movie], *, unmarked: bool = False) -> list[MovieCard]:
+def movie_cards(request: Request, movies: Iterable[Movie], *, unmarked: bool = False) -> list[MovieCardJson]:
     """`unmarked` says that the member has not rated, saved or hidden any of them, which saves a query."""
     movies = list(movies)
     signed_in = request.user.is_authenticated
-    marks = defaultdict(Marks) if unmarked else read_marks(request.user, [movie.pk for movie in movies])
+    marks = defaultdict(MovieMarks) if unmarked else read_marks(request.user, [movie.pk for movie in movies])
     return [
         {
             **brief,
@@ -91,7 +91,7 @@ def movie_cards(request: Request, movies: Iterable[Movie], *, unmarked: bool = F
     ]
 
 
-def _present_marks(marks: Marks) -> MemberMarks:
+def _present_marks(marks: MovieMarks) -> MemberMarksJson:
     return {
         "stars": marks.rating.shown_stars if marks.rating else None,
         "verdict": marks.rating.verdict if marks.rating else None,  # type: ignore[typeddict-item]

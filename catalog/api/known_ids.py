@@ -13,7 +13,7 @@ MOST_IDS = 100
 _SOURCES = {"imdb_id": OutsideId.IMDB, "tmdb_id": OutsideId.TMDB}
 
 
-class MatchedId(TypedDict):
+class MatchedIdJson(TypedDict):
     by: Literal["id", "imdb_id", "tmdb_id"]
     value: str
     movie_id: int
@@ -40,11 +40,11 @@ class IdsQuery(serializers.Serializer):
     tmdb_id = _Ids("Such as 603.")
 
 
-def match_ids(user: Any, query: dict[str, Any]) -> dict[int, list[MatchedId]] | None:
+def match_ids(user: Any, query: dict[str, Any]) -> dict[int, list[MatchedIdJson]] | None:
     """Give the ids asked for by the film that each names, or None if there were none."""
     if not any(query.get(name) for name in ("id", *_SOURCES)):
         return None
-    movies, found = Movie.objects.visible_to(user), defaultdict[int, list[MatchedId]](list)
+    movies, found = Movie.objects.visible_to(user), defaultdict[int, list[MatchedIdJson]](list)
     for asked, pk in current_ids(movies, map(int, query.get("id", ()))).items():
         found[pk].append({"by": "id", "value": str(asked), "movie_id": pk})
     name: Any

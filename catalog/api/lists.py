@@ -7,7 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from typing_extensions import TypedDict
 
-from catalog.api.cards import MovieCard, movie_cards
+from catalog.api.cards import MovieCardJson, movie_cards
 from catalog.models import HiddenMovie, of_visible_movies
 from catalog.movies.lookup import get_movie_or_404
 from catalog.ratings.lists import add_to_watchlist, hide_movie, remove_from_watchlist, unhide_movie
@@ -21,8 +21,8 @@ class HidingSerializer(serializers.Serializer):
     reason = Choice(HiddenMovie.Reason.values, default=HiddenMovie.Reason.NOT_INTERESTED.value)
 
 
-class Hidden(TypedDict):
-    movie: MovieCard
+class HiddenJson(TypedDict):
+    movie: MovieCardJson
     reason: Literal["not_interested", "seen"]
     hidden_at: datetime
 
@@ -41,7 +41,7 @@ class WatchlistEntryView(MemberView):
 
 class HiddenMoviesView(MemberView):
     @endpoint(query=NumberedPageQuery)
-    def get(self, request: Request, query: dict[str, Any]) -> Page[Hidden]:
+    def get(self, request: Request, query: dict[str, Any]) -> Page[HiddenJson]:
         """List the hidden films, latest first."""
         rows = of_visible_movies(self.member.hidden_movies.select_related("movie"), self.member)
         page = page_of_rows(request, query, rows, lambda row: row)

@@ -8,12 +8,12 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from typing_extensions import TypedDict
 
-from catalog.api.cards import MovieCard, movie_cards
+from catalog.api.cards import MovieCardJson, movie_cards
 from catalog.api.filters import FilterQuery, read_filter
-from catalog.api.known_ids import IdsQuery, MatchedId, match_ids
+from catalog.api.known_ids import IdsQuery, MatchedIdJson, match_ids
 from catalog.models import Credit, Movie, OutsideId, Person, reads_korean
 from catalog.search.browse import MAX_MATCHES, MovieSort, browse_movies
-from catalog.search.descriptions import Taste
+from catalog.search.descriptions import LikeProbabilities
 from catalog.search.filters import filter_choices
 from catalog.search.names import search_people
 from recsite.accounts.api.views import CatalogueView
@@ -37,26 +37,26 @@ class PeopleQuery(SearchQuery, NumberedPageQuery):
     pass
 
 
-class PersonName(TypedDict):
+class PersonNameJson(TypedDict):
     id: int
     name: str
     english_name: NotRequired[Annotated[str, "Given only where Accept-Language has changed `name`."]]
 
 
-class PersonDetail(PersonName):
+class PersonDetailJson(PersonNameJson):
     films_as_actor: int
     films_as_director: int
 
 
-class FoundMovies(TypedDict):
+class FoundMoviesJson(TypedDict):
     """The answer to a look-up by ids."""
 
-    results: list[MovieCard]
+    results: list[MovieCardJson]
     next: str | None
-    matched: Annotated[list[MatchedId], "The ids asked for that name a film of this page."]
+    matched: Annotated[list[MatchedIdJson], "The ids asked for that name a film of this page."]
 
 
-class MovieDetail(MovieCard):
+class MovieDetailJson(MovieCardJson):
     other_titles: list[str]
     plot: str | None
     plot_url: Annotated[
@@ -66,27 +66,27 @@ class MovieDetail(MovieCard):
     series: Annotated[str | None, "The story that the film is a part of."]
     series_part: int | None
     model_labelled: Annotated[list[str], "The facts that a language model recalled, which may be wrong."]
-    cast: Annotated[list[PersonName], "In billing order where that is known."]
-    directors: list[PersonName]
+    cast: Annotated[list[PersonNameJson], "In billing order where that is known."]
+    directors: list[PersonNameJson]
     private_directors: Annotated[list[str], "A private film's, who are names and no more."]
     credits_model_labelled: Annotated[bool, "A language model wrote the credits, which may hold mistakes."]
     tmdb_id: str | None
     spread: Annotated[list[int] | None, "Counts of 0.5, 1, … 5 stars. Null under five raters."]
 
 
-class GenreName(TypedDict):
+class GenreNameJson(TypedDict):
     name: str
     slug: str
 
 
-class Filters(TypedDict):
-    genres: list[GenreName]
+class FiltersJson(TypedDict):
+    genres: list[GenreNameJson]
     decades: list[int]
     languages: list[str]
 
 
-def movie_detail(request: Request, movie: Movie) -> MovieDetail:
-    people: dict[str, list[PersonName]] = {role: [] for role in Credit.Role.values}
+def movie_detail(request: Request, movie: Movie) -> MovieDetailJson:
+    people: dict[str, list[PersonNameJson]] = {role: [] for role in Credit.Role.values}
     credits = movie.credits.in_billing_order()
     for role, pk, name, korean_name in credits.values_list(
         "role", "person_id", "person__name", "person__korean_name"
@@ -110,23 +110,23 @@ def movie_detail(request: Request, movie: Movie) -> MovieDetail:
     }
 
 
-def _name_person(pk: int, name: str, korean_name: str) -> PersonName:
+def _name_person(pk: int, name: str, korean_name: str) -> PersonNameJson:
     if korean_name and reads_korean():
         return {"id": pk, "name": korean_name, "english_name": name}
     return {"id": pk, "name": name}
 
 
-def _present_person(person: Person) -> PersonName:
+def _present_person(person: Person) -> PersonNameJson:
     return _name_person(person.pk, person.name, person.korean_name)
 
 
-class MoviesView(CatalogueView):
-    def taste(self, request: Request) -> Taste | None:
+class MovieSearchView(CatalogueView):
+    def taste(self, request: Request) -> LikeProbabilities | None:
         """The catalogue knows nobody's taste. The recommender's subclass does."""
         return None
 
     @endpoint(query=MoviesQuery)
-    def get(self, request: Request, query: dict[str, Any]) -> Page[MovieCard] | FoundMovies:
+    def get(self, request: Request, query: dict[str, Any]) -> Page[MovieCardJson] | FoundMoviesJson:
         """Browse or search films, or look them up by their ids.
 
         A search takes a title, a person or a description, such as `time loop comedy`. Titles come first.
@@ -135,7 +135,7 @@ class MoviesView(CatalogueView):
         matched = match_ids(request.user, query)
         filters = read_filter(query | {"ids": None if matched is None else tuple(matched)})
 
-        def read(offset: int, count: int) -> list[MovieCard]:
+        def read(offset: int, count: int) -> list[MovieCardJson]:
             found = browse_movies(
                 search=query["search"],
                 filters=filters,
@@ -155,7 +155,7 @@ class MoviesView(CatalogueView):
 
 class FiltersView(CatalogueView):
     @endpoint()
-    def get(self, request: Request) -> Filters:
+    def get(self, request: Request) -> FiltersJson:
         """List the genres, decades and languages that films can be filtered by."""
         choices = filter_choices(request.user)
         return {
@@ -167,13 +167,13 @@ class FiltersView(CatalogueView):
 
 class PeopleView(CatalogueView):
     @endpoint(query=PeopleQuery)
-    def get(self, request: Request, query: dict[str, Any]) -> Page[PersonName]:
+    def get(self, request: Request, query: dict[str, Any]) -> Page[PersonNameJson]:
         """List or search actors and directors."""
         if not query["search"]:
             people = Person.objects.visible_to(request.user)
             return page_of_rows(request, query, people, _present_person, newest_first=False)
 
-        def read(offset: int, count: int) -> list[PersonName]:
+        def read(offset: int, count: int) -> list[PersonNameJson]:
             found = search_people(query["search"], min(offset + count, MAX_MATCHES), request.user)
             return [_present_person(person) for person in found[offset:]]
 
@@ -182,7 +182,7 @@ class PeopleView(CatalogueView):
 
 class PersonView(CatalogueView):
     @endpoint()
-    def get(self, request: Request, person_id: int) -> PersonDetail:
+    def get(self, request: Request, person_id: int) -> PersonDetailJson:
         """Read a person.
 
         Their films are at `movies/?person=ID`.

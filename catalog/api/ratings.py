@@ -9,7 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from typing_extensions import TypedDict
 
-from catalog.api.cards import MovieCard, movie_cards
+from catalog.api.cards import MovieCardJson, movie_cards
 from catalog.api.movies import SearchQuery
 from catalog.models import STAR_VALUES, Rating, of_visible_movies
 from catalog.movies.lookup import get_movie_or_404
@@ -38,14 +38,14 @@ class RemovalQuery(serializers.Serializer):
     removed_at = Instant(required=False, help_text="For a removal made offline: a later rating stays.")
 
 
-class MemberRating(TypedDict):
-    movie: MovieCard
+class MemberRatingJson(TypedDict):
+    movie: MovieCardJson
     stars: Annotated[float | None, "Null for a quick answer."]
     verdict: Annotated[Literal["like", "dislike"] | None, "A quick answer, which has no stars."]
     rated_at: datetime | None
 
 
-def _present(request: Request, ratings: list[Rating]) -> list[MemberRating]:
+def _present(request: Request, ratings: list[Rating]) -> list[MemberRatingJson]:
     return [
         {
             "movie": card,
@@ -59,7 +59,7 @@ def _present(request: Request, ratings: list[Rating]) -> list[MemberRating]:
 
 class RatingsView(MemberView):
     @endpoint(query=RatingsQuery)
-    def get(self, request: Request, query: dict[str, Any]) -> Page[MemberRating]:
+    def get(self, request: Request, query: dict[str, Any]) -> Page[MemberRatingJson]:
         """List the member's ratings."""
         ratings, cursor = ratings_page(self.member, **query)
         return make_page(request, _present(request, ratings), cursor)
@@ -67,12 +67,12 @@ class RatingsView(MemberView):
 
 class RatingView(MemberView):
     @endpoint()
-    def get(self, request: Request, movie_id: int) -> MemberRating:
+    def get(self, request: Request, movie_id: int) -> MemberRatingJson:
         """Read the member's rating of a film."""
         return self.read(movie_id)
 
     @endpoint(body=RatingSerializer)
-    def put(self, request: Request, body: dict[str, Any], movie_id: int) -> MemberRating:
+    def put(self, request: Request, body: dict[str, Any], movie_id: int) -> MemberRatingJson:
         """Rate a film.
 
         The next recommendations take it into account.
@@ -90,7 +90,7 @@ class RatingView(MemberView):
             **query,
         )
 
-    def read(self, movie_id: int) -> MemberRating:
+    def read(self, movie_id: int) -> MemberRatingJson:
         ratings = of_visible_movies(self.member.ratings.select_related("movie"), self.member)
         rating = ratings.filter(movie_id=movie_id).first() or get_object_or_404(
             ratings, movie__former_ids=movie_id

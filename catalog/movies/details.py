@@ -20,7 +20,7 @@ _SELECT_DETAILS = """
 """
 
 
-class Part(NamedTuple):
+class MovieCredit(NamedTuple):
     person: Person  # Only the names are read.
     role: str
     billing: int | None
@@ -29,7 +29,7 @@ class Part(NamedTuple):
 
 @dataclass
 class Details:
-    parts: list[Part] = field(default_factory=list)  # In billing order
+    parts: list[MovieCredit] = field(default_factory=list)  # In billing order
     genres: list[Genre] = field(default_factory=list)
     other_titles: list[str] = field(default_factory=list)
     outside_ids: dict[str, str] = field(default_factory=dict)
@@ -45,5 +45,5 @@ def read_details(movie: Movie) -> Details:
         elif kind == "id":
             details.outside_ids[name] = text
         else:
-            details.parts.append(Part(Person(pk, name=name, korean_name=text), kind, billing, credits))
+            details.parts.append(MovieCredit(Person(pk, name=name, korean_name=text), kind, billing, credits))
     return details

@@ -24,7 +24,7 @@ PLAIN_GENRES = {"Animation", "Documentary", "Horror"}  # Those on which sources 
 
 
 @dataclass
-class Identity:
+class MovieIdentity:
     """A record or a film of the catalogue, as far as linking needs it."""
 
     titles: list[str]
@@ -38,11 +38,11 @@ class Identity:
         """A title without a year is too little to go on: "Item 7" of two data sets is not one film."""
         return {self.year - off, self.year + off} if self.year else set()
 
-    def contradicts(self, other: "Identity", sources: Iterable[str]) -> bool:
+    def contradicts(self, other: "MovieIdentity", sources: Iterable[str]) -> bool:
         return any(s in self.ids and s in other.ids and not self.ids[s] & other.ids[s] for s in sources)
 
 
-Keys = Callable[[Identity], set[str]]
+Keys = Callable[[MovieIdentity], set[str]]
 
 
 @dataclass
@@ -112,7 +112,7 @@ def find_twins(records: Sequence[MovieRecord], links: Mapping[int, int], among: 
     return twins
 
 
-def _is_surely(record: Identity, movie: Identity) -> bool:
+def _is_surely(record: MovieIdentity, movie: MovieIdentity) -> bool:
     if any(movie.ids[source] & record.ids.get(source, set()) for source in movie.ids):
         return True
     if record.directors.isdisjoint(movie.directors) or not record.year or not movie.year:
@@ -130,7 +130,7 @@ class _Linker:
         self, records: Sequence[MovieRecord], own_source: str, among: Collection[int] | None
     ) -> None:
         self.links, self.own_source = Links(), own_source
-        self.linked_by_title: dict[int, Identity] = {}
+        self.linked_by_title: dict[int, MovieIdentity] = {}
         self.records = dict(enumerate(map(_describe, records)))
         self.title_counts = Counter(title_key(record.title) for record in records)
         self.sources = list(dict.fromkeys([own_source, *(s for record in records for s in record.ids)]))
@@ -264,14 +264,14 @@ class _Linker:
             ):
                 self.links.doubtful.add(position)
 
-    def _may_be_one(self, record: Identity, movie: Identity, exact: bool) -> bool:
+    def _may_be_one(self, record: MovieIdentity, movie: MovieIdentity, exact: bool) -> bool:
         if record.contradicts(movie, [self.own_source, OutsideId.IMDB, OutsideId.WIKIDATA]):
             return False
         if record.directors & movie.directors:
             return True
         return exact or _genres_agree({*record.genres}, {*movie.genres})
 
-    def _may_be_namesakes(self, record: Identity, movie: Identity) -> bool:
+    def _may_be_namesakes(self, record: MovieIdentity, movie: MovieIdentity) -> bool:
         """A title that several films have had may be used twice in a year, for two kinds of film."""
         if record.directors & movie.directors or not record.genres or not movie.genres:
             return False
@@ -279,15 +279,15 @@ class _Linker:
         return self.title_counts[title_key(record.titles[0])] > 1 and not differing.isdisjoint(PLAIN_GENRES)
 
 
-def _describe(record: MovieRecord) -> Identity:
+def _describe(record: MovieRecord) -> MovieIdentity:
     ids = {source: {value} for source, value in record.ids.items()}
     directors = set(map(name_key, record.directors))
-    return Identity(
+    return MovieIdentity(
         [record.title, *record.other_titles], record.year, record.genres, ids, directors, record.runtime
     )
 
 
-def _is_retitled(record: Identity, movie: Identity) -> bool:
+def _is_retitled(record: MovieIdentity, movie: MovieIdentity) -> bool:
     """Tell whether two films of one director are one. Titles that are only alike may be a film's sequel."""
     years_off = abs(record.year - movie.year) if record.year and movie.year else MOST_YEARS_OFF + 1
     if years_off > MOST_YEARS_OFF:
@@ -300,15 +300,15 @@ def _is_retitled(record: Identity, movie: Identity) -> bool:
     return any(lookup.find(title, likeness) for title in record.titles for likeness in Likeness)
 
 
-def _wordings(movie: Identity) -> set[str]:
+def _wordings(movie: MovieIdentity) -> set[str]:
     return {" ".join(title_words(title)) for title in movie.titles}
 
 
-def _numbers(movie: Identity) -> list[str]:
+def _numbers(movie: MovieIdentity) -> list[str]:
     return [word for word in title_words(movie.titles[0]) if word.isdecimal()]
 
 
-def _alike(record: Identity, movie: Identity) -> bool:
+def _alike(record: MovieIdentity, movie: MovieIdentity) -> bool:
     """Tell whether one film may have become the other when a release corrected its title or year."""
     if record.titles[0] == movie.titles[0] or _all_keys(record) & _all_keys(movie):
         return True
@@ -326,7 +326,7 @@ def _genres_agree(these: set[str], those: set[str]) -> bool:
     return not these or not those or bool(these & those)
 
 
-def _read_movies(sources: list[str], among: Collection[int] | None) -> dict[int, Identity]:
+def _read_movies(sources: list[str], among: Collection[int] | None) -> dict[int, MovieIdentity]:
     def read(table: QuerySet[Any], key: str, *columns: str) -> Iterator[Any]:
         parts = [table] if among is None else (table.filter(**{f"{key}__in": ids}) for ids in batches(among))
         for part in parts:
@@ -334,7 +334,7 @@ def _read_movies(sources: list[str], among: Collection[int] | None) -> dict[int,
 
     rows = read(Movie.objects.all(), "id", "title", "year", "genre_names", "runtime")
     movies = {
-        pk: Identity([title], year, genres, runtime=runtime) for pk, title, year, genres, runtime in rows
+        pk: MovieIdentity([title], year, genres, runtime=runtime) for pk, title, year, genres, runtime in rows
     }
     for pk, title in read(OtherTitle.objects.all(), "movie_id", "title"):
         if pk in movies:
@@ -348,11 +348,11 @@ def _read_movies(sources: list[str], among: Collection[int] | None) -> dict[int,
     return movies
 
 
-def _main_key(movie: Identity) -> set[str]:
+def _main_key(movie: MovieIdentity) -> set[str]:
     return {title_key(movie.titles[0])}
 
 
-def _all_keys(movie: Identity) -> set[str]:
+def _all_keys(movie: MovieIdentity) -> set[str]:
     """With every film of a source to choose from, one word needs its article: "Deal" is not "The Deal"."""
     return {
         key
@@ -361,10 +361,10 @@ def _all_keys(movie: Identity) -> set[str]:
     }
 
 
-def _short_keys(movie: Identity) -> set[str]:
+def _short_keys(movie: MovieIdentity) -> set[str]:
     # Part of a title is too little to go on without genres.
     return {key for title in movie.titles for key in short_keys(title)} if movie.genres else set()
 
 
-def _part_keys(movie: Identity) -> set[str]:
+def _part_keys(movie: MovieIdentity) -> set[str]:
     return {key for title in movie.titles for key in part_keys(title)} if movie.genres else set()

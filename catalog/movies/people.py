@@ -7,13 +7,13 @@ from dataclasses import astuple, dataclass
 from django.db.models import Exists, OuterRef
 
 from catalog.models import Credit, Person, name_key
-from catalog.movies.records import Identity, MovieRecord
+from catalog.movies.records import MovieRecord, PersonIdentity
 from recsite.core.batches import batches
 from recsite.core.database.bulk import create_rows, update_rows
 from recsite.core.database.plain_reads import fetch_rows
 
 _IDENTITY_COLUMNS = ["wikidata_id", "qualifier", "korean_name"]
-_UNKNOWN = Identity()
+_UNKNOWN = PersonIdentity()
 
 
 @dataclass(eq=False)
@@ -79,7 +79,7 @@ def find_directors(keys: Iterable[str]) -> dict[str, set[int]]:
     return found
 
 
-def _may_be(known: _Known, identity: Identity, is_credited: bool) -> bool:
+def _may_be(known: _Known, identity: PersonIdentity, is_credited: bool) -> bool:
     if identity.wikidata_id and known.wikidata_id:
         return identity.wikidata_id == known.wikidata_id
     return known.qualifier == identity.qualifier or (is_credited and not identity.qualifier)

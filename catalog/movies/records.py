@@ -42,7 +42,7 @@ _NAME_ENDING = re.compile(r"(?:[JS]n?r\.?|I{2,3}|IV|Ph\.?D\.?|M\.D\.|\d+(?:st|nd
 
 
 @dataclass(frozen=True)
-class Identity:
+class PersonIdentity:
     """What a source knows of a person beside their name."""
 
     wikidata_id: str = ""
@@ -67,7 +67,7 @@ class MovieRecord:
     fame: float = 0
     model_labelled: bool = False
     leads: list[str] = field(default_factory=list)  # Those of the cast whose billing is known, in order.
-    identities: dict[str, Identity] = field(default_factory=dict)  # By name
+    identities: dict[str, PersonIdentity] = field(default_factory=dict)  # By name
     korean_title: str = ""
     keywords: list[str] = field(default_factory=list)
     minimum_age: int | None = None

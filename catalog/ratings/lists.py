@@ -28,7 +28,7 @@ _SELECT_MARKS = """
 
 
 @dataclass
-class Marks:
+class MovieMarks:
     """What one member has said about one film."""
 
     rating: Rating | None = None
@@ -36,8 +36,8 @@ class Marks:
     hidden: str | None = None  # A HiddenMovie.Reason
 
 
-def read_marks(user: User | AnonymousUser, movie_ids: Iterable[int]) -> dict[int, Marks]:
-    marks = {movie_id: Marks() for movie_id in movie_ids}
+def read_marks(user: User | AnonymousUser, movie_ids: Iterable[int]) -> dict[int, MovieMarks]:
+    marks = {movie_id: MovieMarks() for movie_id in movie_ids}
     if not marks or not isinstance(user, User):
         return marks
     with connection.cursor() as cursor:

@@ -43,7 +43,7 @@ class Edit(NamedTuple):
     source: int = Rating.Source.SITE
 
 
-class Outcome(NamedTuple):
+class EditOutcome(NamedTuple):
     change: MarkChange  # What all the edits of this subject came to
     is_applied: bool  # Whether this edit made that change
 
@@ -119,7 +119,7 @@ def set_mark(*, user: User, kind: MarkKind, subject: object, value: Any, **detai
 
 
 @transaction.atomic
-def apply_edits(*, user: User, edits: Sequence[Edit]) -> list[Outcome | None]:
+def apply_edits(*, user: User, edits: Sequence[Edit]) -> list[EditOutcome | None]:
     """Give each edit's outcome, or None where its film is gone. A merged film's go to the kept one."""
     lock_member(user)
     now = timezone.now()
@@ -129,7 +129,7 @@ def apply_edits(*, user: User, edits: Sequence[Edit]) -> list[Outcome | None]:
     for place, edit in sorted(enumerate(edits), key=lambda pair: pair[1].made_at or now):
         if subject := movie_ids.get(edit.subject) if edit.kind.is_about_movies else edit.subject:
             by_kind[edit.kind][subject].append(place)
-    outcomes: list[Outcome | None] = [None] * len(edits)
+    outcomes: list[EditOutcome | None] = [None] * len(edits)
     is_offline = any(edit.made_at for edit in edits)
     for kind, by_subject in by_kind.items():
         stored, changes, decisions = kind.read(user, by_subject), [], {}
@@ -145,7 +145,7 @@ def apply_edits(*, user: User, edits: Sequence[Edit]) -> list[Outcome | None]:
             if decided_at:
                 decisions[subject] = decided_at
             for place in places:
-                outcomes[place] = Outcome(change, place == winner and after != before)
+                outcomes[place] = EditOutcome(change, place == winner and after != before)
         kind.write(user, changes)
         change_log.record_decisions(user, kind.name, decisions)
     return outcomes

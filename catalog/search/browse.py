@@ -8,7 +8,7 @@ from django.db.models import F, TextChoices
 from django.utils.translation import gettext_lazy
 
 from catalog.models import Movie, MovieQuerySet
-from catalog.search.descriptions import Taste
+from catalog.search.descriptions import LikeProbabilities
 from catalog.search.filters import MovieFilter
 from catalog.search.names import search_in_stages
 from recsite.accounts.models import User, age_limit
@@ -40,7 +40,7 @@ def browse_movies(
     offset: int = 0,
     limit: int,
     user: User | AnonymousUser | None = None,
-    taste: Taste | None = None,
+    taste: LikeProbabilities | None = None,
 ) -> list[Movie]:
     """Give one stretch of a list. Without a sort, it is best match first, or else most popular first."""
     filters = filters or MovieFilter()

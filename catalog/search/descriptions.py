@@ -10,7 +10,7 @@ from catalog.search.indexing.description_index import name_word, pairs_of, query
 from catalog.search.indexing.index import Index
 from catalog.search.titles import fold
 
-Taste = Callable[[list[int]], Mapping[int, float]]  # From movie ids to a member's chances of liking them
+LikeProbabilities = Callable[[list[int]], Mapping[int, float]]  # A member's, by movie id
 
 MAX_WORDS, LONGEST_NAME = 40, 4
 PAIR = 0.3  # What two words count for again where they are side by side in a keyword
@@ -39,7 +39,7 @@ class DescriptionSearch:
         """Tell whether it names a kind of film, as "christmas" does though an actor has that name too."""
         return len(self.complete) >= FILMS_IN_A_SUBJECT
 
-    def rank(self, *, partly: bool, taste: Taste | None) -> np.ndarray:
+    def rank(self, *, partly: bool, taste: LikeProbabilities | None) -> np.ndarray:
         """List the places of the films that fit, the best first. `partly` lets a film lack some words."""
         if not len(self.complete) and not partly:
             return self.complete

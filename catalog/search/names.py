@@ -10,7 +10,7 @@ import numpy as np
 from django.contrib.auth.models import AnonymousUser
 
 from catalog.models import Movie, Person
-from catalog.search.descriptions import DescriptionSearch, Taste
+from catalog.search.descriptions import DescriptionSearch, LikeProbabilities
 from catalog.search.indexing.index import Index, current_index
 from catalog.search.indexing.name_index import RESPELLED, TYPO, WHOLE_NAME, query_words
 from catalog.search.indexing.segments import Names
@@ -32,7 +32,7 @@ def search_movie_ids(query: str, *, user: User | AnonymousUser | None = None) ->
 
 
 def search_in_stages(
-    query: str, *, user: User | AnonymousUser | None = None, taste: Taste | None = None
+    query: str, *, user: User | AnonymousUser | None = None, taste: LikeProbabilities | None = None
 ) -> Iterator[np.ndarray]:
     """Give the same list in parts, so that a caller who has enough can spare the work of the rest."""
     index, query = current_index(), query[:MAX_QUERY_LENGTH]
@@ -68,7 +68,7 @@ def search_people(query: str, limit: int = 5, user: User | AnonymousUser | None 
     return found[:limit]
 
 
-def _stages(index: Index, query: str, taste: Taste | None) -> Iterator[np.ndarray]:
+def _stages(index: Index, query: str, taste: LikeProbabilities | None) -> Iterator[np.ndarray]:
     words, description = query_words(query), DescriptionSearch(index, query)
     titles, people = _title_fit(index, words), _people_fit(index, words)
     if description.is_subject and not (len(words) > 1 and people.max(initial=0) >= WHOLE_NAME):

@@ -11,22 +11,22 @@ from rest_framework.request import Request
 from rest_framework.utils.urls import replace_query_param
 from typing_extensions import TypedDict
 
-from catalog.api.cards import MovieCard, movie_cards
+from catalog.api.cards import MovieCardJson, movie_cards
 from catalog.api.ratings import RatingSerializer
 from catalog.models import STAR_VALUES, HiddenMovie, Movie, Rating, current_ids
 from catalog.ratings.change_log import CursorExpired
-from catalog.ratings.marks import Edit, Outcome
+from catalog.ratings.marks import Edit, EditOutcome
 from catalog.ratings.writing import RATINGS, VERDICTS
-from recommender.api.picks import Feature, present_feature
+from recommender.api.picks import FeatureJson, present_feature
 from recommender.engine.data import Feature as EngineFeature
 from recommender.engine.data import FeatureKind
 from recommender.feature_names import name_features
-from recommender.feedback.changes import KINDS, State, apply_batch, changes_since
+from recommender.feedback.changes import KINDS, MarkState, apply_batch, changes_since
 from recommender.models import TasteRule
 from recsite.accounts.api.views import MemberView
 from recsite.core.api.endpoints import endpoint
 from recsite.core.api.errors import Gone, Problem, describe_problem
-from recsite.core.api.fields import Choice, Id, Instant, Row, Text
+from recsite.core.api.fields import BatchRow, Choice, Id, Instant, Text
 
 MAX_BATCH, DEFAULT_LIMIT = 1000, 100
 VALUES: dict[str, list[Any]] = {
@@ -92,7 +92,7 @@ class EditSerializer(serializers.Serializer):
 
 
 class ChangesSerializer(serializers.Serializer):
-    changes = serializers.ListField(child=Row(EditSerializer()), max_length=MAX_BATCH)
+    changes = serializers.ListField(child=BatchRow(EditSerializer()), max_length=MAX_BATCH)
 
 
 class OfflineRatingSerializer(RatingSerializer):
@@ -109,35 +109,35 @@ class OfflineRatingSerializer(RatingSerializer):
 
 
 class BatchSerializer(serializers.Serializer):
-    ratings = serializers.ListField(child=Row(OfflineRatingSerializer()), max_length=MAX_BATCH)
+    ratings = serializers.ListField(child=BatchRow(OfflineRatingSerializer()), max_length=MAX_BATCH)
 
 
-class GoneMovie(TypedDict):
+class GoneMovieJson(TypedDict):
     """A film that has been deleted, or merged into another."""
 
     id: int
     merged_into: int | None
 
 
-class Change(TypedDict):
+class ChangeJson(TypedDict):
     """One mark as it is now."""
 
     kind: Literal["rating", "not_seen", "watchlist", "hidden", "correction"]
     movie_id: Annotated[int | None, "Null for a correction."]
-    movie: MovieCard | GoneMovie | None
-    feature: Annotated[Feature | None, "What a correction is about."]
+    movie: MovieCardJson | GoneMovieJson | None
+    feature: Annotated[FeatureJson | None, "What a correction is about."]
     value: Value
     removed: bool
     changed_at: Annotated[datetime | None, "The mark's own date, or its removal's. Null if undated."]
 
 
-class Changes(TypedDict):
-    results: list[Change]
+class ChangesJson(TypedDict):
+    results: list[ChangeJson]
     next: Annotated[str | None, "The absolute URL of the next page, or null on the last."]
     cursor: Annotated[str, "Keep it with these results, and send it as `since` next time."]
 
 
-class EditOutcome(TypedDict):
+class EditOutcomeJson(TypedDict):
     status: Status
     movie_id: Annotated[int | None, "The film that it went to, which after a merge is the kept one."]
     value: Annotated[
@@ -146,29 +146,29 @@ class EditOutcome(TypedDict):
     error: Annotated[Problem | None, "What is wrong with an invalid row."]
 
 
-class EditOutcomes(TypedDict):
-    results: Annotated[list[EditOutcome], "One for each row sent, in the same order."]
+class EditOutcomesJson(TypedDict):
+    results: Annotated[list[EditOutcomeJson], "One for each row sent, in the same order."]
 
 
-class RowOutcome(TypedDict):
+class RowOutcomeJson(TypedDict):
     movie_id: Annotated[int | None, "Null for an invalid row."]
     status: Status
     error: Annotated[Problem | None, "What is wrong with an invalid row."]
 
 
-class BatchOutcome(TypedDict):
-    results: Annotated[list[RowOutcome], "One for each row sent, in the same order."]
+class BatchOutcomeJson(TypedDict):
+    results: Annotated[list[RowOutcomeJson], "One for each row sent, in the same order."]
 
 
 class BatchView(MemberView):
-    def apply(self, rows: list[Edit | serializers.ValidationError]) -> list[EditOutcome]:
+    def apply(self, rows: list[Edit | serializers.ValidationError]) -> list[EditOutcomeJson]:
         results = iter(apply_batch(user=self.member, edits=[row for row in rows if isinstance(row, Edit)]))
         return [_present_outcome(row, next(results) if isinstance(row, Edit) else row) for row in rows]
 
 
 class ChangesView(BatchView):
     @endpoint(query=ChangesQuery, errors=(410,))
-    def get(self, request: Request, query: dict[str, Any]) -> Changes:
+    def get(self, request: Request, query: dict[str, Any]) -> ChangesJson:
         """List what has changed among the member's ratings, answers, lists and corrections.
 
         Without `since`, it lists all that they have. After a 410, start again that way.
@@ -187,7 +187,7 @@ class ChangesView(BatchView):
         }
 
     @endpoint(body=ChangesSerializer)
-    def post(self, request: Request, body: dict[str, Any]) -> EditOutcomes:
+    def post(self, request: Request, body: dict[str, Any]) -> EditOutcomesJson:
         """Send changes of any kind made offline, with their own times.
 
         For each mark the latest change or removal wins, so a batch is safe to send again. Each row stands
@@ -198,7 +198,7 @@ class ChangesView(BatchView):
 
 class RatingBatchView(BatchView):
     @endpoint(body=BatchSerializer)
-    def post(self, request: Request, body: dict[str, Any]) -> BatchOutcome:
+    def post(self, request: Request, body: dict[str, Any]) -> BatchOutcomeJson:
         """Send ratings made offline, with their own times.
 
         For each film the latest rating or removal wins. Each row stands alone: one that is invalid, or names
@@ -212,8 +212,8 @@ class RatingBatchView(BatchView):
         }
 
 
-def _present_outcome(row: Any, result: Any) -> EditOutcome:
-    if isinstance(result, Outcome):
+def _present_outcome(row: Any, result: Any) -> EditOutcomeJson:
+    if isinstance(result, EditOutcome):
         kind, subject, _before, after = result.change
         return {
             "status": "applied" if result.is_applied else "unchanged",
@@ -227,19 +227,19 @@ def _present_outcome(row: Any, result: Any) -> EditOutcome:
     return {"status": "invalid", "movie_id": None, "value": None, "error": describe_problem(400, detail)}
 
 
-def _present_changes(request: Request, states: list[State]) -> list[Change]:
+def _present_changes(request: Request, states: list[MarkState]) -> list[ChangeJson]:
     ids = {int(state.subject) for state in states if state.kind.is_about_movies}
     visible = Movie.objects.visible_to(request.user)
-    movies: dict[int | None, MovieCard | GoneMovie] = {
+    movies: dict[int | None, MovieCardJson | GoneMovieJson] = {
         card["id"]: card for card in movie_cards(request, visible.filter(pk__in=ids))
     }
     gone = [pk for pk in ids if pk not in movies]
     kept = current_ids(visible, gone)
-    movies.update({pk: GoneMovie(id=pk, merged_into=kept.get(pk)) for pk in gone})
+    movies.update({pk: GoneMovieJson(id=pk, merged_into=kept.get(pk)) for pk in gone})
     features = {state.subject: _feature(state.subject) for state in states if not state.kind.is_about_movies}
     names = name_features(features.values())
 
-    def present(state: State) -> Change:
+    def present(state: MarkState) -> ChangeJson:
         movie_id = int(state.subject) if state.kind.is_about_movies else None
         return {
             "kind": state.kind.name,  # type: ignore[typeddict-item]

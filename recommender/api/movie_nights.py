@@ -12,7 +12,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from typing_extensions import TypedDict
 
-from catalog.api.cards import MovieCard, movie_cards
+from catalog.api.cards import MovieCardJson, movie_cards
 from catalog.api.filters import FilterQuery, read_filter
 from recommender.feedback import movie_nights as nights
 from recommender.models import MovieNight
@@ -37,13 +37,13 @@ class NightPicksQuery(FilterQuery, PageQuery):
     pass
 
 
-class Invitation(TypedDict):
+class InvitationJson(TypedDict):
     name: str
     invitation_expires_at: datetime
     what_others_learn: Annotated[str, "Show this before the member accepts."]
 
 
-class Night(Invitation):
+class NightJson(InvitationJson):
     id: int
     guests: list[str]
     age_limit: Annotated[int | None, "The age of the youngest child among them, which every film suits."]
@@ -52,17 +52,17 @@ class Night(Invitation):
     invitation_url: Annotated[str | None, "The same as a link to the site."]
 
 
-class GuestChance(TypedDict):
+class GuestChanceJson(TypedDict):
     username: str
     like_probability: float
 
 
-class GroupPick(TypedDict):
-    movie: MovieCard
-    chances: list[GuestChance]
+class GroupPickJson(TypedDict):
+    movie: MovieCardJson
+    chances: list[GuestChanceJson]
 
 
-def _present_invitation(night: MovieNight) -> Invitation:
+def _present_invitation(night: MovieNight) -> InvitationJson:
     return {
         "name": night.name,
         "invitation_expires_at": night.invitation_expires_at,
@@ -70,7 +70,7 @@ def _present_invitation(night: MovieNight) -> Invitation:
     }
 
 
-def _present(request: Request, night: MovieNight) -> Night:
+def _present(request: Request, night: MovieNight) -> NightJson:
     url = absolute_url(request, reverse("join_night", args=[night.invitation]))
     return {
         "id": night.pk,
@@ -97,13 +97,13 @@ class GuestView(MemberView):
 
 class NightsView(MemberView):
     @endpoint(query=NumberedPageQuery)
-    def get(self, request: Request, query: dict[str, Any]) -> Page[Night]:
+    def get(self, request: Request, query: dict[str, Any]) -> Page[NightJson]:
         """List the member's movie nights, newest first."""
         rows = self.member.movie_nights.prefetch_related("guests", "watchlist_sharers")
         return page_of_rows(request, query, rows, partial(_present, request))
 
     @endpoint(body=NewNightSerializer, status=201)
-    def post(self, request: Request, body: dict[str, Any]) -> Night:
+    def post(self, request: Request, body: dict[str, Any]) -> NightJson:
         """Start a movie night.
 
         Asking again with the same name before anyone has joined gives the same one.
@@ -113,12 +113,12 @@ class NightsView(MemberView):
 
 class JoinNightView(MemberView):
     @endpoint(query=InvitationKeySerializer, errors=(404,))
-    def get(self, request: Request, query: dict[str, Any]) -> Invitation:
+    def get(self, request: Request, query: dict[str, Any]) -> InvitationJson:
         """Read an invitation without accepting it."""
         return _present_invitation(_invited_night(**query))
 
     @endpoint(body=InvitationKeySerializer, errors=(404,))
-    def post(self, request: Request, body: dict[str, Any]) -> Night:
+    def post(self, request: Request, body: dict[str, Any]) -> NightJson:
         """Accept an invitation."""
         night = _invited_night(**body)
         nights.join_night(user=self.member, night=night)
@@ -127,14 +127,14 @@ class JoinNightView(MemberView):
 
 class NightView(GuestView):
     @endpoint()
-    def get(self, request: Request, night_id: int) -> Night:
+    def get(self, request: Request, night_id: int) -> NightJson:
         """Read a movie night."""
         return _present(request, self.night(night_id))
 
 
 class NightInvitationView(GuestView):
     @endpoint()
-    def post(self, request: Request, night_id: int) -> Night:
+    def post(self, request: Request, night_id: int) -> NightJson:
         """Make a new invitation, which ends the old one."""
         return _present(request, nights.renew_invitation(night=self.night(night_id)))
 
@@ -151,14 +151,14 @@ class LeaveNightView(GuestView):
 
 class NightChildView(GuestView, ParentView):
     @endpoint(errors=(400,))
-    def put(self, request: Request, night_id: int, child_id: int) -> Night:
+    def put(self, request: Request, night_id: int, child_id: int) -> NightJson:
         """Bring one of the member's children as a guest."""
         night, child = self.night(night_id), self.child(child_id)
         nights.join_night(user=child, night=night)
         return _present(request, night)
 
     @endpoint()
-    def delete(self, request: Request, night_id: int, child_id: int) -> Night:
+    def delete(self, request: Request, night_id: int, child_id: int) -> NightJson:
         """Go on without them."""
         night, child = self.night(night_id), self.child(child_id)
         nights.leave_night(user=child, night=night)
@@ -167,12 +167,12 @@ class NightChildView(GuestView, ParentView):
 
 class NightPicksView(GuestView):
     @endpoint(query=NightPicksQuery)
-    def get(self, request: Request, query: dict[str, Any], night_id: int) -> Page[GroupPick]:
+    def get(self, request: Request, query: dict[str, Any], night_id: int) -> Page[GroupPickJson]:
         """Get films that no guest has seen and none is likely to dislike."""
         night = self.night(night_id)
         found = night_picks(night, read_filter(query), limit=query["limit"], cursor=query["cursor"])
         cards = movie_cards(request, (pick.movie for pick in found.picks))
-        results: list[GroupPick] = [
+        results: list[GroupPickJson] = [
             {
                 "movie": card,
                 "chances": [

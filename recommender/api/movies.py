@@ -7,16 +7,16 @@ from rest_framework.request import Request
 from typing_extensions import TypedDict
 
 from catalog.api import movies as catalogue
-from catalog.api.cards import MovieCard, movie_cards
-from catalog.api.movies import MovieDetail, movie_detail
+from catalog.api.cards import MovieCardJson, movie_cards
+from catalog.api.movies import MovieDetailJson, movie_detail
 from catalog.covers.views import cover
 from catalog.movies.lookup import get_movie_or_404
-from catalog.search.descriptions import Taste
+from catalog.search.descriptions import LikeProbabilities
 from recommender.api.picks import (
-    Evidence,
-    Feature,
-    Pick,
-    Reason,
+    EvidenceJson,
+    FeatureJson,
+    PickJson,
+    ReasonJson,
     present_evidence,
     present_feature,
     present_picks,
@@ -32,23 +32,23 @@ from recsite.core.api.endpoints import endpoint
 from recsite.core.api.paging import MAX_LIMIT, Page, PageQuery, make_page, turn_short_list
 
 
-class Prediction(TypedDict):
+class PredictionJson(TypedDict):
     like_probability: float
     stars: float
-    reason: Reason
+    reason: ReasonJson
 
 
-class MovieScreen(MovieDetail):
-    prediction: Annotated[Prediction | None, "Null for a visitor."]
+class MovieScreenJson(MovieDetailJson):
+    prediction: Annotated[PredictionJson | None, "Null for a visitor."]
 
 
-class Similar(TypedDict):
-    movie: MovieCard
-    shared: Annotated[list[Feature], "What the two films have in common, most telling first."]
+class SimilarJson(TypedDict):
+    movie: MovieCardJson
+    shared: Annotated[list[FeatureJson], "What the two films have in common, most telling first."]
     same_audience: Annotated[bool, "The same people tend to rate both."]
 
 
-class Counted(TypedDict):
+class CountedJson(TypedDict):
     """What a feature's bare counts say. Films in general stand in for a side with no ratings."""
 
     if_liked: float
@@ -56,36 +56,36 @@ class Counted(TypedDict):
     gap_kept: Annotated[float, "The share of the gap between the two that caution leaves in the step's own."]
 
 
-class Step(Evidence):
+class StepJson(EvidenceJson):
     """Bayes' rule: after = before × if_liked / (before × if_liked + (1 − before) × if_disliked)."""
 
     kind: StepKind
     label: str
-    feature: Feature | None
+    feature: FeatureJson | None
     before: float
     after: float
     if_liked: Annotated[float, "P(evidence | like), as used. Without `counted`, the two sum to 1."]
     if_disliked: float
-    counted: Counted | None
+    counted: CountedJson | None
     comment: Annotated[str, "A sentence on why the evidence in `text` moves the chance as it does, or empty."]
 
 
-class Explanation(Pick):
+class ExplanationJson(PickJson):
     score: Annotated[float, "What the ranking sorts by, before variety rules. The same on every list."]
-    steps: Annotated[list[Step], "From the prior to `like_probability`."]
+    steps: Annotated[list[StepJson], "From the prior to `like_probability`."]
 
 
-class MoviesView(catalogue.MoviesView):
-    def taste(self, request: Request) -> Taste:
+class MoviesView(catalogue.MovieSearchView):
+    def taste(self, request: Request) -> LikeProbabilities:
         return taste_of(request.user)
 
 
 class MovieView(CatalogueView):
     @endpoint()
-    def get(self, request: Request, movie_id: int) -> MovieScreen:
+    def get(self, request: Request, movie_id: int) -> MovieScreenJson:
         """Read a film, with its credits and the member's chance of liking it."""
         movie = get_movie_or_404(request.user, movie_id)
-        prediction: Prediction | None = None
+        prediction: PredictionJson | None = None
         if request.user.is_authenticated:
             [pick] = picks_for(Viewer(request.user), [movie])
             [reason] = present_reasons(request, [pick.reason])
@@ -108,7 +108,7 @@ class CoverView(CatalogueView):
 
 class SimilarMoviesView(CatalogueView):
     @endpoint(query=PageQuery)
-    def get(self, request: Request, query: dict[str, Any], movie_id: int) -> Page[Similar]:
+    def get(self, request: Request, query: dict[str, Any], movie_id: int) -> Page[SimilarJson]:
         """List up to 100 films like this one, without those that the member has hidden or banned."""
         found = find_similar(
             Viewer(request.user),
@@ -116,7 +116,7 @@ class SimilarMoviesView(CatalogueView):
             limit=MAX_LIMIT,
         )
         found, cursor = turn_short_list(f"similar-{request.user.pk}", query, found, lambda one: one.movie.pk)
-        results: list[Similar] = [
+        results: list[SimilarJson] = [
             {
                 "movie": card,
                 "shared": [present_feature(feature) for feature in other.shared],
@@ -129,10 +129,10 @@ class SimilarMoviesView(CatalogueView):
 
 class ExplanationView(MemberView):
     @endpoint()
-    def get(self, request: Request, movie_id: int) -> Explanation:
+    def get(self, request: Request, movie_id: int) -> ExplanationJson:
         """See why the member has this chance of liking a film, a step of Bayes' rule at a time."""
         explanation = explain_movie(Viewer(self.member), get_movie_or_404(request.user, movie_id))
-        steps: list[Step] = [
+        steps: list[StepJson] = [
             {
                 "kind": step.kind,
                 "label": step.label,
@@ -141,7 +141,7 @@ class ExplanationView(MemberView):
                 "after": step.after,
                 "if_liked": step.if_liked,
                 "if_disliked": step.if_disliked,
-                "counted": cast(Counted, step.counted._asdict()) if step.counted else None,
+                "counted": cast(CountedJson, step.counted._asdict()) if step.counted else None,
                 "comment": step.comment,
                 **present_evidence(request, step.evidence),
                 "text": step.text,

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from rest_framework.request import Request
 from typing_extensions import TypedDict
 
-from catalog.api.cards import MovieBrief, MovieCard, movie_briefs, movie_cards
+from catalog.api.cards import MovieBriefJson, MovieCardJson, movie_briefs, movie_cards
 from recommender.engine.data import LIKE_THRESHOLD, FeatureKind, FeedbackKind
 from recommender.engine.explain.reasons import ReasonKind
 from recommender.feature_names import NamedFeature
@@ -16,7 +16,7 @@ from recommender.serving import picks as serving
 from recommender.serving.evidence import NamedEvidence
 
 
-class Feature(TypedDict):
+class FeatureJson(TypedDict):
     """Something a film has. Its kind and key are what a correction of taste takes."""
 
     kind: FeatureKind
@@ -34,36 +34,36 @@ class Basis(StrEnum):
 _BASES = {FeedbackKind.RATED: Basis.LIKED, FeedbackKind.SEEN: Basis.WATCHED, FeedbackKind.SAVED: Basis.SAVED}
 
 
-class Reason(TypedDict):
+class ReasonJson(TypedDict):
     kind: Annotated[
         ReasonKind | Literal["rated"],
         "`pair` is a genre with an actor. `against` is given for a poor match, and `rated` on the watchlist.",
     ]
     text: str
-    features: Annotated[list[Feature], "What it names. Each is a step of the film's explanation."]
-    movies: Annotated[list[MovieBrief], "The one to five films that it rests on, or none."]
+    features: Annotated[list[FeatureJson], "What it names. Each is a step of the film's explanation."]
+    movies: Annotated[list[MovieBriefJson], "The one to five films that it rests on, or none."]
     basis: Annotated[Basis | None, "What the member did with `movies`. Null where there are none."]
-    disliked_movies: Annotated[list[MovieBrief], "Those that count against a poor match, if any."]
+    disliked_movies: Annotated[list[MovieBriefJson], "Those that count against a poor match, if any."]
 
 
-class Pick(TypedDict):
-    movie: MovieCard
+class PickJson(TypedDict):
+    movie: MovieCardJson
     like_probability: Annotated[float, "The calibrated chance of 3.5 stars or more."]
     stars: Annotated[float, "Predicted."]
-    reason: Reason
+    reason: ReasonJson
 
 
-class Evidence(TypedDict):
+class EvidenceJson(TypedDict):
     likes: Annotated[int, "All the member's likes."]
     dislikes: int
     likes_with: Annotated[int, "Those that have the feature."]
     dislikes_with: int
-    liked_movies: Annotated[list[MovieBrief], "The first few of `likes_with`."]
-    disliked_movies: list[MovieBrief]
+    liked_movies: Annotated[list[MovieBriefJson], "The first few of `likes_with`."]
+    disliked_movies: list[MovieBriefJson]
     text: str
 
 
-def present_feature(feature: NamedFeature) -> Feature:
+def present_feature(feature: NamedFeature) -> FeatureJson:
     return {
         "kind": feature.kind,
         "key": feature.key,
@@ -72,7 +72,7 @@ def present_feature(feature: NamedFeature) -> Feature:
     }
 
 
-def present_reasons(request: Request, reasons: Sequence[serving.NamedReason]) -> list[Reason]:
+def present_reasons(request: Request, reasons: Sequence[serving.NamedReason]) -> list[ReasonJson]:
     # A page's reasons rest on the same few likes, so each is presented once.
     movies = {movie.pk: movie for reason in reasons for movie in reason.movies + reason.disliked_movies}
     briefs = dict(zip(movies, movie_briefs(request, movies.values()), strict=True))
@@ -89,7 +89,9 @@ def present_reasons(request: Request, reasons: Sequence[serving.NamedReason]) ->
     ]
 
 
-def present_picks(request: Request, picks: Sequence[serving.Pick], *, unmarked: bool = False) -> list[Pick]:
+def present_picks(
+    request: Request, picks: Sequence[serving.Pick], *, unmarked: bool = False
+) -> list[PickJson]:
     cards = movie_cards(request, (pick.movie for pick in picks), unmarked=unmarked)
     reasons = present_reasons(request, [pick.reason for pick in picks])
     return [
@@ -98,9 +100,9 @@ def present_picks(request: Request, picks: Sequence[serving.Pick], *, unmarked: 
     ]
 
 
-def as_rated(pick: Pick, stars: float) -> Pick:
+def as_rated(pick: PickJson, stars: float) -> PickJson:
     """Put what the member said of a film in place of a prediction."""
-    reason: Reason = {
+    reason: ReasonJson = {
         "kind": "rated",
         "text": _("You have rated it"),
         "features": [],
@@ -111,7 +113,7 @@ def as_rated(pick: Pick, stars: float) -> Pick:
     return {**pick, "like_probability": float(stars >= LIKE_THRESHOLD), "stars": stars, "reason": reason}
 
 
-def present_evidence(request: Request, evidence: NamedEvidence) -> Evidence:
+def present_evidence(request: Request, evidence: NamedEvidence) -> EvidenceJson:
     return {
         "likes": evidence.likes,
         "dislikes": evidence.dislikes,

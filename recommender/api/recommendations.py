@@ -7,10 +7,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from typing_extensions import TypedDict
 
-from catalog.api.cards import MovieBrief, movie_briefs
+from catalog.api.cards import MovieBriefJson, movie_briefs
 from catalog.api.filters import FilterQuery, read_filter
 from catalog.api.movies import SearchQuery
-from recommender.api.picks import Feature, Pick, as_rated, present_feature, present_picks
+from recommender.api.picks import FeatureJson, PickJson, as_rated, present_feature, present_picks
 from recommender.engine.settings import Algorithm
 from recommender.serving.for_you import for_you_page
 from recommender.serving.recommendations import Options, note_shown, recommend_movies
@@ -40,25 +40,25 @@ class WatchlistQuery(SearchQuery, FilterQuery, PageQuery):
     sort = Choice(WatchlistSort.values, default="", help_text="By default best match, or else `added`.")
 
 
-class Recommendations(TypedDict):
-    results: list[Pick]
+class RecommendationsJson(TypedDict):
+    results: list[PickJson]
     next: str | None
     personal: Annotated[bool, "False with no ratings or marks, or no model yet: these are popular films."]
 
 
-class Shelf(TypedDict):
+class ShelfJson(TypedDict):
     title: str
-    features: Annotated[list[Feature], "Every film on the shelf has them all."]
-    liked_movies: Annotated[list[MovieBrief], "Likes that the title rests on."]
-    results: list[Pick]
+    features: Annotated[list[FeatureJson], "Every film on the shelf has them all."]
+    liked_movies: Annotated[list[MovieBriefJson], "Likes that the title rests on."]
+    results: list[PickJson]
 
 
-class ForYou(Recommendations):
-    watchlist: Annotated[list[Pick], "The few saved films that the member is likeliest to like."]
-    shelves: list[Shelf]
+class ForYouJson(RecommendationsJson):
+    watchlist: Annotated[list[PickJson], "The few saved films that the member is likeliest to like."]
+    shelves: list[ShelfJson]
 
 
-def _present_shelves(request: Request, shelves: list[NamedShelf]) -> list[Shelf]:
+def _present_shelves(request: Request, shelves: list[NamedShelf]) -> list[ShelfJson]:
     picks = iter(present_picks(request, [pick for shelf in shelves for pick in shelf.picks], unmarked=True))
     return [
         {
@@ -77,7 +77,7 @@ def _read_options(query: dict[str, Any]) -> Options:
 
 class RecommendationsView(MemberView):
     @endpoint(query=PicksQuery)
-    def get(self, request: Request, query: dict[str, Any]) -> Recommendations:
+    def get(self, request: Request, query: dict[str, Any]) -> RecommendationsJson:
         """Get picks, best first, each with its reason.
 
         The first page is scored afresh. Later pages keep its order and drop what was rated or hidden since.
@@ -90,7 +90,7 @@ class RecommendationsView(MemberView):
 
 class ShelvesView(MemberView):
     @endpoint(query=ShelvesQuery)
-    def get(self, request: Request, query: dict[str, Any]) -> Page[Shelf]:
+    def get(self, request: Request, query: dict[str, Any]) -> Page[ShelfJson]:
         """Get rows of picks named for the member's strongest tastes."""
         viewer = Viewer(self.member, present=False)  # Only this page's shelves will count as shown.
         shelves = member_shelves(viewer, _read_options(query), length=query["length"])
@@ -105,7 +105,7 @@ class ShelvesView(MemberView):
 
 class ForYouView(MemberView):
     @endpoint(query=PicksQuery)
-    def get(self, request: Request, query: dict[str, Any]) -> ForYou:
+    def get(self, request: Request, query: dict[str, Any]) -> ForYouJson:
         """Get the whole “For you” screen: top picks, the best of the watchlist, and shelves.
 
         Later pages hold only picks, and none that the first page's shelves showed.
@@ -122,7 +122,7 @@ class ForYouView(MemberView):
 
 class WatchlistView(MemberView):
     @endpoint(query=WatchlistQuery)
-    def get(self, request: Request, query: dict[str, Any]) -> Page[Pick]:
+    def get(self, request: Request, query: dict[str, Any]) -> Page[PickJson]:
         """List, search or filter the watchlist.
 
         `sort=best` puts first the films that the member is likeliest to like. Nothing is predicted for a

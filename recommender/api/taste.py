@@ -6,10 +6,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from typing_extensions import TypedDict
 
-from catalog.api.cards import MovieCard, movie_cards
+from catalog.api.cards import MovieCardJson, movie_cards
 from catalog.models import Rating
 from catalog.movies.lookup import get_movie_or_404
-from recommender.api.picks import Evidence, Feature, present_evidence, present_feature
+from recommender.api.picks import EvidenceJson, FeatureJson, present_evidence, present_feature
 from recommender.engine.data import FeatureKind
 from recommender.feedback import corrections
 from recommender.feedback.onboarding import Answer, answer_question
@@ -35,32 +35,32 @@ class TasteRuleSerializer(serializers.Serializer):
     )
 
 
-class Onboarding(TypedDict):
+class OnboardingJson(TypedDict):
     answered: Annotated[int, "Ratings of any kind. “Not seen” doesn't count."]
     goal: int
     done: bool
-    movies: Annotated[list[MovieCard], "To ask about next, in order."]
+    movies: Annotated[list[MovieCardJson], "To ask about next, in order."]
 
 
-class Leaning(Evidence):
-    feature: Feature
+class LeaningJson(EvidenceJson):
+    feature: FeatureJson
     strength: Annotated[float, "Above 0 for the feature, below 0 against it."]
 
 
-class Correction(TypedDict):
+class CorrectionJson(TypedDict):
     id: int
     effect: TasteRule.Effect
-    feature: Feature
+    feature: FeatureJson
     text: str
 
 
-class Taste(TypedDict):
-    favoured: Annotated[list[Leaning], "Strongest first."]
-    disfavoured: list[Leaning]
-    corrections: Annotated[list[Correction], "All of them, latest first."]
+class TasteJson(TypedDict):
+    favoured: Annotated[list[LeaningJson], "Strongest first."]
+    disfavoured: list[LeaningJson]
+    corrections: Annotated[list[CorrectionJson], "All of them, latest first."]
 
 
-def _present_correction(correction: corrections.Correction) -> Correction:
+def _present_correction(correction: corrections.Correction) -> CorrectionJson:
     return {
         "id": correction.rule.pk,
         "effect": TasteRule.Effect(correction.rule.effect),
@@ -71,7 +71,7 @@ def _present_correction(correction: corrections.Correction) -> Correction:
 
 class OnboardingView(MemberView):
     @endpoint(query=LimitQuery)
-    def get(self, request: Request, query: dict[str, Any]) -> Onboarding:
+    def get(self, request: Request, query: dict[str, Any]) -> OnboardingJson:
         """Get well-known films that tell tastes apart, and the member's progress."""
         run = next_questions(Viewer(self.member), limit=query["limit"])
         cards = movie_cards(request, run.movies)
@@ -91,10 +91,10 @@ class AnswerView(MemberView):
 
 class TasteView(MemberView):
     @endpoint(query=LimitQuery)
-    def get(self, request: Request, query: dict[str, Any]) -> Taste:
+    def get(self, request: Request, query: dict[str, Any]) -> TasteJson:
         """See what the site has learned, for and against, and the member's corrections."""
 
-        def present(leaning: serving.NamedLeaning) -> Leaning:
+        def present(leaning: serving.NamedLeaning) -> LeaningJson:
             feature, evidence = present_feature(leaning.feature), present_evidence(request, leaning.evidence)
             return {"feature": feature, "strength": leaning.strength, **evidence}
 
@@ -108,7 +108,7 @@ class TasteView(MemberView):
 
 class CorrectionsView(MemberView):
     @endpoint(body=TasteRuleSerializer)
-    def post(self, request: Request, body: dict[str, Any]) -> Correction:
+    def post(self, request: Request, body: dict[str, Any]) -> CorrectionJson:
         """Mute or ban a feature, in place of any earlier correction of it."""
         return _present_correction(corrections.correct_taste(user=self.member, **body))
 

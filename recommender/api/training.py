@@ -26,7 +26,7 @@ class NewRunSerializer(serializers.Serializer):
     )
 
 
-class Run(TypedDict):
+class RunJson(TypedDict):
     id: int
     kind: TrainingRun.Kind
     trigger: TrainingRun.Trigger
@@ -44,7 +44,7 @@ class Run(TypedDict):
     finished_at: datetime | None
 
 
-class EvaluationSummary(TypedDict):
+class EvaluationSummaryJson(TypedDict):
     id: int
     run_id: int
     version: Annotated[int | None, "The model version. Null for a trial of settings."]
@@ -56,12 +56,12 @@ class EvaluationSummary(TypedDict):
     ]
 
 
-class EvaluationDetail(EvaluationSummary):
+class EvaluationDetailJson(EvaluationSummaryJson):
     settings: dict[str, Any]
     figures: Annotated[dict[str, Any], "The dashboard's figures, by split, slice and model."]
 
 
-def _present_run(run: TrainingRun) -> Run:
+def _present_run(run: TrainingRun) -> RunJson:
     return {
         "id": run.pk,
         "kind": TrainingRun.Kind(run.kind),
@@ -81,7 +81,7 @@ def _present_run(run: TrainingRun) -> Run:
     }
 
 
-def _summarise(evaluation: Evaluation) -> EvaluationSummary:
+def _summarise(evaluation: Evaluation) -> EvaluationSummaryJson:
     return {
         "id": evaluation.pk,
         "run_id": evaluation.run_id,
@@ -96,13 +96,13 @@ class RunsView(StaffView):
     needs = {"GET": "recommender.view_trainingrun", "POST": "recommender.add_trainingrun"}
 
     @endpoint(query=NumberedPageQuery)
-    def get(self, request: Request, query: dict[str, Any]) -> Page[Run]:
+    def get(self, request: Request, query: dict[str, Any]) -> Page[RunJson]:
         """List training runs, newest first."""
         fail_dead_runs()
         return page_of_rows(request, query, TrainingRun.objects.all(), _present_run)
 
     @endpoint(body=NewRunSerializer, status=202)
-    def post(self, request: Request, body: dict[str, Any]) -> Run:
+    def post(self, request: Request, body: dict[str, Any]) -> RunJson:
         """Start a retrain.
 
         If a like one is already waiting, that is the one returned.
@@ -114,7 +114,7 @@ class RunView(StaffView):
     needs = {"GET": "recommender.view_trainingrun"}
 
     @endpoint()
-    def get(self, request: Request, run_id: int) -> Run:
+    def get(self, request: Request, run_id: int) -> RunJson:
         """Follow a run until it is `finished`."""
         fail_dead_runs()
         return _present_run(get_object_or_404(TrainingRun, pk=run_id))
@@ -124,7 +124,7 @@ class CancelRunView(StaffView):
     needs = {"POST": "recommender.add_trainingrun"}
 
     @endpoint()
-    def post(self, request: Request, run_id: int) -> Run:
+    def post(self, request: Request, run_id: int) -> RunJson:
         """Cancel a run, unless it has finished."""
         run = get_object_or_404(TrainingRun, pk=run_id)
         cancel_run(run=run, user=self.member)
@@ -135,7 +135,7 @@ class EvaluationsView(StaffView):
     needs = {"GET": "recommender.view_evaluation"}
 
     @endpoint(query=NumberedPageQuery)
-    def get(self, request: Request, query: dict[str, Any]) -> Page[EvaluationSummary]:
+    def get(self, request: Request, query: dict[str, Any]) -> Page[EvaluationSummaryJson]:
         """List evaluations, newest first."""
         return page_of_rows(request, query, Evaluation.objects.defer("figures", "settings"), _summarise)
 
@@ -144,7 +144,7 @@ class EvaluationView(StaffView):
     needs = {"GET": "recommender.view_evaluation"}
 
     @endpoint()
-    def get(self, request: Request, evaluation_id: int) -> EvaluationDetail:
+    def get(self, request: Request, evaluation_id: int) -> EvaluationDetailJson:
         """Read all the figures of an evaluation."""
         evaluation = get_object_or_404(Evaluation, pk=evaluation_id)
         return {**_summarise(evaluation), "settings": evaluation.settings, "figures": evaluation.figures}

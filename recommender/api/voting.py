@@ -7,7 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from typing_extensions import TypedDict
 
-from catalog.api.cards import MovieCard, movie_cards
+from catalog.api.cards import MovieCardJson, movie_cards
 from catalog.api.filters import read_filter
 from catalog.movies.lookup import get_movie_or_404
 from recommender.api.movie_nights import GuestView, NightPicksQuery
@@ -29,8 +29,8 @@ class WinnerSerializer(serializers.Serializer):
     movie_id = Id(default=None, allow_null=True, help_text="One in the lead. By default the first nominated.")
 
 
-class Nominee(TypedDict):
-    movie: MovieCard
+class NomineeJson(TypedDict):
+    movie: MovieCardJson
     votes: int
     voters: list[str]
     vetoed_by: Annotated[list[str], "A film with a veto cannot win."]
@@ -38,34 +38,36 @@ class Nominee(TypedDict):
     my_vote: Literal["for", "veto"] | None
 
 
-class Winner(TypedDict):
-    movie: MovieCard
+class WinnerJson(TypedDict):
+    movie: MovieCardJson
     chosen_at: datetime
 
 
-class Ballot(TypedDict):
-    nominees: Annotated[list[Nominee], "In the order nominated."]
-    winner: Annotated[Winner | None, "While there is one, voting is closed."]
-    earlier_winners: list[Winner]
+class BallotJson(TypedDict):
+    nominees: Annotated[list[NomineeJson], "In the order nominated."]
+    winner: Annotated[WinnerJson | None, "While there is one, voting is closed."]
+    earlier_winners: list[WinnerJson]
 
 
-class SharedMovie(TypedDict):
-    movie: MovieCard
+class SharedMovieJson(TypedDict):
+    movie: MovieCardJson
     saved_by: list[str]
 
 
-class AwaitedRating(TypedDict):
-    movie: MovieCard
+class AwaitedRatingJson(TypedDict):
+    movie: MovieCardJson
     due_at: Annotated[datetime, "When the film would be over. Ask from then on."]
 
 
 class BallotHolder(GuestView):
-    def ballot(self, night: MovieNight) -> Ballot:
+    def ballot(self, night: MovieNight) -> BallotJson:
         ballot, me = voting.read_ballot(night), self.member.username
         winners = [one for one in (ballot.winner, *ballot.earlier_winners) if one]
         movies = [*(one.movie for one in ballot.nominees), *(one.movie for one in winners)]
         cards = {card["id"]: card for card in movie_cards(self.request, movies)}
-        won: list[Winner] = [{"movie": cards[one.movie_id], "chosen_at": one.chosen_at} for one in winners]
+        won: list[WinnerJson] = [
+            {"movie": cards[one.movie_id], "chosen_at": one.chosen_at} for one in winners
+        ]
         return {
             "nominees": [
                 {
@@ -85,7 +87,7 @@ class BallotHolder(GuestView):
 
 class BallotView(BallotHolder):
     @endpoint()
-    def get(self, request: Request, night_id: int) -> Ballot:
+    def get(self, request: Request, night_id: int) -> BallotJson:
         """Read the count and the winner.
 
         To follow a vote, ask every few seconds with `If-None-Match`.
@@ -93,7 +95,7 @@ class BallotView(BallotHolder):
         return self.ballot(self.night(night_id))
 
     @endpoint()
-    def post(self, request: Request, night_id: int) -> Ballot:
+    def post(self, request: Request, night_id: int) -> BallotJson:
         """Start the next vote, keeping the winner on record.
 
         While a vote is open, this changes nothing.
@@ -104,16 +106,16 @@ class BallotView(BallotHolder):
 
 class VoteView(BallotHolder):
     @endpoint(body=VoteSerializer)
-    def put(self, request: Request, body: dict[str, Any], night_id: int, movie_id: int) -> Ballot:
+    def put(self, request: Request, body: dict[str, Any], night_id: int, movie_id: int) -> BallotJson:
         """Vote for a film, which nominates it, or veto it."""
         return self.cast(night_id, movie_id, body["vote"])
 
     @endpoint(errors=(400,))
-    def delete(self, request: Request, night_id: int, movie_id: int) -> Ballot:
+    def delete(self, request: Request, night_id: int, movie_id: int) -> BallotJson:
         """Take back a vote or veto. A film with neither leaves the ballot."""
         return self.cast(night_id, movie_id, None)
 
-    def cast(self, night_id: int, movie_id: int, choice: str | None) -> Ballot:
+    def cast(self, night_id: int, movie_id: int, choice: str | None) -> BallotJson:
         night, movie = self.night(night_id), get_movie_or_404(self.member, movie_id)
         voting.cast_vote(user=self.member, night=night, movie=movie, choice=choice)
         return self.ballot(night)
@@ -121,13 +123,13 @@ class VoteView(BallotHolder):
 
 class WinnerView(BallotHolder):
     @endpoint(body=WinnerSerializer)
-    def put(self, request: Request, body: dict[str, Any], night_id: int) -> Ballot:
+    def put(self, request: Request, body: dict[str, Any], night_id: int) -> BallotJson:
         """End the vote with a film that is in the lead."""
         voting.choose_winner(user=self.member, night=(night := self.night(night_id)), **body)
         return self.ballot(night)
 
     @endpoint()
-    def delete(self, request: Request, night_id: int) -> Ballot:
+    def delete(self, request: Request, night_id: int) -> BallotJson:
         """Take the winner back and reopen the vote."""
         voting.reopen_vote(user=self.member, night=(night := self.night(night_id)))
         return self.ballot(night)
@@ -135,7 +137,7 @@ class WinnerView(BallotHolder):
 
 class SharedWatchlistView(GuestView):
     @endpoint(query=NightPicksQuery)
-    def get(self, request: Request, query: dict[str, Any], night_id: int) -> Page[SharedMovie]:
+    def get(self, request: Request, query: dict[str, Any], night_id: int) -> Page[SharedMovieJson]:
         """List the films on shared watchlists that this guest hasn't seen, those on the most lists first."""
         night = self.night(night_id)
         found, cursor = shared_movies(
@@ -147,7 +149,7 @@ class SharedWatchlistView(GuestView):
             cursor=query["cursor"],
         )
         cards = movie_cards(request, (one.movie for one in found))
-        results: list[SharedMovie] = [
+        results: list[SharedMovieJson] = [
             {"movie": card, "saved_by": one.saved_by} for one, card in zip(found, cards, strict=True)
         ]
         return make_page(request, results, cursor)
@@ -165,7 +167,7 @@ class SharedWatchlistView(GuestView):
 
 class RatingRequestsView(MemberView):
     @endpoint(query=NumberedPageQuery)
-    def get(self, request: Request, query: dict[str, Any]) -> Page[AwaitedRating]:
+    def get(self, request: Request, query: dict[str, Any]) -> Page[AwaitedRatingJson]:
         """List the winners of movie nights that wait for the member's stars."""
         page = page_of_rows(request, query, voting.rating_requests(self.member), lambda row: row)
         rows = page["results"]

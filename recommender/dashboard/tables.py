@@ -39,17 +39,17 @@ class Cell:
 
 
 @dataclass
-class Row:
+class ResultRow:
     label: StrOrPromise
     cells: list[Cell]
     stressed: bool = False
 
 
 @dataclass
-class Table:
+class ResultTable:
     caption: str
     columns: Sequence[StrOrPromise]
-    rows: list[Row] = field(default_factory=list)
+    rows: list[ResultRow] = field(default_factory=list)
 
 
 TOO_FEW = Cell(gettext_lazy("too few"), missing=True)
@@ -88,14 +88,15 @@ def _list_cells(models: list[Metrics]) -> list[list[Cell]]:
     ]
 
 
-def _by_model(table: Table, rows: Iterable[list[Cell]]) -> Table:
+def _by_model(table: ResultTable, rows: Iterable[list[Cell]]) -> ResultTable:
     table.rows = [
-        Row(MODELS[name], cells, name == Algorithm.BLEND) for name, cells in zip(MODELS, rows, strict=True)
+        ResultRow(MODELS[name], cells, name == Algorithm.BLEND)
+        for name, cells in zip(MODELS, rows, strict=True)
     ]
     return table
 
 
-def top_ten_table(slice_: Metrics) -> Table:
+def top_ten_table(slice_: Metrics) -> ResultTable:
     models = [slice_["models"][name] for name in MODELS]
     others = {"coverage": PERCENT, "novelty": BITS, "diversity": FRACTION}
     columns = [
@@ -111,10 +112,10 @@ def top_ten_table(slice_: Metrics) -> Table:
         cells + [cell(dig(model, "lists", name), shape) for name, shape in others.items()]
         for model, cells in zip(models, _list_cells(models), strict=True)
     )
-    return _by_model(Table(_("Each model’s top ten"), columns), rows)
+    return _by_model(ResultTable(_("Each model’s top ten"), columns), rows)
 
 
-def lengths_table(slice_: Metrics) -> Table:
+def lengths_table(slice_: Metrics) -> ResultTable:
     keys = [(name, k) for name in _LIST_METRICS for k in LIST_LENGTHS]
     columns = [_("Model"), *(f"{_LIST_METRICS[name][0]}@{k}" for name, k in keys)]
     rows = (
@@ -124,10 +125,10 @@ def lengths_table(slice_: Metrics) -> Table:
         ]
         for model in MODELS
     )
-    return _by_model(Table(_("Lists of 5, 10 and 20"), columns), rows)
+    return _by_model(ResultTable(_("Lists of 5, 10 and 20"), columns), rows)
 
 
-def predictions_table(slice_: Metrics, percent: int = 50) -> Table:
+def predictions_table(slice_: Metrics, percent: int = 50) -> ResultTable:
     columns = [_("Model"), "TP", "FP", "FN", "TN", _("Precision"), _("Recall"), "F1"]
     columns += ["AUC", _("Brier"), _("Calibration error"), _("RMSE (stars)")]
 
@@ -140,7 +141,7 @@ def predictions_table(slice_: Metrics, percent: int = 50) -> Table:
 
     rows = (cells(slice_["models"][model]["predictions"]) for model in MODELS)
     return _by_model(
-        Table(_("Each model, calling a like from %(percent)s%%") % {"percent": percent}, columns), rows
+        ResultTable(_("Each model, calling a like from %(percent)s%%") % {"percent": percent}, columns), rows
     )
 
 
@@ -155,29 +156,31 @@ def _confusion_cells(predictions: Metrics, percent: int) -> list[Cell]:
     ]
 
 
-def thresholds_table(predictions: Metrics) -> Table:
+def thresholds_table(predictions: Metrics) -> ResultTable:
     columns = [_("Threshold"), "TP", "FP", "FN", "TN", _("Precision"), _("Recall"), "F1"]
-    rows = [Row(f"{percent}%", _confusion_cells(predictions, percent)) for percent in range(0, 100, 10)]
-    return Table(_("Precision and recall by threshold"), columns, rows)
+    rows = [ResultRow(f"{percent}%", _confusion_cells(predictions, percent)) for percent in range(0, 100, 10)]
+    return ResultTable(_("Precision and recall by threshold"), columns, rows)
 
 
-def calibration_table(predictions: Metrics) -> Table:
+def calibration_table(predictions: Metrics) -> ResultTable:
     rows = [
-        Row(
+        ResultRow(
             f"{bin_['from']:.0%} to {bin_['to']:.0%}",
             [cell(bin_["ratings"], COUNT), cell(bin_["promised"], PERCENT), cell(bin_["liked"], PERCENT)],
         )
         for bin_ in predictions["calibration"]
     ]
-    return Table(_("Calibration"), [_("Chance given"), _("Ratings"), _("Mean chance"), _("Liked")], rows)
+    return ResultTable(
+        _("Calibration"), [_("Chance given"), _("Ratings"), _("Mean chance"), _("Liked")], rows
+    )
 
 
-def slices_table(split: Metrics, model: str = Algorithm.BLEND) -> Table:
+def slices_table(split: Metrics, model: str = Algorithm.BLEND) -> ResultTable:
     labels = {name: label for name, label in SLICES.items() if name in split["slices"]}
     slices = [split["slices"][name] for name in labels]
     models = [slice_["models"][model] for slice_ in slices]
     rows = [
-        Row(
+        ResultRow(
             label,
             [
                 cell(slice_["members_with_likes"], COUNT),
@@ -197,14 +200,16 @@ def slices_table(split: Metrics, model: str = Algorithm.BLEND) -> Table:
         _("Precision of most popular"),
         _("RMSE (stars)"),
     ]
-    return Table(_("%(models)s: the top ten for each slice") % {"models": MODELS[model]}, columns, rows)
+    return ResultTable(_("%(models)s: the top ten for each slice") % {"models": MODELS[model]}, columns, rows)
 
 
-def neighbours_tables(evaluation: Evaluation) -> list[Table]:
+def neighbours_tables(evaluation: Evaluation) -> list[ResultTable]:
     variants = evaluation.figures["splits"]["latest"].get("neighbours", [])
     columns = [_("Measure and ratings"), _("Precision"), _("Recall"), "nDCG", _("RMSE (stars)")]
     tables = {
-        variant["model"]: Table(_("%(models)s: top ten") % {"models": MODELS[variant["model"]]}, columns)
+        variant["model"]: ResultTable(
+            _("%(models)s: top ten") % {"models": MODELS[variant["model"]]}, columns
+        )
         for variant in variants
     }
     for variant, cells in zip(variants, _list_cells(variants), strict=True):
@@ -212,12 +217,12 @@ def neighbours_tables(evaluation: Evaluation) -> list[Table]:
         in_use = all(variant[name] == evaluation.settings.get(name) for name in ("measure", "transform"))
         cells.append(cell(dig(variant, "predictions", "rmse"), FRACTION))
         tables[variant["model"]].rows.append(
-            Row(_("%(label)s (in use)") % {"label": label} if in_use else label, cells, in_use)
+            ResultRow(_("%(label)s (in use)") % {"label": label} if in_use else label, cells, in_use)
         )
     return list(tables.values())
 
 
-def trend_table(trend: list[Evaluation]) -> Table:
+def trend_table(trend: list[Evaluation]) -> ResultTable:
     figures = [
         (("blend", "precision"), PERCENT),
         (("popular", "precision"), PERCENT),
@@ -226,7 +231,7 @@ def trend_table(trend: list[Evaluation]) -> Table:
         (("blend", "rmse"), FRACTION),
     ]
     rows = [
-        Row(
+        ResultRow(
             f"{evaluation.version_number}, {timezone.localdate(evaluation.created_at)}",
             [cell(evaluation.run.n_ratings, COUNT)]
             + [cell(dig(evaluation.headline, *path), shape) for path, shape in figures],
@@ -242,7 +247,7 @@ def trend_table(trend: list[Evaluation]) -> Table:
         "nDCG",
         _("RMSE (stars)"),
     ]
-    return Table(_("The top ten, by version"), columns, rows)
+    return ResultTable(_("The top ten, by version"), columns, rows)
 
 
 def outcome_totals(results: list[Metrics], key: Callable[[Metrics], str]) -> dict[str, Counter[str]]:
@@ -252,7 +257,7 @@ def outcome_totals(results: list[Metrics], key: Callable[[Metrics], str]) -> dic
     return totals
 
 
-def live_tables(results: list[Metrics]) -> list[Table]:
+def live_tables(results: list[Metrics]) -> list[ResultTable]:
     """Give the outcomes by week, by kind of reason, and by both."""
 
     def reason(result: Metrics) -> str:
@@ -269,10 +274,10 @@ def live_tables(results: list[Metrics]) -> list[Table]:
         _("Week and reason"): lambda result: f"{result['week']}: {reason(result)}",
     }
     return [
-        Table(
+        ResultTable(
             _("Picks by %(heading)s") % {"heading": heading.lower()},
             [heading, _("Shown"), _("Liked"), _("Saved"), _("Dismissed")],
-            [Row(label, cells(total)) for label, total in outcome_totals(results, key).items()],
+            [ResultRow(label, cells(total)) for label, total in outcome_totals(results, key).items()],
         )
         for heading, key in groupings.items()
     ]

@@ -33,7 +33,7 @@ def _paragraphs() -> Iterator[str]:
     )
 
 
-def _text(table: tables.Table) -> str:
+def _text(table: tables.ResultTable) -> str:
     lines = [list(map(str, table.columns))]
     for row in table.rows:
         cells = (f"{cell.text} ({cell.interval})" if cell.interval else cell.text for cell in row.cells)

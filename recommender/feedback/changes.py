@@ -12,7 +12,7 @@ from catalog.models import Movie, current_ids
 from catalog.ratings import change_log
 from catalog.ratings.lists import HIDDEN, WATCHLIST
 from catalog.ratings.locking import lock_member
-from catalog.ratings.marks import Edit, Mark, MarkKind, Outcome, apply_edits
+from catalog.ratings.marks import Edit, EditOutcome, Mark, MarkKind, apply_edits
 from catalog.ratings.triggers import install_triggers
 from catalog.ratings.writing import RATINGS
 from recommender.feedback.corrections import CORRECTIONS, CorrectionChecker
@@ -22,7 +22,7 @@ from recsite.accounts.models import User
 KINDS = {kind.name: kind for kind in (RATINGS, NOT_SEEN, WATCHLIST, HIDDEN, CORRECTIONS)}
 
 
-class State(NamedTuple):
+class MarkState(NamedTuple):
     kind: MarkKind
     subject: str
     mark: Mark | None
@@ -33,7 +33,9 @@ def keep_change_log() -> None:
     install_triggers(list(KINDS.values()))
 
 
-def changes_since(user: User, *, cursor: str | None, limit: int) -> tuple[list[State], change_log.LogPage]:
+def changes_since(
+    user: User, *, cursor: str | None, limit: int
+) -> tuple[list[MarkState], change_log.LogPage]:
     """Give the marks that changed after a cursor, as they are now. Without one, give all that there are."""
     # Another age brings other films into sight, which no log has. So a child's cursor is good for one age.
     prefix = f"age{user.age}." if user.is_child else ""
@@ -50,7 +52,7 @@ def changes_since(user: User, *, cursor: str | None, limit: int) -> tuple[list[S
     # Read after the log: a mark that is newer than its row is only sent once more.
     marks = {name: KINDS[name].read(user, wanted) for name, wanted in subjects.items()}
     states = [
-        State(KINDS[row.kind], row.subject, mark, None if mark else row.decided_at or row.logged_at)
+        MarkState(KINDS[row.kind], row.subject, mark, None if mark else row.decided_at or row.logged_at)
         for row in page.rows
         if (mark := marks[row.kind].get(row.subject)) or row.pk > page.first_read_ends
     ]
@@ -58,12 +60,12 @@ def changes_since(user: User, *, cursor: str | None, limit: int) -> tuple[list[S
 
 
 @transaction.atomic
-def apply_batch(*, user: User, edits: Sequence[Edit]) -> list[Outcome | ValidationError | None]:
+def apply_batch(*, user: User, edits: Sequence[Edit]) -> list[EditOutcome | ValidationError | None]:
     """Apply edits that each stand alone. None is for a film that the member cannot see, or that is gone."""
     lock_member(user)
     named = (int(edit.subject) for edit in edits if edit.kind.is_about_movies)
     known, checker = current_ids(Movie.objects.visible_to(user), named), CorrectionChecker(user)
-    results: list[Outcome | ValidationError | None] = [None] * len(edits)
+    results: list[EditOutcome | ValidationError | None] = [None] * len(edits)
     accepted = {}
     for place, edit in enumerate(edits):
         if edit.kind is CORRECTIONS:

@@ -12,7 +12,7 @@ from pathlib import Path
 from django.db import connection
 
 from catalog.models.fields import EPOCH, MICROSECOND
-from recommender.dataset import read_movie_features
+from recommender.arrays import read_movie_features
 from recommender.engine.model import Model
 from recommender.engine.model_files import UnreadableModel
 from recommender.models import ModelVersion

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from functools import lru_cache
 
-from recommender.dataset import read_private_movie_features
+from recommender.arrays import read_private_movie_features
 from recommender.engine.model import Model
 
 MOST_REMEMBERED = 8  # Members, in one process

@@ -12,9 +12,9 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from catalog.models import Movie
-from catalog.search.descriptions import Taste
+from catalog.search.descriptions import LikeProbabilities
 from catalog.search.filters import MovieFilter
-from recommender.dataset import StoredRatings, read_member_ratings
+from recommender.arrays import StoredRatings, read_member_ratings
 from recommender.engine.data import Feature, FeatureKind, FeedbackKind, History, Marks
 from recommender.engine.member import Member
 from recommender.engine.model import Model
@@ -205,7 +205,7 @@ class Viewer:
         return mask
 
 
-def taste_of(user: User | AnonymousUser) -> Taste:
+def taste_of(user: User | AnonymousUser) -> LikeProbabilities:
     """Give search a member's chances of liking films. Nothing is scored until it asks for them."""
 
     def like_probabilities(movie_ids: list[int]) -> dict[int, float]:

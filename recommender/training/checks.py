@@ -23,9 +23,9 @@ class BrokenModel(Exception):
     """The new model loads, but its answers are unusable."""
 
 
-def check_scoring(model: Model, dataset: TrainingData) -> None:
+def check_scoring(model: Model, training_data: TrainingData) -> None:
     """Score a few real members and one with no ratings, as the site would."""
-    ratings, n_movies = dataset.ratings, len(dataset.movies)
+    ratings, n_movies = training_data.ratings, len(training_data.movies)
     members = np.append(np.arange(min(ratings.n_members, PROBED_MEMBERS)), ratings.n_members)
     for history in ratings.histories(members):
         member = Member(model, history)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from recommender.dataset import Snapshot
+from recommender.arrays import Snapshot
 from recommender.engine.model_files import FORMAT_VERSION
 from recommender.engine.ordering import scramble
 
@@ -17,7 +17,11 @@ _CHUNK = 1_000_000
 
 def data_fingerprint(snapshot: Snapshot) -> str:
     """Digest what was read. It doesn't depend on the order in which the database gave the rows."""
-    movies, ratings, tags = snapshot.dataset.movies, snapshot.dataset.ratings, snapshot.dataset.tags
+    movies, ratings, tags = (
+        snapshot.training_data.movies,
+        snapshot.training_data.ratings,
+        snapshot.training_data.tags,
+    )
     total = 0
     for start in range(0, len(ratings), _CHUNK):
         rows = slice(start, start + _CHUNK)

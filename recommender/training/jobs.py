@@ -24,17 +24,17 @@ _TABLES = {"movies": Movies, "ratings": Ratings, "tags": Tags}
 
 @dataclass(frozen=True)
 class Inputs:
-    dataset: TrainingData
+    training_data: TrainingData
     _pilots: dict[Settings, Model] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def is_own(self) -> np.ndarray:
         """For each member index: one of the site's own, not an imported rater."""
-        return np.isin(np.arange(self.dataset.ratings.n_members), self.dataset.own_members)
+        return np.isin(np.arange(self.training_data.ratings.n_members), self.training_data.own_members)
 
     @cached_property
     def for_tuning(self) -> TrainingData:
-        return offline.tuning_data(self.dataset)
+        return offline.tuning_data(self.training_data)
 
     def pilot(self, settings: Settings, progress: Progress) -> Model:
         """Both splits start from the same one, so the latest is kept."""
@@ -50,16 +50,16 @@ def run_job(inputs: Inputs, job: Job, progress: Progress) -> Any:
     pilot = inputs.pilot(Settings.from_dict(job["settings"]), offline.portion(progress, 0, 0.4))
     progress = offline.portion(progress, 0.4, 1)
     if "split" in job:
-        return offline.evaluate_split(inputs.dataset, inputs.is_own, job["split"], pilot, progress)
-    return offline.member_ndcg(inputs.dataset, pilot, progress)
+        return offline.evaluate_split(inputs.training_data, inputs.is_own, job["split"], pilot, progress)
+    return offline.member_ndcg(inputs.training_data, pilot, progress)
 
 
 def share_inputs(inputs: Inputs, name: str) -> None:
     """Store the inputs, without pickle, so that other workers score the very same ratings."""
-    arrays: dict[str, Any] = {"own_members": inputs.dataset.own_members}
+    arrays: dict[str, Any] = {"own_members": inputs.training_data.own_members}
     others = {}
     for table in _TABLES:
-        for column, value in vars(getattr(inputs.dataset, table)).items():
+        for column, value in vars(getattr(inputs.training_data, table)).items():
             if isinstance(value, np.ndarray) and value.dtype != object:
                 arrays[f"{table}.{column}"] = value
             else:

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from catalog.models.fields import EPOCH
-from recommender.dataset import read_dataset
+from recommender.arrays import read_snapshot
 from recommender.engine.evaluation.offline import Metrics, Slice, SplitName, compare
 from recommender.engine.evaluation.tuning import tune
 from recommender.engine.model import fit
@@ -55,17 +55,17 @@ class Training:
         is_outdated = self.live is not None and self.live.removals < self.plan.removals
         self.is_refit = is_outdated and bool(self.plan.rolled_back_at) and self.run.kind == Kind.REFRESH
         self.removals = self.plan.removals
-        self.snapshot = read_dataset()
-        self.dataset, self.data = self.snapshot.dataset, data_fingerprint(self.snapshot)
-        ratings = self.dataset.ratings
+        self.snapshot = read_snapshot()
+        self.training_data, self.data = self.snapshot.training_data, data_fingerprint(self.snapshot)
+        ratings = self.training_data.ratings
         TrainingRun.objects.filter(pk=self.run.pk).update(
-            n_ratings=len(ratings), n_members=ratings.n_members, n_movies=len(self.dataset.movies)
+            n_ratings=len(ratings), n_members=ratings.n_members, n_movies=len(self.training_data.movies)
         )
         self.run.refresh_from_db()
-        self.executor = self.make_executor(Inputs(self.dataset), self.monitor)
+        self.executor = self.make_executor(Inputs(self.training_data), self.monitor)
 
     def _train(self) -> None:
-        if not len(self.dataset.movies):
+        if not len(self.training_data.movies):
             return self._finish(lambda: (Status.SKIPPED, _("There are no films yet.")))
         if self.run.kind == Kind.TRIAL:
             self.evaluation = self._evaluate(Settings.from_dict(self.plan.tuned | self.run.trial_overrides))
@@ -93,7 +93,7 @@ class Training:
         digest = fingerprint(self.data, self.plan.overrides)
         self.tuning = {
             "tuned_at": timezone.now(),
-            "tuned_ratings": len(self.dataset.ratings),
+            "tuned_ratings": len(self.training_data.ratings),
             "tuned_fingerprint": digest,
         }
         if digest == self.plan.tuned_fingerprint:
@@ -169,10 +169,10 @@ class Training:
             earlier
             and self.live
             and self.live.catalogue_changed_at == version.catalogue_changed_at
-            and np.array_equal(earlier.movie_ids, self.dataset.movies.ids)
+            and np.array_equal(earlier.movie_ids, self.training_data.movies.ids)
         )
         model = fit(
-            self.dataset,
+            self.training_data,
             settings,
             self.monitor.report,
             earlier,
@@ -183,7 +183,7 @@ class Training:
         storage.store_model(model, version)
         del model
         self.monitor.begin(Stage.CHECK)
-        check_scoring(storage.open_version(version), self.dataset)
+        check_scoring(storage.open_version(version), self.training_data)
         return version
 
     def _finish(self, conclude: Callable[[], tuple[str, str]]) -> None:

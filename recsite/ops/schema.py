@@ -11,7 +11,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 
 from recsite.accounts.models import User
-from recsite.ops.supervisor import Child
+from recsite.ops.supervisor import ChildProcess
 
 
 def has_tables() -> bool:
@@ -65,7 +65,7 @@ def migrate_file(path: Path, only: Iterable[tuple[str, str]] = ()) -> None:
     command = (
         ["migrate_only", *map(".".join, only)] if only else ["migrate", "--verbosity=0", "--skip-checks"]
     )
-    child = Child(command, {"DATABASE_URL": url})
+    child = ChildProcess(command, {"DATABASE_URL": url})
     child.start()
     with child.process:
         if child.process.wait():

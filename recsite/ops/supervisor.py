@@ -26,7 +26,7 @@ SUPERVISED = "RECSITE_SUPERVISED"
 
 
 @dataclass
-class Child:
+class ChildProcess:
     """One of this program's own commands."""
 
     arguments: Sequence[str]
@@ -54,7 +54,7 @@ class Supervisor:
     """Within its block a stop signal is a quiet exit, and leaving the block stops every child."""
 
     def __init__(self) -> None:
-        self.children: list[Child] = []
+        self.children: list[ChildProcess] = []
 
     def __enter__(self) -> Self:
         sys.unraisablehook = repeat_lost_exit
@@ -63,16 +63,16 @@ class Supervisor:
                 signal.signal(number, lambda *_: sys.exit(0))
         return self
 
-    def start(self, child: Child) -> Child:
+    def start(self, child: ChildProcess) -> ChildProcess:
         child.start()
         self.children.append(child)
         return child
 
-    def run(self, child: Child) -> int:
+    def run(self, child: ChildProcess) -> int:
         """Run a child to its end, and give its exit status."""
         return self.wait_for(self.start(child))
 
-    def wait_for(self, child: Child) -> int:
+    def wait_for(self, child: ChildProcess) -> int:
         status = child.process.wait()
         self.children.remove(child)
         return status

@@ -9,7 +9,7 @@ from recsite.core.database.locks import SCHEMA
 from recsite.ops.backups.archive import new_backup_path, write_backup
 from recsite.ops.backups.automatic import BEFORE_UPGRADE
 from recsite.ops.schema import has_tables, needs_migrating
-from recsite.ops.server.start_page import Step, report
+from recsite.ops.server.start_page import StartStep, report
 
 
 def upgrade_database(progress: Callable[[str], None]) -> None:
@@ -22,8 +22,8 @@ def upgrade_database(progress: Callable[[str], None]) -> None:
         if not is_new:
             path = new_backup_path(BEFORE_UPGRADE)
             progress(f"Backing up to {path}")
-            report(Step.BACKUP)
+            report(StartStep.BACKUP)
             write_backup(path)
         progress("Creating the database" if is_new else "Upgrading the database")
-        report(Step.DATABASE)
+        report(StartStep.DATABASE)
         call_command("migrate", interactive=False, verbosity=0, skip_checks=True)

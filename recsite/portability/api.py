@@ -12,7 +12,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from typing_extensions import TypedDict
 
-from catalog.api.cards import MovieBrief, movie_briefs
+from catalog.api.cards import MovieBriefJson, movie_briefs
 from catalog.models import Import, ImportRow, Movie
 from catalog.movies.lookup import get_movie_or_404
 from recsite.accounts.api.views import MemberView
@@ -29,19 +29,19 @@ from recsite.portability.readers.files import MAX_BYTES, MAX_ROWS
 from recsite.portability.readers.questions import QUESTIONS, open_questions
 
 
-class ImportChoice(TypedDict):
+class ImportChoiceJson(TypedDict):
     value: str
     label: str
 
 
-class ImportQuestion(TypedDict):
+class ImportQuestionJson(TypedDict):
     name: Annotated[str, "The field to send to `answers/`."]
     text: str
     cause: str
-    choices: list[ImportChoice]
+    choices: list[ImportChoiceJson]
 
 
-class ImportSummary(TypedDict):
+class ImportSummaryJson(TypedDict):
     id: int
     file_name: str
     status: Annotated[str, f"One of {', '.join(Import.Status.values)}."]
@@ -52,19 +52,19 @@ class ImportSummary(TypedDict):
     created_at: datetime
 
 
-class ImportCount(TypedDict):
+class ImportCountJson(TypedDict):
     outcome: Annotated[str, f"One of {', '.join(ImportRow.Outcome.values)}."]
     label: str
     rows: int
 
 
-class ImportReport(ImportSummary):
-    questions: Annotated[list[ImportQuestion], "What to answer while the status is `question`."]
+class ImportReportJson(ImportSummaryJson):
+    questions: Annotated[list[ImportQuestionJson], "What to answer while the status is `question`."]
     notes: Annotated[list[str], "How the file was read."]
-    counts: Annotated[list[ImportCount], "Every row is counted once."]
+    counts: Annotated[list[ImportCountJson], "Every row is counted once."]
 
 
-class ImportedRow(TypedDict):
+class ImportedRowJson(TypedDict):
     id: int
     part: Annotated[str | None, "The file within a ZIP, or the list within this site's JSON."]
     line: int
@@ -75,10 +75,10 @@ class ImportedRow(TypedDict):
     marked_at: datetime | None
     outcome: str
     note: str | None
-    movie: MovieBrief | None
+    movie: MovieBriefJson | None
     year_off: Annotated[bool, "The film's year differs from the row's by one."]
     year_assumed: Annotated[bool, "The row has no year, and went to the film that was clearly meant."]
-    candidates: Annotated[list[MovieBrief], "The films that an ambiguous row may mean."]
+    candidates: Annotated[list[MovieBriefJson], "The films that an ambiguous row may mean."]
 
 
 class ImportAnswers(serializers.Serializer):
@@ -111,7 +111,7 @@ class ExportQuery(serializers.Serializer):
     format = Choice(list(EXPORTS), default="csv")
 
 
-def present_summary(job: Import) -> ImportSummary:
+def present_summary(job: Import) -> ImportSummaryJson:
     return {
         "id": job.pk,
         "file_name": job.file_name,
@@ -124,7 +124,7 @@ def present_summary(job: Import) -> ImportSummary:
     }
 
 
-def present_report(job: Import) -> ImportReport:
+def present_report(job: Import) -> ImportReportJson:
     return {
         **present_summary(job),
         "questions": [
@@ -144,7 +144,7 @@ def present_report(job: Import) -> ImportReport:
     }
 
 
-def present_rows(request: Request, rows: list[ImportRow]) -> list[ImportedRow]:
+def present_rows(request: Request, rows: list[ImportRow]) -> list[ImportedRowJson]:
     movies = Movie.objects.visible_to(request.user).in_bulk(
         {pk for row in rows for pk in (row.movie_id, *row.candidates) if pk}
     )
@@ -179,12 +179,12 @@ class ImportsView(MemberView):
     parser_classes = [MultiPartParser]
 
     @endpoint(query=NumberedPageQuery)
-    def get(self, request: Request, query: dict[str, Any]) -> Page[ImportSummary]:
+    def get(self, request: Request, query: dict[str, Any]) -> Page[ImportSummaryJson]:
         """List the member's imports, newest first."""
         return page_of_rows(request, query, self.member.imports.all(), present_summary)
 
     @endpoint(body=ImportUpload, status=202)
-    def post(self, request: Request, body: dict[str, Any]) -> ImportReport:
+    def post(self, request: Request, body: dict[str, Any]) -> ImportReportJson:
         """Upload an export or sheet, whose format is recognised.
 
         Poll the import until its status is neither `queued` nor `running`. The answers are optional: they
@@ -197,14 +197,14 @@ class ImportsView(MemberView):
 
 class ImportView(OwnImportView):
     @endpoint()
-    def get(self, request: Request, import_id: int) -> ImportReport:
+    def get(self, request: Request, import_id: int) -> ImportReportJson:
         """Read an import's progress, questions or report."""
         return present_report(self.own_import(import_id))
 
 
 class ImportAnswersView(OwnImportView):
     @endpoint(body=ImportAnswers)
-    def post(self, request: Request, import_id: int, body: dict[str, Any]) -> ImportReport:
+    def post(self, request: Request, import_id: int, body: dict[str, Any]) -> ImportReportJson:
         """Answer an import's questions, so that it goes on."""
         job = self.own_import(import_id)
         answer_import(job=job, answers=body)
@@ -213,7 +213,7 @@ class ImportAnswersView(OwnImportView):
 
 class ImportUndoView(OwnImportView):
     @endpoint()
-    def post(self, request: Request, import_id: int) -> ImportReport:
+    def post(self, request: Request, import_id: int) -> ImportReportJson:
         """Undo or cancel an import.
 
         What it replaced comes back, and what the member has changed since is left alone.
@@ -225,7 +225,7 @@ class ImportUndoView(OwnImportView):
 
 class ImportRowsView(OwnImportView):
     @endpoint(query=ImportRowsQuery)
-    def get(self, request: Request, import_id: int, query: dict[str, Any]) -> Page[ImportedRow]:
+    def get(self, request: Request, import_id: int, query: dict[str, Any]) -> Page[ImportedRowJson]:
         """List an import's rows in the file's order. `show=ambiguous` gives the review list."""
         rows = rows_in(self.own_import(import_id), query["show"])
         page = page_of_rows(request, query, rows, lambda row: row, newest_first=False)
@@ -234,7 +234,7 @@ class ImportRowsView(OwnImportView):
 
 class ImportRowView(OwnImportView):
     @endpoint(body=ImportReview, errors=(409,))
-    def put(self, request: Request, import_id: int, row_id: int, body: dict[str, Any]) -> ImportedRow:
+    def put(self, request: Request, import_id: int, row_id: int, body: dict[str, Any]) -> ImportedRowJson:
         """Choose a row's film, or skip the row. What the row did before is taken back."""
         row = get_object_or_404(self.own_import(import_id).rows, pk=row_id)
         movie = body["movie_id"] and get_movie_or_404(self.member, body["movie_id"])
@@ -247,7 +247,7 @@ class ImportRowView(OwnImportView):
 
 class ImportRowMovieView(OwnImportView):
     @endpoint(errors=(409,))
-    def post(self, request: Request, import_id: int, row_id: int) -> ImportedRow:
+    def post(self, request: Request, import_id: int, row_id: int) -> ImportedRowJson:
         """Add a row's film as one of the member's own, and apply the row to it."""
         row = get_object_or_404(self.own_import(import_id).rows, pk=row_id)
         try:
@@ -259,7 +259,7 @@ class ImportRowMovieView(OwnImportView):
 
 class ImportMissingView(OwnImportView):
     @endpoint()
-    def post(self, request: Request, import_id: int) -> ImportReport:
+    def post(self, request: Request, import_id: int) -> ImportReportJson:
         """Add the film of every `missing` row as one of the member's own, up to their limit."""
         job = self.own_import(import_id)
         add_missing_movies(job=job)

@@ -7,7 +7,7 @@ from recsite.membership.children import delete_child, export_child
 from recsite.membership.views import DeleteAccount
 
 urlpatterns = [
-    path("accounts/", member.Account.as_view(), name="account"),
+    path("accounts/", member.AccountPage.as_view(), name="account"),
     path("accounts/login/", entry.SignIn.as_view(), name="account_login"),
     path("accounts/signup/", entry.SignUp.as_view(), name="account_signup"),
     path("accounts/logout/", login_not_required(LogoutView.as_view()), name="account_logout"),

@@ -35,7 +35,7 @@ _COUNT_MOVIES = """
 """
 
 
-class State(NamedTuple):
+class CatalogueState(NamedTuple):
     stamps: tuple[int, ...]  # Of the latest changes, the latest first
     # Popularity moves without marking a film as changed: slowly by the day, or in a leap with an import.
     era: tuple[int, int]
@@ -45,7 +45,7 @@ class Index:
     """Segments end to end. Arrays over films or people have a place for each one of each segment."""
 
     def __init__(
-        self, parts: Iterable[tuple[Segment, np.ndarray]], state: State, era: tuple[int, int]
+        self, parts: Iterable[tuple[Segment, np.ndarray]], state: CatalogueState, era: tuple[int, int]
     ) -> None:
         """Each segment comes with a mask of the films for which it is current. `era` is the oldest one's."""
         self.parts, self.state, self.era = list(parts), state, era
@@ -86,7 +86,7 @@ class Index:
             start += len(current)
         return np.concatenate(places), np.concatenate(weights).astype(np.float32)
 
-    def updated(self, state: State) -> Index:
+    def updated(self, state: CatalogueState) -> Index:
         known = self.movie_ids[self.current], self.join(lambda segment: segment.stamps)[self.current]
         is_later = len(self.state.stamps) == LATEST_CHANGES and state.stamps > self.state.stamps
         since = self.state.stamps[-1] if is_later else 0
@@ -124,12 +124,14 @@ def _differing(rows: np.ndarray, movie_ids: np.ndarray, stamps: np.ndarray) -> n
     return np.array([pk for pk, stamp in rows.tolist() if known.get(pk) != stamp], np.int64)
 
 
-def _read_state() -> State:
+def _read_state() -> CatalogueState:
     with connection.cursor() as cursor:
         cursor.execute(_SELECT_STATE)
         rows = cursor.fetchall()
     most_popular = int(rows[0][1]) if rows else 0
-    return State(tuple(row[0] for row in rows), (timezone.now().toordinal(), most_popular.bit_length()))
+    return CatalogueState(
+        tuple(row[0] for row in rows), (timezone.now().toordinal(), most_popular.bit_length())
+    )
 
 
 def _build() -> Index:
@@ -137,7 +139,7 @@ def _build() -> Index:
     return Index([_whole(Segment())], state, state.era)
 
 
-class _Holder:
+class _IndexHolder:
     def __init__(self) -> None:
         self.updating, self.rebuilding = threading.Lock(), threading.Lock()
         self.index: Index | None = None
@@ -170,7 +172,7 @@ class _Holder:
             self.rebuilding.release()
 
 
-_holder = _Holder()
+_holder = _IndexHolder()
 
 
 def current_index() -> Index:

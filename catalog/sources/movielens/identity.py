@@ -13,7 +13,7 @@ from catalog.movies.dataset_ids import ItemIds
 from catalog.movies.records import MovieRecord
 from catalog.search.titles import title_key
 from catalog.sources.movielens.ratings import UNDATED
-from catalog.sources.movielens.reading import Contents
+from catalog.sources.movielens.reading import DataSetContents
 from recsite.accounts.models import User
 
 MOVIES_COMPARED, RATERS_COMPARED = 1000, 200
@@ -58,7 +58,7 @@ def refuse_other_movies(dataset: DataSet, movies: dict[int, MovieRecord]) -> Non
         )
 
 
-def refuse_other_raters(name: str, contents: Contents) -> None:
+def refuse_other_raters(name: str, contents: DataSetContents) -> None:
     """Editions of `ml-latest` share a name and film ids, but number their raters afresh."""
     known = list(User.objects.filter(dataset=name).values_list("rater_id", flat=True))
     if not known:

@@ -24,7 +24,7 @@ from catalog.sources.movielens.locating import open_files
 from catalog.sources.movielens.locking import one_at_a_time
 from catalog.sources.movielens.rating_rows import store_ratings
 from catalog.sources.movielens.ratings import UNDATED
-from catalog.sources.movielens.reading import Contents, read_contents
+from catalog.sources.movielens.reading import DataSetContents, read_contents
 from recsite.accounts.models import User
 from recsite.core.batches import batches
 from recsite.core.database.bulk import TransactionPacer, add_rows, create_rows
@@ -66,7 +66,7 @@ def import_movielens(source: str, *, name: str | None = None, progress: Progress
 
 
 def import_contents(
-    contents: Contents, *, name: str, progress: ProgressLog, same_raters: bool = True
+    contents: DataSetContents, *, name: str, progress: ProgressLog, same_raters: bool = True
 ) -> Report:
     with one_at_a_time(progress):
         if not same_raters:
@@ -74,7 +74,7 @@ def import_contents(
         return _store_contents(contents, name, progress)
 
 
-def _store_contents(contents: Contents, name: str, progress: ProgressLog) -> Report:
+def _store_contents(contents: DataSetContents, name: str, progress: ProgressLog) -> Report:
     report = Report(
         skipped=Counter(contents.skipped), notes=[_("Raters are named %(name)s-<id>.") % {"name": name}]
     )

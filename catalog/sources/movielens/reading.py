@@ -45,7 +45,7 @@ _WHOLE_NUMBER = re.compile(r"\s*([0-9]{1,15})(?:[.,]0+)?\s*")
 
 
 @dataclass
-class Contents:
+class DataSetContents:
     movies: dict[int, MovieRecord]  # By the data set's id, in order.
     ratings: RatingArrays
     tags: pd.DataFrame
@@ -63,7 +63,7 @@ def read_contents(
     most_ratings: int | None = None,
     without_ids: Set[tuple[str, str]] = frozenset(),
     progress: ProgressLog = silent,
-) -> Contents:
+) -> DataSetContents:
     """With `most_ratings` it reads the ratings twice, so as never to hold those that it leaves out."""
     skipped: Counter[str] = Counter()
     with _blaming(files.movies):
@@ -83,7 +83,7 @@ def read_contents(
         ratings = clean_ratings(chunks, list(movies), skipped)
     with _blaming(files.tags or files.movies):
         tag_chunks = _tag_chunks(files.tags, files.layout, skipped) if files.tags else ()
-        return Contents(movies, ratings, clean_tags(tag_chunks, list(movies), skipped), skipped)
+        return DataSetContents(movies, ratings, clean_tags(tag_chunks, list(movies), skipped), skipped)
 
 
 def _counting(chunks: Iterable[pd.DataFrame], step: str, progress: ProgressLog) -> Iterator[pd.DataFrame]:

@@ -14,7 +14,7 @@ from catalog.models import DataSet, DeletedId, Rating
 from catalog.sources.movielens.downloading import DownloadError, download_release, find_newest_release
 from catalog.sources.movielens.importing import import_contents
 from catalog.sources.movielens.locating import open_files
-from catalog.sources.movielens.reading import Contents, read_contents
+from catalog.sources.movielens.reading import DataSetContents, read_contents
 from catalog.sources.movielens.removing import remove_raters
 from catalog.sources.tables import file_error
 from recsite.accounts.models import User
@@ -83,7 +83,7 @@ def _load(source: str, most_ratings: int, progress: ProgressLog) -> Report:
     return report
 
 
-def _raters_left_out(name: str, contents: Contents) -> list[int]:
+def _raters_left_out(name: str, contents: DataSetContents) -> list[int]:
     """Give the accounts whose ratings an update with a higher limit took."""
     raters = User.objects.filter(Exists(Rating.objects.filter(user=OuterRef("pk"))), dataset=name)
     chosen = set(pd.unique(contents.ratings.raters).tolist())

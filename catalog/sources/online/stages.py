@@ -37,7 +37,7 @@ YEARS_OF_AN_EMPTY_CATALOGUE = 30
 
 
 @dataclass(frozen=True)
-class Step:
+class StageStep:
     label: str
     keys: list[str]  # Of its LookUp rows.
     run: Callable[[], timedelta]  # Does the work, and tells how long the answer stays good.
@@ -55,35 +55,35 @@ class Stages:
             "TMDB", settings.TMDB_URL, gap=TMDB_GAP_SECONDS, check=check, token=settings.TMDB_TOKEN
         )
 
-    def wanted(self, asked: set[str]) -> Iterator[Step]:
+    def wanted(self, asked: set[str]) -> Iterator[StageStep]:
         queries = {f"wanted:{hashlib.sha256(repr(q).encode()).hexdigest()[:32]}": q for q in wanted_movies()}
         keys = [key for key in queries if key not in asked]
         for number, batch in enumerate(batches(keys, TITLES_A_STEP)):
             label = _("Looking up members’ films: %(count)s to go") % {
                 "count": f"{len(keys) - number * TITLES_A_STEP:,}"
             }
-            yield Step(label, batch, partial(self._add_wanted, [queries[key] for key in batch]))
+            yield StageStep(label, batch, partial(self._add_wanted, [queries[key] for key in batch]))
 
-    def years(self, asked: set[str]) -> Iterator[Step]:
+    def years(self, asked: set[str]) -> Iterator[StageStep]:
         for year in range(timezone.now().year, _first_year() - 1, -1):
             if (key := f"year:{year}") not in asked:
-                yield Step(
+                yield StageStep(
                     _("Adding the notable films of %(year)s") % {"year": year},
                     [key],
                     partial(self._add_year, year),
                 )
 
-    def details(self, asked: set[str]) -> Iterator[Step]:
+    def details(self, asked: set[str]) -> Iterator[StageStep]:
         return _movie_steps("details", _worth_details(), asked, self._fill_details)
 
-    def plots(self, asked: set[str]) -> Iterator[Step]:
+    def plots(self, asked: set[str]) -> Iterator[StageStep]:
         open_to_plots = Q(plot="") | ~Q(plot_url="") | Q(labelled_fields__icontains='"plot"')
         movies = _worth_details().filter(open_to_plots, _has_id(OutsideId.WIKIDATA))
         return _movie_steps(
             "plots", movies.exclude(edited_fields__icontains='"plot"'), asked, self._fill_plots
         )
 
-    def posters(self, asked: set[str]) -> Iterator[Step]:
+    def posters(self, asked: set[str]) -> Iterator[StageStep]:
         movies = posters.open_to_posters().filter(_has_id(OutsideId.IMDB, OutsideId.TMDB))
         return _movie_steps(
             "posters", movies if settings.TMDB_TOKEN else movies.none(), asked, self._fill_posters
@@ -143,7 +143,7 @@ class Stages:
 
 def _movie_steps(
     what: str, movies: MovieQuerySet, asked: set[str], run: Callable[[list[int]], timedelta]
-) -> Iterator[Step]:
+) -> Iterator[StageStep]:
     """Recent films go first and apart, since they are asked about again sooner."""
     due = [
         row for row in movies.best_known_first().values_list("id", "year") if f"{what}:{row[0]}" not in asked
@@ -152,7 +152,7 @@ def _movie_steps(
     for recent in (True, False):
         for batch in batches((pk for pk, year in due if _is_recent(year) == recent), MOVIES_A_STEP):
             keys = [f"{what}:{pk}" for pk in batch]
-            yield Step(
+            yield StageStep(
                 _("Looking for %(what)s: %(left)s films to go") % {"what": what, "left": f"{left:,}"},
                 keys,
                 partial(run, batch),

@@ -18,7 +18,7 @@ from catalog.sources.movielens.downloading import DownloadError
 from catalog.sources.movielens.updating import update_ratings
 from catalog.sources.online.asking import STAGES, UPDATING, changing_update, current_update, stop_update
 from catalog.sources.online.service import Failed, Refused
-from catalog.sources.online.stages import Stages, Step
+from catalog.sources.online.stages import Stages, StageStep
 from recsite.core.clock import pending
 from recsite.core.memory import return_large_blocks
 from recsite.core.progress import ProgressLog, Report, silent
@@ -33,13 +33,13 @@ class Busy(Exception):
     """Another process is doing the work."""
 
 
-class Stopped(Exception):
+class StageStopped(Exception):
     """The stage is no longer asked for."""
 
 
 def update_now(*, progress: ProgressLog) -> Report:
     """Do here and now what has been asked for."""
-    run = Run(progress=progress)
+    run = UpdateRun(progress=progress)
     try:
         run.work(waiting=lambda: progress(_("Waiting for the update that is running")))
     except KeyboardInterrupt:
@@ -58,7 +58,7 @@ def _give_up() -> None:
     raise Busy
 
 
-class Run:
+class UpdateRun:
     def __init__(
         self, *, seconds: float = math.inf, only: Sequence[str] = STAGES, progress: ProgressLog = silent
     ) -> None:
@@ -110,7 +110,7 @@ class Run:
             else:
                 return self._do_steps()
             return True
-        except Stopped:
+        except StageStopped:
             pass
         except Refused as refusal:
             self._fail(str(refusal))
@@ -161,7 +161,7 @@ class Run:
             LookUp.objects.filter(pending("due_at", LONGEST_GOOD_FOR)).values_list("key", flat=True)
         )
 
-    def _do(self, step: Step) -> bool:
+    def _do(self, step: StageStep) -> bool:
         self._step(step.label)
         self.tried.update(step.keys)
         try:
@@ -188,4 +188,4 @@ class Run:
 
     def _check(self) -> None:
         if self.stage not in current_update().stages:
-            raise Stopped
+            raise StageStopped

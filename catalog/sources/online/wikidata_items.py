@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from catalog.models import ADULT_AGE, OutsideId
-from catalog.movies.records import Identity, MovieRecord, main_language, tidy
+from catalog.movies.records import MovieRecord, PersonIdentity, main_language, tidy
 from catalog.search.matching import read_imdb_id
 from catalog.search.titles import fold
 
@@ -188,12 +188,13 @@ def _last_possible_day(fact: Fact) -> tuple[int, int, int] | None:
     return (year, 12, 31) if precision == MONTH_PRECISION - 1 else None  # A decade is no date.
 
 
-def _people(facts: _Facts, role: str) -> dict[str, Identity]:
+def _people(facts: _Facts, role: str) -> dict[str, PersonIdentity]:
     """Give them by name, the best known first: a query's answer has no billing order."""
     korean, renown = facts.by_thing(role, "ko"), facts.by_thing("renown")
     people = sorted(facts.by_thing(role).items(), key=lambda person: -int(renown.get(person[0], 0)))
     return {
-        tidy(name): Identity(_last(thing), "", tidy(korean.get(thing, ""))[:200]) for thing, name in people
+        tidy(name): PersonIdentity(_last(thing), "", tidy(korean.get(thing, ""))[:200])
+        for thing, name in people
     }
 
 

@@ -6,7 +6,7 @@ import re
 from importlib.resources import files
 
 from catalog.models import OutsideId
-from catalog.movies.records import Identity, MovieRecord
+from catalog.movies.records import MovieRecord, PersonIdentity
 
 # By band, from 1 to 5. The public records' fame, which sees less, seldom passes 0.7.
 FAME = (0.35, 0.5, 0.65, 0.78, 0.9)
@@ -33,7 +33,7 @@ def _record(row: dict[str, str], korean_names: dict[str, str]) -> MovieRecord:
         found = [match for text in row[column].split("|") if (match := _QUALIFIED.fullmatch(text))]
         for person in found:
             if person["qualifier"] or person[0] in korean_names:
-                identities[person["name"]] = Identity(
+                identities[person["name"]] = PersonIdentity(
                     "", person["qualifier"] or "", korean_names.get(person[0], "")
                 )
         return [person["name"] for person in found]

@@ -91,7 +91,7 @@ class ResetSerializer(serializers.Serializer):
     new_password = _password()
 
 
-class Site(TypedDict):
+class SiteJson(TypedDict):
     sign_up: Literal["open", "invitation", "closed"]
     sign_in_methods: Annotated[
         list[Literal["password", "oidc"]], "With oidc, send the member to `authorize_url`."
@@ -102,13 +102,13 @@ class Site(TypedDict):
     private: Annotated[bool, "Whether even the catalogue needs a token."]
 
 
-class Secret(TypedDict):
+class SecretJson(TypedDict):
     token: Annotated[str, "Shown only once. Send it as `Authorization: Bearer TOKEN`."]
     id: int
     username: str
 
 
-class Device(TypedDict):
+class DeviceJson(TypedDict):
     id: int
     device: str
     current: Annotated[bool, "Whether this request was made with it."]
@@ -117,7 +117,7 @@ class Device(TypedDict):
     expires_at: Annotated[datetime, "Moves on with use."]
 
 
-class Account(TypedDict):
+class AccountJson(TypedDict):
     username: str
     email: str | None
     email_confirmed: Annotated[bool, "Only a confirmed address can reset the password."]
@@ -130,12 +130,12 @@ class Account(TypedDict):
     joined_at: datetime
 
 
-def issue_token(user: User, device: str) -> Secret:
+def issue_token(user: User, device: str) -> SecretJson:
     token, secret = create_token(user=user, name=device)
     return {"token": secret, "id": token.pk, "username": user.username}
 
 
-def _present_account(user: User) -> Account:
+def _present_account(user: User) -> AccountJson:
     return {
         "username": user.username,
         "email": user.email or None,
@@ -152,7 +152,7 @@ def _present_account(user: User) -> Account:
 
 class SiteView(OpenView):
     @endpoint()
-    def get(self, request: Request) -> Site:
+    def get(self, request: Request) -> SiteJson:
         """Learn how one joins and signs in to this site."""
         return {
             "sign_up": cast(Any, settings.SIGN_UP),
@@ -166,7 +166,7 @@ class SiteView(OpenView):
 
 class RegisterView(OpenView):
     @endpoint(body=RegistrationSerializer, status=201, errors=(403,))
-    def post(self, request: Request, body: dict[str, Any]) -> Secret:
+    def post(self, request: Request, body: dict[str, Any]) -> SecretJson:
         """Open an account and get its first token.
 
         The site's sign-up mode and password rules apply.
@@ -177,7 +177,7 @@ class RegisterView(OpenView):
 
 class LoginView(OpenView):
     @endpoint(body=LoginSerializer)
-    def post(self, request: Request, body: dict[str, Any]) -> Secret:
+    def post(self, request: Request, body: dict[str, Any]) -> SecretJson:
         """Get a token for this device.
 
         Wrong credentials are a 400, and count towards the same limit as on the site's form.
@@ -188,7 +188,7 @@ class LoginView(OpenView):
 
 class CodeView(OpenView):
     @endpoint(body=CodeSerializer)
-    def post(self, request: Request, body: dict[str, Any]) -> Secret:
+    def post(self, request: Request, body: dict[str, Any]) -> SecretJson:
         """Get a token for the code that the member's browser brought back.
 
         A code works once, within five minutes.
@@ -205,10 +205,10 @@ class LogoutView(MemberView):
 
 class TokensView(MemberView):
     @endpoint(query=NumberedPageQuery)
-    def get(self, request: Request, query: dict[str, Any]) -> Page[Device]:
+    def get(self, request: Request, query: dict[str, Any]) -> Page[DeviceJson]:
         """List the member's tokens, newest first."""
 
-        def present(token: DeviceToken) -> Device:
+        def present(token: DeviceToken) -> DeviceJson:
             return {
                 "id": token.pk,
                 "device": token.name,
@@ -221,7 +221,7 @@ class TokensView(MemberView):
         return page_of_rows(request, query, self.member.tokens.live(), present)
 
     @endpoint(body=NewTokenSerializer, status=201)
-    def post(self, request: Request, body: dict[str, Any]) -> Secret:
+    def post(self, request: Request, body: dict[str, Any]) -> SecretJson:
         """Make a token for another device."""
         confirm_password(request._request, user=self.member, password=body["password"])
         return issue_token(self.member, body["device"])
@@ -257,14 +257,14 @@ class ResetView(OpenView):
 
 class MeView(MemberView):
     @endpoint()
-    def get(self, request: Request) -> Account:
+    def get(self, request: Request) -> AccountJson:
         """Read the member's account."""
         return _present_account(self.member)
 
 
 class EmailView(MemberView):
     @endpoint(body=EmailChangeSerializer)
-    def put(self, request: Request, body: dict[str, Any]) -> Account:
+    def put(self, request: Request, body: dict[str, Any]) -> AccountJson:
         """Set or remove the address that password resets go to.
 
         One that is not yet confirmed is mailed a link, each time.
@@ -275,7 +275,7 @@ class EmailView(MemberView):
 
 class EmailConfirmationView(MemberView):
     @endpoint(body=EmailKeySerializer)
-    def post(self, request: Request, body: dict[str, Any]) -> Account:
+    def post(self, request: Request, body: dict[str, Any]) -> AccountJson:
         """Confirm the address with the key that was mailed to it."""
         addresses.confirm_email(user=self.member, **body)
         return _present_account(self.member)
@@ -283,7 +283,7 @@ class EmailConfirmationView(MemberView):
 
 class LanguageView(MemberView):
     @endpoint(body=LanguageSerializer)
-    def put(self, request: Request, body: dict[str, Any]) -> Account:
+    def put(self, request: Request, body: dict[str, Any]) -> AccountJson:
         """Choose the language of the member's pages and mail."""
         choose_language(user=self.member, language=body["language"] or "")
         return _present_account(self.member)

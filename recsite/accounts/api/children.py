@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from typing_extensions import TypedDict
 
 from recsite.accounts import children
-from recsite.accounts.api.account import ConfirmationSerializer, DeviceSerializer, Secret, issue_token
+from recsite.accounts.api.account import ConfirmationSerializer, DeviceSerializer, SecretJson, issue_token
 from recsite.accounts.api.views import MemberView
 from recsite.accounts.devices.tokens import sign_out_child
 from recsite.accounts.models import OLDEST_CHILD, DeviceToken, User
@@ -30,14 +30,14 @@ class SwitchBackSerializer(ConfirmationSerializer):
     pin = Text(default="", allow_blank=True, max_length=8, help_text="Used if no password is given.")
 
 
-class Child(TypedDict):
+class ChildJson(TypedDict):
     id: int
     name: str
     age: int
     username: Annotated[str, "What the guests of a movie night see."]
 
 
-def _present(child: User) -> Child:
+def _present(child: User) -> ChildJson:
     return {"id": child.pk, "name": child.first_name, "age": child.age or 0, "username": child.username}
 
 
@@ -48,12 +48,12 @@ class ParentView(MemberView):
 
 class ChildrenView(ParentView):
     @endpoint(query=NumberedPageQuery)
-    def get(self, request: Request, query: dict[str, Any]) -> Page[Child]:
+    def get(self, request: Request, query: dict[str, Any]) -> Page[ChildJson]:
         """List the profiles of the member's children."""
         return page_of_rows(request, query, self.member.children.all(), _present, newest_first=False)
 
     @endpoint(body=ChildSerializer, status=201)
-    def post(self, request: Request, body: dict[str, Any]) -> Child:
+    def post(self, request: Request, body: dict[str, Any]) -> ChildJson:
         """Make a profile for a child.
 
         Asking again with the same name and age gives the same one.
@@ -63,19 +63,19 @@ class ChildrenView(ParentView):
 
 class ChildView(ParentView):
     @endpoint()
-    def get(self, request: Request, child_id: int) -> Child:
+    def get(self, request: Request, child_id: int) -> ChildJson:
         """Read a child's profile."""
         return _present(self.child(child_id))
 
     @endpoint(body=ChildSerializer)
-    def put(self, request: Request, body: dict[str, Any], child_id: int) -> Child:
+    def put(self, request: Request, body: dict[str, Any], child_id: int) -> ChildJson:
         """Change a child's name and age."""
         return _present(children.change_child(child=self.child(child_id), **body))
 
 
 class ChildTokenView(ParentView):
     @endpoint(body=DeviceSerializer, status=201)
-    def post(self, request: Request, body: dict[str, Any], child_id: int) -> Secret:
+    def post(self, request: Request, body: dict[str, Any], child_id: int) -> SecretJson:
         """Get a token that acts as the child.
 
         To hand over this very device, revoke the parent's token with `auth/logout/` afterwards.
@@ -98,7 +98,7 @@ class PinView(MemberView):
 
 class SwitchBackView(MemberView):
     @endpoint(body=SwitchBackSerializer, errors=(403,))
-    def post(self, request: Request, body: dict[str, Any]) -> Secret:
+    def post(self, request: Request, body: dict[str, Any]) -> SecretJson:
         """Exchange a child's token for the parent's, with their PIN or password.
 
         Five wrong PINs in a row lock the PIN, until the password is given here or a new PIN is set.

@@ -7,7 +7,6 @@ from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.decorators import method_decorator
-from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.generic import FormView
 
@@ -19,7 +18,7 @@ def refuse(request: HttpRequest, heading: str, reason: str, status: int = 403) -
     return render(request, "accounts/notice.html", {"heading": heading, "text": reason}, status=status)
 
 
-@method_decorator([never_cache, sensitive_post_parameters()], name="dispatch")
+@method_decorator(sensitive_post_parameters(), name="dispatch")
 class ActionView(FormView):
     """A page whose form calls one function, and shows that function's errors beside their fields."""
 

@@ -45,7 +45,7 @@ class Children(LoginRequiredMixin, ActionView):
         return redirect("children")
 
 
-class ChildView(LoginRequiredMixin, ActionView):
+class ChildPage(LoginRequiredMixin, ActionView):
     @cached_property
     def child(self) -> User:
         return _child(self.request, self.kwargs["pk"])
@@ -54,7 +54,7 @@ class ChildView(LoginRequiredMixin, ActionView):
         return super().get_context_data(child=self.child, **context)
 
 
-class ChangeChild(ChildView):
+class ChangeChild(ChildPage):
     form_class = forms.ChildForm
     template_name = "accounts/child.html"
     heading, button = gettext_lazy("A child’s profile"), gettext_lazy("Save")

@@ -23,7 +23,7 @@ from recsite.accounts.passwords import change_password
 from recsite.accounts.views.base import ActionView
 
 
-class Account(LoginRequiredMixin, ActionView):
+class AccountPage(LoginRequiredMixin, ActionView):
     """Its form makes a token. The secret is in the answer alone, never in the session or a cookie."""
 
     form_class = forms.TokenForm

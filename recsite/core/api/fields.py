@@ -66,7 +66,7 @@ class Instant(serializers.DateTimeField):
         return super().enforce_timezone(value)
 
 
-class Row(serializers.Field):
+class BatchRow(serializers.Field):
     """One of many rows that each stand alone. A bad one gives its error as its value, and spoils no other."""
 
     def __init__(self, shape: serializers.Serializer) -> None:

@@ -28,7 +28,7 @@ PROGRESS_FILE = "RECSITE_PROGRESS_FILE"
 POLL_SECONDS, RETRY_SECONDS = 0.05, 2
 
 
-class Step(TextChoices):
+class StartStep(TextChoices):
     BACKUP = "backup", gettext_lazy("Backing up before the upgrade")
     DATABASE = "database", gettext_lazy("Setting up the database")
     SAMPLE = "sample", gettext_lazy("Loading films and ratings")
@@ -36,7 +36,7 @@ class Step(TextChoices):
     WARM_UP = "warm-up", gettext_lazy("Getting the first picks ready")
 
 
-def report(step: Step) -> None:
+def report(step: StartStep) -> None:
     """Say that a step has begun. Outside a starting `serve` this does nothing."""
     if name := os.environ.get(PROGRESS_FILE):
         with open(name, "a") as file:
@@ -102,7 +102,7 @@ class _Server(ThreadingMixIn, WSGIServer):
         request = WSGIRequest(environ)
         path, status = request.path_info, "503 Service Unavailable"
         with translation.override(translation.get_language_from_request(request)):
-            steps = [Step(step).label for step in dict.fromkeys(self.steps)]
+            steps = [StartStep(step).label for step in dict.fromkeys(self.steps)]
             message = _("The site is starting. Try again in a moment.")
             if path.startswith("/api/"):
                 error = {"code": "error", "message": message, "fields": {}}

@@ -40,7 +40,7 @@ from recsite.portability.imports.applying import (
 from recsite.portability.imports.planning import plan_rows
 from recsite.portability.imports.restoring import check_archive, read_archive, restore_taste, revert_taste
 from recsite.portability.imports.uploads import delete_upload, store_upload
-from recsite.portability.readers.files import MAX_BYTES, Contents, open_file
+from recsite.portability.readers.files import MAX_BYTES, FileContents, open_file
 from recsite.portability.readers.questions import Answers, UnclearError
 from recsite.portability.readers.reading import Reading, read_rows
 
@@ -82,7 +82,7 @@ def _name(file: File) -> str:
     return clean_text(PureWindowsPath(file.name or "").name)[-200:]
 
 
-def _open(file: File, name: str, answers: Answers) -> Contents:
+def _open(file: File, name: str, answers: Answers) -> FileContents:
     check_size(file.size, MAX_BYTES)
     return open_file(file.read(MAX_BYTES + 1), name, answers.get("encoding"))
 

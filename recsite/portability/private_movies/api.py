@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from catalog.api.cards import MovieCard, movie_cards
+from catalog.api.cards import MovieCardJson, movie_cards
 from catalog.models import FIRST_YEAR, LAST_YEAR, OutsideId
 from catalog.movies.lookup import get_movie_or_404
 from catalog.movies.private import (
@@ -49,13 +49,13 @@ class PrivateMovieMerge(serializers.Serializer):
 
 class PrivateMoviesView(MemberView):
     @endpoint(query=NumberedPageQuery)
-    def get(self, request: Request, query: dict[str, Any]) -> Page[MovieCard]:
+    def get(self, request: Request, query: dict[str, Any]) -> Page[MovieCardJson]:
         """List the films that only this member can see, newest first."""
         page = page_of_rows(request, query, private_movies(self.member), lambda movie: movie)
         return {"results": movie_cards(request, page["results"]), "next": page["next"]}
 
     @endpoint(body=NewPrivateMovie, status=201, errors=(409,))
-    def post(self, request: Request, body: dict[str, Any]) -> MovieCard:
+    def post(self, request: Request, body: dict[str, Any]) -> MovieCardJson:
         """Add a film that the catalogue lacks, for this member alone.
 
         It is rated and listed like any other. When the catalogue gains the film, the two merge and this id
@@ -87,7 +87,7 @@ class PrivateMovieView(MemberView):
 
 class PrivateMovieMergeView(MemberView):
     @endpoint(body=PrivateMovieMerge)
-    def post(self, request: Request, private_movie_id: int, body: dict[str, Any]) -> MovieCard:
+    def post(self, request: Request, private_movie_id: int, body: dict[str, Any]) -> MovieCardJson:
         """Say that one of the member's own films is a film of the catalogue, which takes over its marks."""
         movie = get_object_or_404(private_movies(self.member), pk=private_movie_id)
         real = get_movie_or_404(self.member, body["movie_id"])

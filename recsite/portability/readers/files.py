@@ -45,7 +45,7 @@ _TYPED_ROW = re.compile(r"[^\r\n]+(?P<separator>[,;\t]) *(?:18|19|20)[0-9]{2} *\
 
 
 @dataclass(frozen=True)
-class Part:
+class FilePart:
     name: str
     format: Format
     table: Table
@@ -53,14 +53,14 @@ class Part:
 
 
 @dataclass
-class Contents:
-    parts: list[Part] = field(default_factory=list)
+class FileContents:
+    parts: list[FilePart] = field(default_factory=list)
     has_parts: bool = False  # A ZIP, or a workbook of several sheets
     unread: list[str] = field(default_factory=list)
     document: dict[str, Any] | None = None  # A JSON object, which is no table. The caller may know it.
 
 
-def open_file(data: bytes, name: str, encoding: str | None = None) -> Contents:
+def open_file(data: bytes, name: str, encoding: str | None = None) -> FileContents:
     """Check the limits and find the formats. No value is interpreted yet.
 
     `encoding` is that of any text that is not Unicode. Without it, the member may have to be asked.
@@ -74,19 +74,19 @@ def open_file(data: bytes, name: str, encoding: str | None = None) -> Contents:
         found = _read_part(name, data, encoding, is_alone=True)
     except UnclearEncodingError as unclear:
         raise UnclearError(Asked("encoding", unclear.cause, unclear.previews)) from None
-    return Contents([found]) if isinstance(found, Part) else Contents(document=found)
+    return FileContents([found]) if isinstance(found, FilePart) else FileContents(document=found)
 
 
-def _open_workbook(sheets: dict[str, bytes], file_name: str) -> Contents:
+def _open_workbook(sheets: dict[str, bytes], file_name: str) -> FileContents:
     if len(sheets) > 1 and (parts := _read_parts(sheets.items(), None)):
         return _contents(parts, sheets)
     name, data = max(sheets.items(), key=lambda sheet: len(sheet[1]))
     # Either name may say what the unrated films are.
     part = _read_text(f"{name} {file_name}", data, "utf-8", is_alone=True)
-    return Contents([part], unread=[other for other in sheets if other != name])
+    return FileContents([part], unread=[other for other in sheets if other != name])
 
 
-def _open_zip(data: bytes, encoding: str | None) -> Contents:
+def _open_zip(data: bytes, encoding: str | None) -> FileContents:
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
         if len(archive.infolist()) > MAX_ZIPPED_FILES:
@@ -106,9 +106,9 @@ def _open_zip(data: bytes, encoding: str | None) -> Contents:
     return _contents(parts, names)
 
 
-def _contents(parts: list[Part], names: Iterable[str]) -> Contents:
+def _contents(parts: list[FilePart], names: Iterable[str]) -> FileContents:
     read = {part.name for part in parts}
-    return Contents(parts, has_parts=True, unread=[name for name in names if name not in read])
+    return FileContents(parts, has_parts=True, unread=[name for name in names if name not in read])
 
 
 def _worth_reading(names: list[str]) -> list[str]:
@@ -139,20 +139,20 @@ def _unpack(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
         return file.read(info.file_size)
 
 
-def _read_parts(files: Iterable[tuple[str, bytes]], encoding: str | None) -> list[Part]:
+def _read_parts(files: Iterable[tuple[str, bytes]], encoding: str | None) -> list[FilePart]:
     """Read those of several files that list films."""
-    parts: list[Part] = []
+    parts: list[FilePart] = []
     for name, data in files:
         try:
             found = _read_part(name, data, encoding, is_alone=False)
         except NotATableError:
             continue
-        parts += [found] if isinstance(found, Part) else []
+        parts += [found] if isinstance(found, FilePart) else []
         check_row_count(sum(len(part.table.rows) for part in parts), MAX_ROWS)
     return parts
 
 
-def _read_part(name: str, data: bytes, otherwise: str | None, *, is_alone: bool) -> Part | dict[str, Any]:
+def _read_part(name: str, data: bytes, otherwise: str | None, *, is_alone: bool) -> FilePart | dict[str, Any]:
     encoding = find_encoding(data, otherwise)
     if not JSON_START.match(open_text(data, encoding).read(1000)):
         return _read_text(name, data, encoding, is_alone=is_alone)
@@ -161,10 +161,10 @@ def _read_part(name: str, data: bytes, otherwise: str | None, *, is_alone: bool)
         return found
     if not (format := find_format(found.columns)):
         raise NotATableError(_("The file lists no films. Expected %(expected)s.") % {"expected": EXPECTED})
-    return Part(name, format, found)
+    return FilePart(name, format, found)
 
 
-def _read_text(name: str, data: bytes, encoding: str, *, is_alone: bool) -> Part:
+def _read_text(name: str, data: bytes, encoding: str, *, is_alone: bool) -> FilePart:
     def read(is_header: Callable[[Collection[str]], bool], header: str | None = None) -> Table:
         return read_table(
             open_text(data, encoding),
@@ -189,4 +189,6 @@ def _read_text(name: str, data: bytes, encoding: str, *, is_alone: bool) -> Part
     table = replace(table, columns=imdb_columns(table.columns, first_row))
     if not (find_format(table.columns) or formats.has_titles(table.columns)):
         raise NotATableError(_("The file lists no films. Expected %(expected)s.") % {"expected": EXPECTED})
-    return Part(name, find_format(table.columns) or SHEET, table, encoding if encoding in ENCODINGS else None)
+    return FilePart(
+        name, find_format(table.columns) or SHEET, table, encoding if encoding in ENCODINGS else None
+    )

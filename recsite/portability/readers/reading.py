@@ -19,7 +19,7 @@ from recsite.core.spreadsheets import from_text
 from recsite.portability.readers import formats
 from recsite.portability.readers.columns import Columns
 from recsite.portability.readers.dates import is_ambiguous, is_placeholder, read_date, tell_day_first
-from recsite.portability.readers.files import LIKES, Contents, Part
+from recsite.portability.readers.files import LIKES, FileContents, FilePart
 from recsite.portability.readers.formats import first_of, scale_in_name
 from recsite.portability.readers.questions import NO_COLUMN, Answers, Asked, UnclearError
 from recsite.portability.readers.scores import read_score, tell_scale, to_stars
@@ -47,7 +47,7 @@ class Reading:
     notes: list[str]
 
 
-def read_rows(contents: Contents, answers: Answers) -> Reading:
+def read_rows(contents: FileContents, answers: Answers) -> Reading:
     """Raise UnclearError, with every open question, rather than guess. Otherwise empty the tables."""
     readers = [_PartReader(part, answers, named=contents.has_parts) for part in contents.parts]
     _check_chosen_column(readers, answers.get("rating_column", NO_COLUMN))
@@ -71,7 +71,7 @@ def _check_chosen_column(readers: list[_PartReader], chosen: str) -> None:
         raise file_error(_("The file has no column named “%(name)s”.") % {"name": chosen})
 
 
-def _notes(contents: Contents, readers: list[_PartReader], day_first: bool | None) -> list[str]:
+def _notes(contents: FileContents, readers: list[_PartReader], day_first: bool | None) -> list[str]:
     scales = sorted({reader.scale for reader in readers if reader.scale and reader.has_ratings})
     notes = [_("Ratings were read as out of %(scale)s.") % {"scale": scale} for scale in scales]
     if day_first is not None:
@@ -98,7 +98,7 @@ def _is_blank(text: str) -> bool:
 class _PartReader:
     """Reads the rows of one table, with its columns and scale settled once."""
 
-    def __init__(self, part: Part, answers: Answers, *, named: bool) -> None:
+    def __init__(self, part: FilePart, answers: Answers, *, named: bool) -> None:
         self.format, self.rows = part.format, part.table.rows
         self.name = part.name[-200:] if named else ""
         self.columns = Columns(part.table, part.format, answers.get("rating_column"))

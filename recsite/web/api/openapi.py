@@ -42,7 +42,7 @@ class BearerScheme(OpenApiAuthenticationExtension):
 
 
 class RowSchema(OpenApiSerializerFieldExtension):
-    target_class = "recsite.core.api.fields.Row"
+    target_class = "recsite.core.api.fields.BatchRow"
 
     def map_serializer_field(self, auto_schema: AutoSchema, direction: Any) -> Schema:
         shape = auto_schema.resolve_serializer(self.target.shape, direction).ref
@@ -122,7 +122,8 @@ class EndpointSchema(AutoSchema):
 
 class ResponseSchema(GenerateJsonSchema):
     def normalize_name(self, name: str) -> str:
-        """`Page[Pick]` is published as `PickPage`."""
+        """`PickJson` is published as `Pick`, and `Page[PickJson]` as `PickPage`."""
+        name = re.sub(r"Json\b", "", name)
         return super().normalize_name(re.sub(r"^(\w+)\[(\w+)]$", r"\2\1", name))
 
     def field_title_should_be_set(self, schema: Any) -> bool:

@@ -11,7 +11,7 @@ from django.utils.html import format_html_join
 from django.utils.translation import get_language, ngettext
 
 from catalog.models import STAR_VALUES, Movie
-from catalog.ratings.lists import Marks, read_marks
+from catalog.ratings.lists import MovieMarks, read_marks
 from recommender.serving.explaining.bans import bans_on
 from recommender.serving.picks import Pick
 from recommender.serving.viewer import Viewer
@@ -21,7 +21,7 @@ from recsite.accounts.models import User
 @dataclass
 class Card:
     movie: Movie
-    marks: Marks
+    marks: MovieMarks
     like_probability: float | None = None
     note: str = ""
     is_banned: bool = False  # By a "never" rule
@@ -90,7 +90,7 @@ def show_bans(viewer: Viewer, cards: Sequence[Card]) -> None:
 def pick_cards(viewer: Viewer, picks: Iterable[Pick]) -> list[Card]:
     """Make cards for picks, which by their nature are not rated, saved or hidden."""
     return [
-        Card(pick.movie, Marks(), pick.like_probability if viewer.live else None, pick.reason.text)
+        Card(pick.movie, MovieMarks(), pick.like_probability if viewer.live else None, pick.reason.text)
         for pick in picks
     ]
 

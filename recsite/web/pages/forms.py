@@ -44,7 +44,7 @@ ALGORITHMS = {
 }
 
 
-class Choice(forms.ChoiceField):
+class OptionalChoice(forms.ChoiceField):
     """An optional choice. `default` is what no choice means, and stays out of the address."""
 
     def __init__(self, label: Any, choices: Any = (), default: str = "") -> None:
@@ -96,9 +96,9 @@ class CursorForm(QueryForm):
 
 
 class FilterForm(QueryForm):
-    runtime = Choice(gettext_lazy("Length"), {"": gettext_lazy("Any"), **RUNTIMES})
-    language = Choice(gettext_lazy("Language"))
-    suitable_for = Choice(gettext_lazy("Suitable for"))
+    runtime = OptionalChoice(gettext_lazy("Length"), {"": gettext_lazy("Any"), **RUNTIMES})
+    language = OptionalChoice(gettext_lazy("Language"))
+    suitable_for = OptionalChoice(gettext_lazy("Suitable for"))
 
     def __init__(self, data: QueryDict, user: User | AnonymousUser) -> None:
         super().__init__(data)
@@ -127,10 +127,12 @@ class SearchForm(QueryForm):
 class BrowseForm(FilterForm):
     q = search_field(gettext_lazy("Title, person or story"))
     keyword = forms.CharField(label=gettext_lazy("Keyword"), required=False, max_length=60)
-    genre = Choice(gettext_lazy("Genre"))
-    decade = Choice(gettext_lazy("Decade"))
-    role = Choice(gettext_lazy("Credit"), {"": gettext_lazy("Any"), **dict(Credit.Role.choices)})
-    sort = Choice(gettext_lazy("Sort by"), {"": gettext_lazy("Best match"), **dict(MovieSort.choices)})
+    genre = OptionalChoice(gettext_lazy("Genre"))
+    decade = OptionalChoice(gettext_lazy("Decade"))
+    role = OptionalChoice(gettext_lazy("Credit"), {"": gettext_lazy("Any"), **dict(Credit.Role.choices)})
+    sort = OptionalChoice(
+        gettext_lazy("Sort by"), {"": gettext_lazy("Best match"), **dict(MovieSort.choices)}
+    )
     page = forms.IntegerField(label=gettext_lazy("Page"), required=False, min_value=1, max_value=100_000)
 
     def __init__(self, data: QueryDict, user: User | AnonymousUser) -> None:
@@ -191,7 +193,7 @@ class ForYouForm(PickFilterForm):
     obscurity = forms.FloatField(
         label=gettext_lazy("Familiar to hidden gems"), required=False, min_value=-1, max_value=1
     )
-    algorithm = Choice(gettext_lazy("Method"), ALGORITHMS, default=Algorithm.BLEND)
+    algorithm = OptionalChoice(gettext_lazy("Method"), ALGORITHMS, default=Algorithm.BLEND)
 
     def options(self) -> Options:
         algorithm = Algorithm(self.cleaned_data["algorithm"] or Algorithm.BLEND)
@@ -200,14 +202,14 @@ class ForYouForm(PickFilterForm):
 
 class RatingsForm(CursorForm):
     q = search_field(gettext_lazy("Title, person or story"))
-    sort = Choice(
+    sort = OptionalChoice(
         gettext_lazy("Sort by"), {"": gettext_lazy("Best match, or latest"), **dict(RatingSort.choices)}
     )
 
 
 class WatchlistForm(PickFilterForm):
     q = search_field(gettext_lazy("Title, person or story"))
-    sort = Choice(gettext_lazy("Sort by"), WatchlistSort.choices, default=WatchlistSort.ADDED)
+    sort = OptionalChoice(gettext_lazy("Sort by"), WatchlistSort.choices, default=WatchlistSort.ADDED)
     in_sight = {"genres": (), "runtime_from": None, "runtime_to": None}
 
 

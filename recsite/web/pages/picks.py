@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from catalog.ratings.lists import Marks, read_marks
+from catalog.ratings.lists import MovieMarks, read_marks
 from catalog.search.browse import browse_movies
 from recommender.feedback.voting import due_movies
 from recommender.serving.for_you import for_you_page
@@ -31,7 +31,7 @@ def for_you(request: MemberRequest) -> HttpResponse:
     if page:
         context["cards"] = pick_cards(viewer, page.picks)
         context["saved"] = [
-            replace(card, marks=Marks(on_watchlist=True)) for card in pick_cards(viewer, page.watchlist)
+            replace(card, marks=MovieMarks(on_watchlist=True)) for card in pick_cards(viewer, page.watchlist)
         ]
         context["shelves"] = [(shelf, pick_cards(viewer, shelf.picks)) for shelf in page.shelves]
     due = due_movies(request.user, MOST_ASKED)

@@ -3,7 +3,7 @@ import pytest
 from catalog.models import Movie, Person
 from catalog.movies.editing import delete_movies, record_edit
 from catalog.movies.linking import link_records
-from catalog.movies.records import Identity, MovieRecord
+from catalog.movies.records import MovieRecord, PersonIdentity
 from catalog.movies.storing import store_records, worth_adding
 from tests.catalog.checks import names
 from tests.factories import make_movie
@@ -96,7 +96,8 @@ def test_billing_outlives_a_model_labelled_cast():
 
 
 @pytest.mark.parametrize(
-    ("actor", "director"), [(Identity(), Identity(qualifier="director")), (Identity("Q1"), Identity("Q2"))]
+    ("actor", "director"),
+    [(PersonIdentity(), PersonIdentity(qualifier="director")), (PersonIdentity("Q1"), PersonIdentity("Q2"))],
 )
 def test_namesakes_are_two_people_where_a_source_can_tell(actor, director):
     name = "Steve McQueen"

@@ -1,5 +1,5 @@
 from catalog.ratings.lists import (
-    Marks,
+    MovieMarks,
     add_to_watchlist,
     hide_movie,
     read_marks,
@@ -23,7 +23,7 @@ def test_marks_are_the_members_own(member, stranger):
     assert (first.rating.shown_stars, first.on_watchlist, first.hidden) == (4.5, True, None)
     assert first.rating.rated_at == member.ratings.get(movie=movie).rated_at
     assert (second.rating.verdict, second.on_watchlist, second.hidden) == ("dislike", False, "seen")
-    assert read_marks(stranger, [movie.pk]) == {movie.pk: Marks()}
+    assert read_marks(stranger, [movie.pk]) == {movie.pk: MovieMarks()}
 
 
 def test_saving_and_hiding_can_be_undone(member):
@@ -34,4 +34,4 @@ def test_saving_and_hiding_can_be_undone(member):
     remove_from_watchlist(user=member, movie=movie)
     unhide_movie(user=member, movie=movie)
 
-    assert read_marks(member, [movie.pk]) == {movie.pk: Marks()}
+    assert read_marks(member, [movie.pk]) == {movie.pk: MovieMarks()}

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.django_db
 
 @pytest.fixture(autouse=True)
 def _own_index(monkeypatch):
-    monkeypatch.setattr(index, "_holder", index._Holder())
+    monkeypatch.setattr(index, "_holder", index._IndexHolder())
     monkeypatch.setattr(index, "SMALL_SEGMENT", 2)
 
 

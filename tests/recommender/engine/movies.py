@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from recommender.engine.content.model import fit_content
 from recommender.engine.data import Feature, FeatureKind, History, Movies
-from tests.recommender.engine.planted import dataset
+from tests.recommender.engine.planted import training_data
 
 REYNOLDS, NOLAN = 1, 2
 ACTION = Feature(FeatureKind.GENRE, "Action")
@@ -44,7 +44,7 @@ def movies(movies, ids=None):
 
 
 def content_of(films, rows=()):
-    return fit_content(dataset(movies(films), rows))
+    return fit_content(training_data(movies(films), rows))
 
 
 def video_shop():

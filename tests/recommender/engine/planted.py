@@ -33,7 +33,7 @@ def catalogue(genres, first_id=1):
     )
 
 
-def dataset(movies, rows):
+def training_data(movies, rows):
     """Rows are (member, movie index, stars, day)."""
     members, films, stars, days = np.array(rows, float).reshape(-1, 4).T
     ratings = Ratings(
@@ -54,7 +54,7 @@ def two_camps(n_members=40, seed=0):
         rated = [(movie, rng.choice([4, 4.5, 5])) for movie in rng.choice(own, 12, replace=False)]
         rated += [(movie, rng.choice([1, 2])) for movie in rng.choice(other, 3, replace=False)]
         rows += [(member, *rating, day) for rating, day in zip(rated, rng.permutation(15), strict=True)]
-    return dataset(catalogue(["Western"] * CAMP_SIZE + ["Musical"] * CAMP_SIZE), rows)
+    return training_data(catalogue(["Western"] * CAMP_SIZE + ["Musical"] * CAMP_SIZE), rows)
 
 
 def history(likes=(), dislikes=()):
@@ -74,4 +74,4 @@ def shelf_walkers(n_members=120, seed=0):
             for place in range(start, start + rng.integers(8, 15)):
                 day += 1
                 rows.append((member, shelf * SHELF + place, rng.choice(stars), day))
-    return dataset(catalogue([genre for genre in "ABCDEF" for _ in range(SHELF)]), rows)
+    return training_data(catalogue([genre for genre in "ABCDEF" for _ in range(SHELF)]), rows)

@@ -7,7 +7,7 @@ from recommender.engine.member import Member
 from recommender.engine.model import fit
 from recommender.engine.model_files import load_model, save_model
 from recommender.engine.settings import Algorithm, Settings
-from tests.recommender.engine.planted import MUSICALS, WESTERNS, catalogue, dataset, history, two_camps
+from tests.recommender.engine.planted import MUSICALS, WESTERNS, catalogue, history, training_data, two_camps
 
 pytestmark = pytest.mark.parametrize("algorithm", Algorithm)
 EVERY_MOVIE = np.arange(40)
@@ -78,14 +78,14 @@ def test_films_added_since_training_can_be_rated_and_offered(model, algorithm):
 
 
 def test_with_no_ratings_anywhere_the_famous_come_first_at_even_odds(algorithm):
-    member = Member(fit(dataset(catalogue(["Western"] * 5), []), Settings()), history())
+    member = Member(fit(training_data(catalogue(["Western"] * 5), []), Settings()), history())
 
     assert list(member.rank(None, 3, algorithm)) == [4, 3, 2]
     assert member.predict(np.arange(5), algorithm).like_probability == pytest.approx(0.5)
 
 
 def test_an_empty_catalogue_gives_an_empty_list(algorithm):
-    model = fit(dataset(catalogue([]), []), Settings())
+    model = fit(training_data(catalogue([]), []), Settings())
 
     assert len(Member(model, history()).rank(None, 3, algorithm)) == 0
     assert list(model.indices_of([0, 7])) == [-1, -1]

@@ -8,7 +8,7 @@ from recommender.engine.member import Member
 from recommender.engine.model import fit
 from recommender.engine.privacy import FEWEST_RATERS
 from recommender.engine.settings import Algorithm, Settings
-from tests.recommender.engine.planted import catalogue, dataset, history
+from tests.recommender.engine.planted import catalogue, history, training_data
 
 SECRET, N_MOVIES = 9, 12
 
@@ -18,7 +18,7 @@ def seen_by_another(stars, n_raters, own_members):
     rows = [(member, movie, 5 - movie, movie) for member in range(6) for movie in range(4)]
     rows += [(member, SECRET, 4 if member else stars, 9) for member in range(n_raters)]
     data = replace(
-        dataset(catalogue("AB" * (N_MOVIES // 2)), rows), own_members=np.array(own_members, np.int32)
+        training_data(catalogue("AB" * (N_MOVIES // 2)), rows), own_members=np.array(own_members, np.int32)
     )
     model, movies = fit(data, Settings()), np.arange(N_MOVIES, dtype=np.int32)
     members = [Member(model, history()), Member(model, history([0, 1], [3]))]

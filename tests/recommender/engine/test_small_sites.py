@@ -8,7 +8,7 @@ from recommender.engine.member import Member
 from recommender.engine.model import fit
 from recommender.engine.settings import Settings
 from tests.recommender.engine.movies import movie, movies, video_shop
-from tests.recommender.engine.planted import dataset, history
+from tests.recommender.engine.planted import history, training_data
 
 DRAMAS, ACTIONS, COMEDIES, HORRORS, ROMANCES, THRILLERS = (np.arange(13 + n, 133, 6) for n in range(6))
 RARE_LOVES, RARE_OTHERS = np.arange(133, 163), np.arange(163, 193)
@@ -29,7 +29,7 @@ def test_a_tiny_site_picks_from_content(others):
     rows = rows_of(0, likes, dislikes)
     for member, genre in enumerate([ROMANCES, HORRORS][:others], start=1):
         rows += rows_of(member, genre[:13], DRAMAS[:4])
-    model = fit(dataset(movies(video_shop()), rows), Settings())
+    model = fit(training_data(movies(video_shop()), rows), Settings())
 
     picks = top_ten(model, likes, dislikes)
 
@@ -61,7 +61,7 @@ def model_with_outside_raters():
         )
         rows += rows_of(member, likes, rng.choice(third, 4, replace=False))
     rows += rows_of(200, rng.permutation([*THRILLERS[:12], *RARE_LOVES[:12]]))
-    return fit(dataset(movies(video_shop() + rare), rows), Settings())
+    return fit(training_data(movies(video_shop() + rare), rows), Settings())
 
 
 @pytest.mark.parametrize(("loved", "other"), [(RARE_LOVES, RARE_OTHERS), (RARE_OTHERS, RARE_LOVES)])

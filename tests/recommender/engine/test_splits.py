@@ -9,7 +9,7 @@ from sklearn.metrics import ndcg_score
 from recommender.engine.data import DAY, Tags
 from recommender.engine.evaluation.list_metrics import list_metrics
 from recommender.engine.splits import latest_split, time_split
-from tests.recommender.engine.planted import catalogue, dataset
+from tests.recommender.engine.planted import catalogue, training_data
 
 MOVIES = catalogue(["Drama"] * 20)
 
@@ -32,7 +32,7 @@ def test_the_latest_fifth_is_hidden_with_its_tags_and_undated_ratings_are_oldest
         + [(1, movie, 4, 50) for movie in range(4)]
     )
 
-    split = latest_split(tagged(dataset(MOVIES, rows), [(0, 8, 0), (0, 1, 0), (1, 8, 0), (-1, 8, 0)]))
+    split = latest_split(tagged(training_data(MOVIES, rows), [(0, 8, 0), (0, 1, 0), (1, 8, 0), (-1, 8, 0)]))
 
     assert pairs(split.hidden) == {(0, 7), (0, 8)}
     assert pairs(split.train.tags) == {(0, 1), (1, 8), (-1, 8)}
@@ -45,7 +45,7 @@ def test_a_newcomers_first_ratings_are_known_but_not_trained_on():
         + [(1, movie, 4, 50 + movie) for movie in range(5)]
     )
 
-    split = time_split(tagged(dataset(MOVIES, rows), [(0, 0, 1), (0, 1, 70)]), share=0.5, told=3)
+    split = time_split(tagged(training_data(MOVIES, rows), [(0, 0, 1), (0, 1, 70)]), share=0.5, told=3)
 
     assert pairs(split.train.ratings) == {(0, movie) for movie in range(6)}
     assert pairs(split.known) - pairs(split.train.ratings) == {(1, 0), (1, 1), (1, 2)}
@@ -59,7 +59,7 @@ def test_a_newcomers_first_ratings_are_known_but_not_trained_on():
 def test_every_rating_is_known_or_hidden_whatever_the_order_of_rows(cut, days):
     rows = [(*pair, 4, day) for pair, day in days.items()]
 
-    split, backwards = cut(dataset(MOVIES, rows)), cut(dataset(MOVIES, rows[::-1]))
+    split, backwards = cut(training_data(MOVIES, rows)), cut(training_data(MOVIES, rows[::-1]))
 
     assert pairs(split.known) ^ pairs(split.hidden) == set(days)
     assert pairs(split.train.ratings) <= pairs(split.known)

@@ -5,7 +5,7 @@ from django.core.exceptions import ValidationError
 from django.test import Client
 
 from catalog.ratings.lists import add_to_watchlist
-from recommender.dataset import read_dataset
+from recommender.arrays import read_snapshot
 from recsite.accounts import children
 from recsite.accounts.children import add_child, change_child, set_pin
 from recsite.accounts.models import User
@@ -99,7 +99,7 @@ def test_bad_profiles_are_refused(child, member, name, age):
 def test_a_profile_cannot_sign_in_or_be_reset_and_counts_in_no_average(child):
     rate(child, {(movie := make_movie(minimum_age=0)): 5})
     movie.refresh_from_db()
-    assert (sum(movie.spread), len(read_dataset().user_ids)) == (0, 0)
+    assert (sum(movie.spread), len(read_snapshot().user_ids)) == (0, 0)
     assert child not in resettable_members()
     problem(ApiClient().post("auth/login/", {"username": child.username, "password": PASSWORD}), 400)
 

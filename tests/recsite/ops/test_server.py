@@ -7,7 +7,7 @@ import requests
 
 from recsite.ops.server import gateway
 from recsite.ops.server.gateway import Gateway
-from recsite.ops.server.start_page import Step, finish, report, showing_progress
+from recsite.ops.server.start_page import StartStep, finish, report, showing_progress
 from tests.processes import wait_for
 
 
@@ -110,8 +110,8 @@ def test_a_client_cannot_pose_as_the_proxy(site):
 def test_a_slow_start_shows_its_steps_and_then_leaves_the_socket():
     with socket.create_server(("127.0.0.1", 0)) as listener, showing_progress(listener) as is_starting:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        report(Step.DATABASE)
-        report(Step.SAMPLE)
+        report(StartStep.DATABASE)
+        report(StartStep.SAMPLE)
 
         wait_for(lambda: 'step">Loading films' in requests.get(f"{url}/browse/", timeout=10).text, 10)
         assert requests.get(f"{url}/healthz").status_code == 503

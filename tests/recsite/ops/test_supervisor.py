@@ -2,7 +2,7 @@ import signal
 import subprocess
 import sys
 
-from recsite.ops.supervisor import Child
+from recsite.ops.supervisor import ChildProcess
 
 SIGNALLED_IN_A_FINALISER = """
 import signal, time
@@ -26,7 +26,7 @@ def test_a_stop_signal_that_arrives_in_a_finaliser_still_stops_quietly():
 
 
 def test_a_child_ignores_ctrl_c_from_its_first_instant():
-    child = Child(["version"])
+    child = ChildProcess(["version"])
     child.start()
     child.process.send_signal(signal.SIGINT)
 

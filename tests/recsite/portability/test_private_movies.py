@@ -11,7 +11,7 @@ from catalog.movies.private import LikelyMoviesError, add_private_movie, private
 from catalog.movies.records import MovieRecord
 from catalog.ratings.writing import rate_movie
 from catalog.search.wanted import wanted_movies
-from recommender.dataset import read_dataset
+from recommender.arrays import read_snapshot
 from recommender.feedback.movie_nights import join_night, start_night
 from recommender.serving.group_picks import night_picks
 from recommender.serving.recommendations import top_picks
@@ -102,7 +102,7 @@ def test_nobody_else_can_reach_it(member, stranger, trained):
         assert not any(word in client.get(path).text for path in lists for word in ("Salt", "Ines"))
     assert ApiClient(stranger).send("PUT", f"ratings/{movie.pk}/", {"stars": 1}).status_code == 404
     assert [(pick.movie, pick.like_probability) for pick in top_picks(Viewer(stranger), limit=100)] == before
-    assert movie.pk not in read_dataset().dataset.movies.ids
+    assert movie.pk not in read_snapshot().training_data.movies.ids
     assert not Person.objects.filter(name="Ines Valbuena")
     assert not Genre.objects.filter(name="Saltpunk")
 

@@ -7,7 +7,7 @@ from recsite.accounts.models import User
 from recsite.accounts.signup import free_name
 from recsite.ops.management.commands.serve import Command as Serve
 from recsite.ops.schema import has_tables
-from recsite.ops.supervisor import Child, Supervisor
+from recsite.ops.supervisor import ChildProcess, Supervisor
 from recsite.ops.upgrades import upgrade_database
 
 LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # None that look alike.
@@ -18,9 +18,9 @@ class Command(Serve):
 
     def prepare(self, supervisor: Supervisor) -> None:
         # Each in a process of its own, which takes its memory with it.
-        compiler = None if has_tables() else supervisor.start(Child(["compile_kernels"]))
+        compiler = None if has_tables() else supervisor.start(ChildProcess(["compile_kernels"]))
         upgrade_database(self.progress)
-        if supervisor.run(Child(["prepare_sample", "--provisional"])):
+        if supervisor.run(ChildProcess(["prepare_sample", "--provisional"])):
             raise CommandError("The sample could not be set up.")
         if compiler:
             supervisor.wait_for(compiler)

@@ -7,7 +7,7 @@ from django.core.management import BaseCommand, CommandError
 from catalog.sources.sample.loading import load_sample
 from recommender.models import ModelVersion
 from recsite.core.database.locks import COMPILING
-from recsite.ops.server.start_page import Step, report
+from recsite.ops.server.start_page import StartStep, report
 
 
 class Command(BaseCommand):
@@ -29,7 +29,7 @@ class Command(BaseCommand):
             self.train(provisional and not has_model)
 
     def show_loading(self, step: str) -> None:
-        report(Step.SAMPLE)
+        report(StartStep.SAMPLE)
         self.stderr.write(step, style_func=str)
 
     def train(self, provisional: bool) -> None:
@@ -38,7 +38,7 @@ class Command(BaseCommand):
         from recommender.training.runs.queue import Kind, Status, Trigger, request_run
         from recommender.training.terminal import progress_bar
 
-        report(Step.TRAINING)
+        report(StartStep.TRAINING)
         # Two processes that compile at once would do the same work.
         with COMPILING.held(), progress_bar(self.stderr) as progress:
             run = train_now(
@@ -49,4 +49,4 @@ class Command(BaseCommand):
         if provisional:
             request_run(kind=Kind.REFRESH, trigger=Trigger.SETUP)
         request_run(kind=Kind.TUNE, trigger=Trigger.SETUP)
-        report(Step.WARM_UP)
+        report(StartStep.WARM_UP)

@@ -20,7 +20,7 @@ from recsite.ops.data_folder import checkpoint, refuse_models_without_database
 from recsite.ops.management.commands.run_part import PARTS
 from recsite.ops.server.addresses import host_names, listen
 from recsite.ops.server.start_page import showing_progress
-from recsite.ops.supervisor import Child, Supervisor
+from recsite.ops.supervisor import ChildProcess, Supervisor
 from recsite.ops.upgrades import upgrade_database
 
 # Requests run side by side already, and a library's own threads would only fight them for the cores.
@@ -75,7 +75,7 @@ class Command(BaseCommand):
         hosts = ",".join([*settings.ALLOWED_HOSTS, *names])
         arguments = ["run_part", "web", "--descriptor", str(listener.fileno())]
         web = supervisor.start(
-            Child(arguments, ONE_THREAD | FEW_ARENAS | {"RECSITE_HOSTS": hosts}, [listener.fileno()])
+            ChildProcess(arguments, ONE_THREAD | FEW_ARENAS | {"RECSITE_HOSTS": hosts}, [listener.fileno()])
         )
         while is_starting():
             if web.process.poll() is not None:
@@ -86,9 +86,9 @@ class Command(BaseCommand):
     def start_workers(self, supervisor: Supervisor, parts: set[str]) -> None:
         if parts >= {"worker", "schedule"}:
             parts = parts - {"worker", "schedule"}
-            supervisor.start(Child(["run_part", "worker", "--with-schedule"], FEW_ARENAS))
+            supervisor.start(ChildProcess(["run_part", "worker", "--with-schedule"], FEW_ARENAS))
         for part in sorted(parts):
-            supervisor.start(Child(["run_part", part], FEW_ARENAS))
+            supervisor.start(ChildProcess(["run_part", part], FEW_ARENAS))
 
     def command_line(self, arguments: str) -> str:
         """Spell a command so that it can be pasted into another terminal."""

@@ -6,7 +6,7 @@ from django.core.management import call_command
 
 from catalog.models import Movie
 from catalog.sources.online.asking import ask_for
-from catalog.sources.online.updating import Run
+from catalog.sources.online.updating import UpdateRun
 
 
 def command(*arguments):
@@ -17,7 +17,7 @@ def command(*arguments):
 
 def run(*chosen):
     ask_for(chosen)
-    (work := Run()).work()
+    (work := UpdateRun()).work()
     return work
 
 

@@ -21,7 +21,7 @@ from catalog.sources.movielens import downloading
 from catalog.sources.movielens.importing import import_movielens
 from catalog.sources.online import stages
 from catalog.sources.online.asking import ask_for_update, changing_update, current_update, stop_update
-from catalog.sources.online.updating import Run
+from catalog.sources.online.updating import UpdateRun
 from recommender.models import ModelVersion
 from recsite.accounts.models import User
 from tests.catalog.checks import assert_spreads_are_right, names
@@ -185,7 +185,7 @@ def test_an_update_stopped_at_any_step_is_resumed_to_the_same_end(grouplens, tra
     DataSet.objects.create(name="sample", sample_loaded=True)
     rate(make_rater("sample"), {make_movie("Heat", 1995): 5})
     ask_for_update()
-    Run(progress=lambda label: label.startswith(step) and stop_update()).work()
+    UpdateRun(progress=lambda label: label.startswith(step) and stop_update()).work()
     assert "training" in current_update().stopped_stages
     tasks.update_catalogue_on_schedule()
     assert "Resume" in admin_client.get(reverse("admin:index")).text
@@ -213,7 +213,7 @@ def test_the_admins_button(grouplens, wikidata, trainings, admin_client):
 
     shown = []
     progress = reverse("admin:catalog_update_progress")
-    Run(progress=lambda _: shown.append(admin_client.get(progress).text)).work()
+    UpdateRun(progress=lambda _: shown.append(admin_client.get(progress).text)).work()
     assert any("Ratings: 5 of 5" in page for page in shown)
     assert admin_client.get(progress).headers["HX-Refresh"] == "true"
     page = admin_client.get(front).text

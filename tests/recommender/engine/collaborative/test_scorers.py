@@ -8,7 +8,7 @@ from recommender.engine.data import History
 from recommender.engine.member import Member
 from recommender.engine.model import fit
 from recommender.engine.settings import Algorithm, Settings
-from tests.recommender.engine.planted import catalogue, dataset, history, two_camps
+from tests.recommender.engine.planted import catalogue, history, training_data, two_camps
 
 # Member 0 likes films 0 and 1. Member 1 likes 0 and 2, and loathes 3.
 ROWS = [(0, 0, 4, 0), (0, 1, 4, 1), (1, 0, 4, 0), (1, 2, 4, 1), (1, 3, 0.5, 2)]
@@ -17,7 +17,7 @@ MOVIES = np.arange(4)
 
 @pytest.fixture(scope="module")
 def model():
-    return fit(dataset(catalogue(["Drama"] * 4), ROWS), Settings(measure="jaccard", shrinkage=0))
+    return fit(training_data(catalogue(["Drama"] * 4), ROWS), Settings(measure="jaccard", shrinkage=0))
 
 
 def test_films_vote_for_their_neighbours(model):

@@ -10,7 +10,7 @@ from recommender.engine.collaborative.session_knn import WINDOW, SessionScores, 
 from recommender.engine.collaborative.timeline import Timeline
 from recommender.engine.data import DAY, History
 from recommender.engine.ordering import canonical
-from tests.recommender.engine.planted import catalogue, dataset
+from tests.recommender.engine.planted import catalogue, training_data
 
 N_MOVIES = 100
 A, B, C, D = range(4)
@@ -25,7 +25,7 @@ def follow(walks, rated, stars=5, day=0, first_days=None):
         for member, (walk, start) in enumerate(zip(walks, starts, strict=True))
         for step, movie in enumerate(walk)
     ]
-    ratings = canonical(dataset(catalogue(["A"] * N_MOVIES), rows)).ratings
+    ratings = canonical(training_data(catalogue(["A"] * N_MOVIES), rows)).ratings
     periods = fit_rating_stats(ratings, N_MOVIES).periods
     history = History(np.int32(rated), np.full(len(rated), stars, np.float32), np.zeros(len(rated)))
     history = replace(history, times=1.5e9 + DAY * (day + np.arange(len(rated))))

@@ -10,7 +10,7 @@ from recommender.engine.content.model import fit_content
 from recommender.engine.content.taste import Taste
 from recommender.engine.data import Feature, FeatureKind, Tags
 from tests.recommender.engine.movies import REYNOLDS, any_movie, content_of, movie, movies, video_shop
-from tests.recommender.engine.planted import dataset, history
+from tests.recommender.engine.planted import history, training_data
 
 
 def features_of(content, movie_index):
@@ -33,7 +33,7 @@ def test_a_film_has_its_genres_people_setting_and_words_but_not_its_title():
     heat = movie(
         "Crime IMAX", title="The Heat", year=1995, language="en", cast=[7, 7], directors=[7], plot="A thief."
     )
-    content = fit_content(tagged(dataset(movies([heat]), []), (0, "Neo-noir HEIST")))
+    content = fit_content(tagged(training_data(movies([heat]), []), (0, "Neo-noir HEIST")))
 
     assert features_of(content, 0) == {
         ("genre", "Crime"),
@@ -62,7 +62,9 @@ def test_a_film_added_with_a_new_actor_counts_at_once():
 
 
 def test_an_edit_replaces_a_films_record_and_keeps_its_tags_and_index():
-    data = tagged(dataset(movies([movie("Drama", plot="Robot"), movie()]), []), (0, "robot"), (0, "rust"))
+    data = tagged(
+        training_data(movies([movie("Drama", plot="Robot"), movie()]), []), (0, "robot"), (0, "rust")
+    )
 
     content = fit_content(data).with_movies(movies([movie("Comedy", plot="Tin")], ids=[1]))
 
@@ -112,8 +114,8 @@ def test_an_added_film_gets_the_weights_standing_and_series_that_fitting_would_g
 
 def test_refitting_forgets_the_earlier_ratings_and_tags():
     catalogue = movies([movie("Drama", title="Robot"), movie("Drama", cast=[1]), movie(cast=[1])])
-    before = tagged(dataset(catalogue, [(0, 1, 5, 0)]), (0, "robot"), (1, "spoiler"))
-    after = tagged(dataset(catalogue, [(0, 2, 1, 0)]), (2, "robot"))
+    before = tagged(training_data(catalogue, [(0, 1, 5, 0)]), (0, "robot"), (1, "spoiler"))
+    after = tagged(training_data(catalogue, [(0, 2, 1, 0)]), (2, "robot"))
 
     assert_same(fit_content(before).refit(after), fit_content(after))
 

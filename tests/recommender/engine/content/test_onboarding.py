@@ -1,10 +1,10 @@
 from recommender.engine.content.model import fit_content
 from recommender.engine.content.onboarding import choose_onboarding
-from tests.recommender.engine.movies import dataset, movie, movies
+from tests.recommender.engine.movies import movie, movies, training_data
 
 
 def questions(catalogue, rows=()):
-    data = dataset(movies(catalogue), rows)
+    data = training_data(movies(catalogue), rows)
     return choose_onboarding(fit_content(data), data.ratings)
 
 

@@ -19,8 +19,8 @@ CAMPS = planted.two_camps()
 FIRST_TWELVE = np.arange(CAMPS.ratings.n_members) < 12
 
 
-def pilot(dataset=CAMPS):
-    return fit(offline.tuning_data(dataset), Settings())
+def pilot(training_data=CAMPS):
+    return fit(offline.tuning_data(training_data), Settings())
 
 
 @pytest.fixture(scope="module")
@@ -38,11 +38,11 @@ def answer(picks, likes):
     return Outcome(np.array(picks, int), hidden, Prediction(hidden.stars, np.ones(len(hidden))))
 
 
-def is_hidden(dataset, name):
+def is_hidden(training_data, name):
     def pairs(ratings):
         return ratings.member_indices * 1000 + ratings.movie_indices
 
-    return np.isin(pairs(dataset.ratings), pairs(offline.make_split(dataset, name).hidden))
+    return np.isin(pairs(training_data.ratings), pairs(offline.make_split(training_data, name).hidden))
 
 
 def tagged_and_changed(mask, changed):
@@ -61,7 +61,7 @@ def test_changing_hidden_ratings_and_their_tags_leaves_the_fitted_model_unchange
     class Fitted(Exception):
         pass
 
-    def files_of_the_evaluated_model(dataset):
+    def files_of_the_evaluated_model(training_data):
         folder = tmp_path / str(len(list(tmp_path.iterdir())))
 
         def fit_and_stop(*arguments):
@@ -70,7 +70,7 @@ def test_changing_hidden_ratings_and_their_tags_leaves_the_fitted_model_unchange
 
         monkeypatch.setattr(offline, "refit", fit_and_stop)
         with pytest.raises(Fitted):
-            offline.evaluate_split(dataset, FIRST_TWELVE, name, pilot(dataset))
+            offline.evaluate_split(training_data, FIRST_TWELVE, name, pilot(training_data))
         return {path.name: path.read_bytes() for path in folder.iterdir()}
 
     hidden = is_hidden(CAMPS, name)
@@ -83,11 +83,11 @@ def test_changing_hidden_ratings_and_their_tags_leaves_the_fitted_model_unchange
 def test_tuning_sees_nothing_that_either_split_hides():
     # Members start a day apart, so that the two splits hide different ratings.
     times = CAMPS.ratings.times + planted.DAY * CAMPS.ratings.member_indices
-    dataset = replace(CAMPS, ratings=replace(CAMPS.ratings, times=times))
-    latest, later = (is_hidden(dataset, name) for name in SplitName)
-    marked = replace(dataset.ratings, stars=np.where(latest | later, 0.5, 4).astype(np.float32))
+    training_data = replace(CAMPS, ratings=replace(CAMPS.ratings, times=times))
+    latest, later = (is_hidden(training_data, name) for name in SplitName)
+    marked = replace(training_data.ratings, stars=np.where(latest | later, 0.5, 4).astype(np.float32))
 
-    seen = offline.tuning_data(replace(dataset, ratings=marked)).ratings
+    seen = offline.tuning_data(replace(training_data, ratings=marked)).ratings
 
     assert (latest & ~later).any()
     assert (later & ~latest).any()
@@ -179,7 +179,7 @@ def test_recent_and_unrated_films_have_slices_and_nobody_is_offered_a_film_from_
     rows = [
         *zip(old.member_indices, old.movie_indices, old.stars, (old.times - 1.5e9) / planted.DAY, strict=True)
     ]
-    data = planted.dataset(movies, rows + [(member, 40, 5, 99) for member in range(0, 40, 2)])
+    data = planted.training_data(movies, rows + [(member, 40, 5, 99) for member in range(0, 40, 2)])
 
     slices = offline.evaluate_split(data, FIRST_TWELVE, SplitName.LATEST, pilot(data))["slices"]
 
@@ -212,10 +212,12 @@ def test_only_a_clear_loss_counts_as_worse():
 @pytest.mark.parametrize("rows", [[], [(0, movie, 4, np.nan) for movie in range(6)]])
 @pytest.mark.parametrize("name", SplitName)
 def test_a_tiny_installation_gets_no_figures_and_no_error(rows, name):
-    dataset = planted.dataset(CAMPS.movies, rows)
+    training_data = planted.training_data(CAMPS.movies, rows)
 
-    metrics = offline.evaluate_split(dataset, np.ones(dataset.ratings.n_members, bool), name, pilot(dataset))
+    metrics = offline.evaluate_split(
+        training_data, np.ones(training_data.ratings.n_members, bool), name, pilot(training_data)
+    )
 
     assert metrics["slices"][Slice.EVERYONE]["models"]["blend"] == {"lists": None, "predictions": None}
     assert json.dumps(metrics, allow_nan=False)
-    assert len(offline.tuning_data(dataset).ratings) == 5 * bool(rows)
+    assert len(offline.tuning_data(training_data).ratings) == 5 * bool(rows)

@@ -23,12 +23,12 @@ from tests.recommender.engine.movies import (
     movies,
     video_shop,
 )
-from tests.recommender.engine.planted import dataset, history
+from tests.recommender.engine.planted import history, training_data
 from tests.recommender.engine.prediction.test_predictor import two_sides
 
 
 def model_of(films):
-    return fit(dataset(movies(films), []), Settings())
+    return fit(training_data(movies(films), []), Settings())
 
 
 def steps_of(member, movie_index):
@@ -110,7 +110,7 @@ def test_a_fan_with_no_dislikes_is_compared_with_films_in_general():
 
 
 def test_the_steps_are_the_predictors_terms_and_leave_little_over():
-    model = fit(dataset(movies(video_shop()), two_sides(6)), Settings())
+    model = fit(training_data(movies(video_shop()), two_sides(6)), Settings())
     member = Member(model, history([0, 1, 20, 21], [22, 23]))
     for movie_index, sign in ((4, 1), (50, -1)):
         steps, terms = steps_of(member, movie_index), member.predictor.terms(np.array([movie_index]))

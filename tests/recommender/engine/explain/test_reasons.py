@@ -10,7 +10,7 @@ from recommender.engine.model import fit
 from recommender.engine.prediction.predictor import Term
 from recommender.engine.settings import Settings
 from tests.recommender.engine.movies import ACTION, BY_NOLAN, WITH_REYNOLDS, movie, movies, video_shop
-from tests.recommender.engine.planted import MUSICALS, WESTERNS, dataset, history, two_camps
+from tests.recommender.engine.planted import MUSICALS, WESTERNS, history, training_data, two_camps
 
 HIT, FIRST_PART, SEQUEL, EPIC, *BIT_PARTS = range(133, 139)
 
@@ -26,7 +26,7 @@ def model():
         *[movie("Drama", cast=[4000, *range(n, n + 60)]) for n in (5000, 6000)],
     ]
     rows = [(member, movie, 5, 0) for member in range(8) for movie in (HIT, 60 + member)]
-    return fit(dataset(movies(films), rows), Settings())
+    return fit(training_data(movies(films), rows), Settings())
 
 
 def reason(model, movie_index, likes=(), dislikes=(), muted=()):
@@ -92,7 +92,7 @@ def test_a_like_that_has_nothing_to_do_with_the_film_is_not_cited(model):
 def test_a_cited_like_shares_something_that_is_named():
     heist = {"keywords": ["heist", "nonlinear", "tense"]}
     films = [movie("Crime", **heist), movie("Crime Drama", **heist), movie("Drama", keywords=["prison"])]
-    model = fit(dataset(movies(films + video_shop()), []), Settings())
+    model = fit(training_data(movies(films + video_shop()), []), Settings())
 
     found = reason(model, 1, likes=[0, 2])
 
@@ -102,7 +102,7 @@ def test_a_cited_like_shares_something_that_is_named():
 
 def test_acclaim_is_a_better_reason_than_a_broad_genre():
     dramas = [movie("Drama"), movie("Drama", reputation=4.3), movie("Drama")]
-    model = fit(dataset(movies(dramas + video_shop()), []), Settings())
+    model = fit(training_data(movies(dramas + video_shop()), []), Settings())
 
     assert reason(model, 1, likes=[0]) == Reason(ReasonKind.ACCLAIMED)
     assert reason(model, 2, likes=[0]) == Reason(
@@ -115,7 +115,7 @@ def test_a_star_in_all_the_likes_is_named_before_his_regular_company():
     westerns = [movie("Western", cast=[7000, *[7001] * (n in (0, 1, 4, 5)), 7100 + n]) for n in range(6)]
     westerns[5]["cast"].remove(7000)
     member = Member(
-        fit(dataset(movies(westerns + video_shop()), []), Settings()), history(range(4), range(6, 11))
+        fit(training_data(movies(westerns + video_shop()), []), Settings()), history(range(4), range(6, 11))
     )
 
     with_both, without_him = find_reasons(member, np.array([4, 5]))
@@ -143,7 +143,7 @@ def test_marked_films_are_cited_as_what_they_are(model, kind):
 
 def test_a_poor_match_says_what_counts_against_it():
     model = fit(
-        dataset(movies([*video_shop(), movie(), movie(title="Siege"), movie(title="Siege 2")]), []),
+        training_data(movies([*video_shop(), movie(), movie(title="Siege"), movie(title="Siege 2")]), []),
         Settings(),
     )
     by_series = reason(model, SEQUEL, likes=[13, 15], dislikes=[FIRST_PART])
@@ -158,7 +158,7 @@ def test_a_poor_match_says_what_counts_against_it():
 def test_a_flop_is_not_put_down_to_the_like_that_it_follows():
     rows = [(member, film, (4, 1)[film], 0) for member in range(20) for film in range(2)]
     model = fit(
-        dataset(movies([movie(title="Saga"), movie(title="Saga 2"), *video_shop()]), rows), Settings()
+        training_data(movies([movie(title="Saga"), movie(title="Saga 2"), *video_shop()]), rows), Settings()
     )
     assert reason(model, 1, likes=[0]) == Reason(ReasonKind.AGAINST, against=Term.RECEPTION)
 

@@ -5,7 +5,7 @@ from recommender.engine.explain.similar import similar_movies
 from recommender.engine.model import fit
 from recommender.engine.settings import Settings
 from tests.recommender.engine.movies import ACTION, REYNOLDS, WITH_REYNOLDS, movie, movies, video_shop
-from tests.recommender.engine.planted import dataset
+from tests.recommender.engine.planted import training_data
 
 
 @pytest.fixture(scope="module")
@@ -13,7 +13,7 @@ def model():
     """Films 9 and 15 have nothing in common but their audience."""
     rows = [(member, movie, 5, movie) for member in range(30) for movie in (9, 15, 40 + member)]
     rows += [(member, movie, 4, movie) for member in range(30, 60) for movie in (20, 21, 40 + member)]
-    return fit(dataset(movies(video_shop()), rows), Settings())
+    return fit(training_data(movies(video_shop()), rows), Settings())
 
 
 def everything(model):

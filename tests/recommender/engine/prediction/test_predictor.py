@@ -20,14 +20,14 @@ from tests.recommender.engine.movies import (
     movies,
     video_shop,
 )
-from tests.recommender.engine.planted import catalogue, dataset, history
+from tests.recommender.engine.planted import catalogue, history, training_data
 
 TARGET, HIT, FLOP = 4, 132, 131
 DIVISIVE = [20, 21, 22, 23]
 
 
 def predictor_for(ratings, films, rows=(), muted=()):
-    data = canonical(dataset(movies(films), rows))
+    data = canonical(training_data(movies(films), rows))
     content = fit_content(data)
     return MemberPredictor(fit_predictor(data.ratings, content), Taste(content, ratings, frozenset(muted)))
 
@@ -133,7 +133,7 @@ def test_an_earlier_part_counts_however_long_ago_it_was_rated():
 
 def test_a_film_added_since_training_is_received_like_its_fellows():
     rows = [(member, film, 4.5 if film < 9 else 3, 0) for member in range(20) for film in range(40)]
-    data = canonical(dataset(movies(video_shop()), rows))
+    data = canonical(training_data(movies(video_shop()), rows))
     content = fit_content(data)
     grown = content.with_movies(
         movies([movie("Action", cast=[REYNOLDS]), movie("Action", cast=[9999])], [901, 902])
@@ -155,7 +155,7 @@ def test_learned_weights_calibrate_the_chances_of_people_unlike_the_usual():
         for m in range(200)
         for day, film in enumerate(rng.permutation(n_movies))
     ]
-    data = canonical(dataset(catalogue(["Drama"] * n_movies), rows))
+    data = canonical(training_data(catalogue(["Drama"] * n_movies), rows))
     content = fit_content(data)
     predictor = fit_predictor(data.ratings, content)
 

@@ -16,7 +16,7 @@ from recommender.engine.ranking.blend import fit_blend
 from recommender.engine.ranking.signals import Signals
 from recommender.engine.settings import Algorithm, Settings
 from recommender.engine.splits import latest_split
-from tests.recommender.engine.planted import SHELF, catalogue, dataset, history, shelf_walkers
+from tests.recommender.engine.planted import SHELF, catalogue, history, shelf_walkers, training_data
 
 SETTINGS = Settings(blend_examples=600, blend_networks=1)
 EVERY_MOVIE = np.arange(6 * SHELF)
@@ -224,7 +224,7 @@ def test_progress_rises_and_can_stop_the_fit(split):
 def test_odd_sites_train_and_give_sound_figures(shape, stars, days, blend_examples):
     (n_members, n_movies, each), rng = shape, np.random.default_rng(0)
     rated = [(member, movie) for member in range(n_members) for movie in rng.permutation(n_movies)[:each]]
-    data = dataset(
+    data = training_data(
         catalogue(["A"] * n_movies), [(*pair, rng.choice(stars), rng.choice(days)) for pair in rated]
     )
 

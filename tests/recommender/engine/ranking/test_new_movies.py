@@ -12,7 +12,7 @@ from recommender.engine.member import Member
 from recommender.engine.model import fit
 from recommender.engine.ranking.proportion import in_proportion
 from recommender.engine.settings import Settings
-from tests.recommender.engine.planted import catalogue, dataset
+from tests.recommender.engine.planted import catalogue, training_data
 
 YEARS = np.repeat(np.arange(2002, 2022), 20)
 IS_WESTERN = np.arange(len(YEARS)) % 2 == 0
@@ -34,7 +34,7 @@ def ratings_to(last_year, n_members=130):
         start = ((year + 0.5 - 1970) * YEAR - 1.5e9) / DAY
         chosen = rng.permutation(rng.choice(len(YEARS), 22, replace=False, p=appeal / appeal.sum()))
         rows += [(member, movie, 4.5, start + day) for day, movie in enumerate(chosen)]
-    return dataset(MOVIES, rows)
+    return training_data(MOVIES, rows)
 
 
 @pytest.fixture(scope="module")

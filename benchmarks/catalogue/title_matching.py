@@ -1,6 +1,6 @@
 """Match a data set's films by titles respelled as people and services write them, with the ids hidden.
 
-python -m benchmarks.title_matching ml-2023.zip [SEED]
+python -m benchmarks.catalogue.title_matching ml-2023.zip [SEED]
 
 A tenth of the films are kept out of the catalogue, since real files name films that a site lacks. Each of
 20,000 rows is a rating drawn from the data set. A row is right if it gets its film, or none where the

@@ -12,9 +12,9 @@ from recommender.engine.data import TrainingData
 def read_installation() -> TrainingData:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "recsite.settings")
     django.setup()
-    from recommender.dataset import read_dataset
+    from recommender.arrays import read_snapshot
 
-    dataset = read_dataset().dataset
-    if not len(dataset.ratings):
+    training_data = read_snapshot().training_data
+    if not len(training_data.ratings):
         raise SystemExit("This installation has no ratings. Run import_movielens and enrich first.")
-    return dataset
+    return training_data

@@ -1,6 +1,6 @@
 """Check the starter catalogue against an outside table of films.
 
-    python -m benchmarks.starter_agreement FACTS.csv [--list]
+    python -m benchmarks.catalogue.starter_agreement FACTS.csv [--list]
 
 The table has the columns title, year, first_director, cast and genres, with | between names. A starter film
 is compared with the row of its title and a year within two, where there is just one. Names agree if they

@@ -1,6 +1,6 @@
 """Search the site's own catalogue by half-remembered descriptions of well-known films.
 
-python -m benchmarks.description_search [test|development]
+python -m benchmarks.catalogue.description_search [test|development]
 
 Run it on the site that `make run` makes. The descriptions are model-labelled, and were written before any
 premise was read. Search was tuned on the fifty of `development` alone.

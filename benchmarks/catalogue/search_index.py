@@ -1,6 +1,6 @@
 """Time search in a catalogue of 91,000 films, before and after a film is added or edited.
 
-python -m benchmarks.search_index [FILMS]
+python -m benchmarks.catalogue.search_index [FILMS]
 
 The films are the offline records and the starter catalogue, then their words, premises and people recombined.
 """

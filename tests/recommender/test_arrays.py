@@ -5,7 +5,7 @@ import pytest
 
 from catalog.models import Rating, Tag
 from catalog.ratings.writing import RatingValue, apply_ratings
-from recommender.dataset import read_dataset, read_member_ratings, read_movie_features
+from recommender.arrays import read_member_ratings, read_movie_features, read_snapshot
 from tests.factories import make_movie, make_user, rate
 
 
@@ -18,15 +18,15 @@ def test_the_arrays_hold_what_the_database_does_but_for_suspended_accounts(membe
     for user, text in ((stranger, "slow"), (suspended, "spam"), (None, "ana ode")):
         Tag.objects.create(movie=first, user=user, text=text)
 
-    snapshot = read_dataset()
+    snapshot = read_snapshot()
 
-    ratings = snapshot.dataset.ratings
+    ratings = snapshot.training_data.ratings
     order = np.argsort(ratings.movie_indices)
     assert (snapshot.user_ids.tolist(), ratings.member_indices.tolist()) == ([stranger.pk], [0, 0])
     assert ratings.stars[order].tolist() == [2, 4.5]
     np.testing.assert_equal(ratings.times[order], [np.nan, second.ratings.get().rated_at.timestamp()])
-    np.testing.assert_equal(snapshot.dataset.movies.years, [2000, np.nan])
-    assert snapshot.dataset.tags.texts.tolist() == ["slow"]
+    np.testing.assert_equal(snapshot.training_data.movies.years, [2000, np.nan])
+    assert snapshot.training_data.tags.texts.tolist() == ["slow"]
 
 
 @pytest.mark.parametrize("a_query", [1, 2, 3])
@@ -34,14 +34,14 @@ def test_ratings_read_in_several_queries_are_each_read_once(member, monkeypatch,
     rate(member, {make_movie(): stars for stars in (1, 2, 3, 4, 5)})
     Rating.objects.filter(stars=3).delete()
     first = Rating.objects.earliest("id").pk
-    monkeypatch.setattr("recommender.dataset._RATINGS_A_QUERY", first + a_query)
+    monkeypatch.setattr("recommender.arrays._RATINGS_A_QUERY", first + a_query)
 
-    assert sorted(read_dataset().dataset.ratings.stars) == [1, 2, 4, 5]
+    assert sorted(read_snapshot().training_data.ratings.stars) == [1, 2, 4, 5]
 
 
 def test_films_changed_since_a_snapshot_are_read_alone(db):
     make_movie()
-    snapshot = read_dataset()
+    snapshot = read_snapshot()
     new = make_movie(directors=["Ana Ode"])
 
     news = read_movie_features(snapshot.catalogue_changed_at)

@@ -30,7 +30,7 @@ _CHUNK = 20_000
 
 @dataclass(frozen=True)
 class Snapshot:
-    dataset: TrainingData
+    training_data: TrainingData
     user_ids: np.ndarray  # The account behind each member index. It never reaches a model file.
     catalogue_changed_at: datetime | None  # Films changed later are not, or not as they now are, in it.
 
@@ -44,7 +44,7 @@ class StoredRatings:
     times: np.ndarray
 
 
-def read_dataset() -> Snapshot:
+def read_snapshot() -> Snapshot:
     """Read all that training learns from. Suspended accounts and children's profiles are left out."""
     changed_at = Movie.objects.last_change()
     movies = read_movie_features()

@@ -1,6 +1,6 @@
 """Check enrich's matching by title against a data set's own IMDb ids, which it is not shown.
 
-python -m benchmarks.title_linking ml-latest-small.zip
+python -m benchmarks.catalogue.title_linking ml-latest-small.zip
 """
 
 from __future__ import annotations

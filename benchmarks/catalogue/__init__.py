@@ -1,0 +1,1 @@
+"""How well films are described, matched and found."""
