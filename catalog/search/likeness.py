@@ -55,7 +55,7 @@ class TitleLookup:
         if last := _LAST_WORD.search(title):
             moved = f"{title[: last.start()]}, {last[1]}{last[2] and chr(39)}"
             found |= _any(self._exact, [title_key(moved)])
-        # The catalogue keeps "Birdman or (The Unexpected Virtue of Ignorance)" as two titles.
+        # A catalogue may keep "Birdman or (The Unexpected Virtue of Ignorance)" as two titles.
         if title.endswith(")") and (parsed := parse_title(title)).other_titles:
             parts = (parsed.title, *parsed.other_titles)
             found |= set.intersection(*(_any(self._exact, [title_key(part)]) for part in parts))

@@ -22,6 +22,8 @@ _ASCII_WORDS = bytes(
 # "(1994)", and the spans of series: "(2006–2007)", "(2007-)".
 _YEAR = re.compile(r"\s*\((?P<year>1[89]\d\d|2[01]\d\d)(?:\s*[-–]\s*(?:\d{2,4})?)?\)+$")
 _LAST_BRACKET = re.compile(r"(?<=\S) \((?P<inside>(?:[^()]|\([^()]*\))+)\)$")
+# A title that stops at a colon, a comma or a conjunction goes on in its brackets: "Birdman: Or (The …)".
+_UNFINISHED = re.compile(r"[:,;](?: (?:or|and),?)?$", re.IGNORECASE)
 _ALSO_KNOWN_AS = re.compile(r"^(?:a\.k\.a\.?|aka\b\.?)\s*", re.IGNORECASE)
 _VIDEO_MARK = re.compile(r" \((?:V|TV)\)$")
 
@@ -38,7 +40,7 @@ def parse_title(text: str) -> ParsedTitle:
     if (dated := _YEAR.search(text)) and dated.start():
         text, year = text[: dated.start()], int(dated["year"])
     others: list[str] = []
-    while bracket := _LAST_BRACKET.search(text):
+    while (bracket := _LAST_BRACKET.search(text)) and not _UNFINISHED.search(text[: bracket.start()]):
         text = text[: bracket.start()]
         if not _YEAR.fullmatch(bracket[0]):
             others.insert(0, natural_title(_ALSO_KNOWN_AS.sub("", bracket["inside"])))

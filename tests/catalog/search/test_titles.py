@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from catalog.search.titles import fold, natural_title, title_key
+from catalog.search.titles import fold, natural_title, parse_title, title_key
 
 
 @pytest.mark.parametrize(
@@ -43,3 +43,24 @@ def test_other_scripts_are_not_mistaken_for_latin_titles():
 @given(st.text())
 def test_folding_leaves_single_spaces_between_words(text):
     assert fold(text) == " ".join(fold(text).split())
+
+
+@pytest.mark.parametrize(
+    ("text", "title", "others"),
+    [
+        ("Birdman: Or (The Virtue of Ignorance) (2014)", "Birdman: Or (The Virtue of Ignorance)", []),
+        (
+            "Twelfth Night, or (What You Will) (La nuit) (2014)",
+            "Twelfth Night, or (What You Will)",
+            ["La nuit"],
+        ),
+        ("Or (My Treasure) (2014)", "Or", ["My Treasure"]),
+        (
+            "Let the Right One In (Låt den rätte komma in) (2014)",
+            "Let the Right One In",
+            ["Låt den rätte komma in"],
+        ),
+    ],
+)
+def test_brackets_hold_another_title_unless_they_finish_this_one(text, title, others):
+    assert parse_title(text) == (title, 2014, others)
