@@ -35,8 +35,12 @@ def describe_movies(movie_ids: Iterable[int]) -> dict[int, Record]:
         outside = OutsideId.objects.filter(movie_id__in=batch, source__in=SOURCES).order_by("source", "id")
         for movie_id, source, value in outside.values_list("movie_id", "source", "value"):
             ids[movie_id].setdefault(source, value)
-        fields = ("id", "title", "year", "private_details", "genre_names", "runtime")
-        for pk, title, year, private, *facts in Movie.all_objects.filter(pk__in=batch).values_list(*fields):
+        fields = ("id", "title", "year", "imdb_id", "private_details", "genre_names", "runtime")
+        for pk, title, year, imdb_id, private, *facts in Movie.all_objects.filter(pk__in=batch).values_list(
+            *fields
+        ):
+            if imdb_id:  # Of several, the one that the film shows
+                ids[pk][OutsideId.IMDB] = imdb_id
             movies[pk] = {"id": pk, "title": title, "year": year, "ids": ids[pk]}
             if private:
                 movies[pk] |= _private_facts(private, *facts)

@@ -99,7 +99,7 @@ def _is_stranger(history: dict[int, int], movie_ids: np.ndarray, times: np.ndarr
 
 
 def _agreement(titles: Iterable[tuple[int, str]], movies: dict[int, MovieRecord]) -> int:
-    """Count the ids that have the same title in `films`, less those that have another."""
+    """Count the ids that have the same title in `movies`, less those that have another."""
     return sum(
         1 if title_key(title) in map(title_key, [movies[at].title, *movies[at].other_titles]) else -1
         for at, title in titles

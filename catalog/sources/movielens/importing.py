@@ -10,13 +10,15 @@ import numpy as np
 import pandas as pd
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from catalog.models import DataSet, OutsideId, Tag
+from catalog.models import DataSet, Movie, OutsideId, Tag
 from catalog.movies.linking import link_records
 from catalog.movies.records import MovieRecord
+from catalog.movies.refreshing import refresh_movies
 from catalog.movies.storing import settle_catalogue, store_records
 from catalog.ratings.statistics import recount_spreads
 from catalog.sources.movielens.identity import is_release, refuse_other_movies, refuse_other_raters
@@ -120,7 +122,34 @@ def _store_movies(dataset: DataSet, movies: dict[int, MovieRecord], report: Repo
             gettext_noop("films already in the catalogue"): len(links),
         }
     )
-    return np.array([stored.movie_ids[position] for position in range(len(records))])
+    movie_ids = [stored.movie_ids[position] for position in range(len(records))]
+    if links:
+        _prefer_own_imdb_ids(dict(zip(movie_ids, records, strict=True)))
+    return np.array(movie_ids)
+
+
+@transaction.atomic
+def _prefer_own_imdb_ids(records: dict[int, MovieRecord]) -> None:
+    """A film that came without an IMDb id may since have got one by its title, which is only a guess.
+
+    The guess still finds the film, as IMDb has two ids for many, unless the data set gives it to another.
+    """
+    unedited = Movie.objects.exclude(edited_fields__icontains='"outside_ids"')
+    shown = dict(unedited.values_list("id", "imdb_id"))
+    own = {
+        pk: value
+        for pk, record in records.items()
+        if (value := record.ids.get(OutsideId.IMDB)) and pk in shown
+    }
+    owners, changed = {value: pk for pk, value in own.items()}, []
+    for pk, value in own.items():
+        if shown[pk] not in ("", value):
+            if owner := owners.get(shown[pk]):
+                OutsideId.objects.filter(source=OutsideId.IMDB, value=shown[pk]).update(movie_id=owner)
+                changed.append(owner)
+            Movie.objects.filter(pk=pk).update(imdb_id=value)
+            changed.append(pk)
+    refresh_movies(changed)
 
 
 def _store_raters(name: str, raters: list[int], report: Report) -> pd.DataFrame:

@@ -13,11 +13,14 @@ from hypothesis import strategies as st
 
 from catalog.models import DataSet, Movie, OutsideId, Rating, Tag
 from catalog.movies.dataset_ids import ItemIds
+from catalog.movies.records import MovieRecord
+from catalog.movies.storing import store_records
 from catalog.ratings.writing import rate_movie
 from catalog.sources.movielens import rating_rows, removing
 from catalog.sources.movielens.importing import import_movielens
 from recsite.accounts.models import User
 from recsite.core.database import bulk
+from recsite.portability.archive import describe_movies
 from tests.catalog.checks import assert_spreads_are_right
 from tests.catalog.sources.movielens.conftest import MOVIES, RATINGS
 from tests.factories import make_movie, make_user
@@ -314,3 +317,17 @@ def test_a_release_links_to_the_starter_catalogue_without_renaming_it_or_guessin
     assert after == [*before, "Toy Story (1995)", *unlike]
     linked = Movie.objects.filter(outside_ids__source="movielens", pk__in=listed.values()).order_by("id")
     assert [movie.labelled_fields for movie in linked] == [["year"], ["year"], ["title"]]
+
+
+def test_a_data_sets_own_imdb_id_comes_before_one_found_by_title(folder):
+    import_movielens(folder())
+    toy_story, jumanji, postman = (ItemIds.of("small").movie_by_item[item] for item in (1, 2, 58))
+    for pk, guess in ((toy_story, "tt0000091"), (jumanji, "tt0000058")):
+        store_records([MovieRecord("", ids={"imdb": guess})], {0: pk})
+
+    import_movielens(folder(links="movieId,imdbId\n1,1\n2,2\n58,58\n"))
+
+    own = {toy_story: "tt0000001", jumanji: "tt0000002", postman: "tt0000058"}
+    assert dict(Movie.objects.exclude(imdb_id="").values_list("id", "imdb_id")) == own
+    assert {pk: movie["ids"]["imdb"] for pk, movie in describe_movies(own).items()} == own
+    assert OutsideId.objects.get(value="tt0000091").movie_id == toy_story
