@@ -12,8 +12,10 @@ _MARKS = zlib.crc32(b"recsite.marks")
 def lock_member(user: User) -> None:
     """Make the member's other writes, and any merging or deleting of films, wait for this transaction."""
     keep_movies_in_place()
-    # Read again under the lock: a suspension since the request began decides whether spreads change.
-    user.refresh_from_db(fields=["is_active"], from_queryset=User.objects.select_for_update(no_key=True))
+    # Read again under the lock: these decide whether spreads change, and a suspension may have just come.
+    user.refresh_from_db(
+        fields=["is_active", "age"], from_queryset=User.objects.select_for_update(no_key=True)
+    )
 
 
 def keep_movies_in_place() -> None:

@@ -8,6 +8,7 @@ from django.urls import reverse
 from catalog.admin import large, marks
 from catalog.models import DataSet, Genre, HiddenMovie, Movie, Person, Rating, Tag, WatchlistEntry
 from catalog.ratings.lists import add_to_watchlist, hide_movie
+from recsite.accounts.children import add_child
 from tests.catalog.checks import assert_spreads_are_right, names
 from tests.factories import make_movie, make_user, rate
 
@@ -90,6 +91,17 @@ def test_changing_ratings_keeps_the_spreads(admin_client, member):
     )
     assert not Rating.objects.exists()
     assert_spreads_are_right()
+
+
+def test_deleting_a_childs_rating_takes_nobody_elses_out_of_the_spread(admin_client, member):
+    movie, child = make_movie(minimum_age=0), add_child(parent=member, name="Jun", age=9)
+    for user in (member, child):
+        rate(user, {movie: 4})
+
+    admin_client.post(url(Rating, "delete", child.ratings.get().pk), {"post": "yes"})
+
+    assert not child.ratings.exists()
+    assert sum(Movie.objects.get().spread) == 1
 
 
 def test_editing_a_film_marks_only_what_changed(admin_client):
