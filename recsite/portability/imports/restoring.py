@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from catalog.models import (
@@ -186,7 +187,8 @@ def _restore_rule(user: User, row: ImportRow) -> None:
 
 
 def _find_person(role: str, key: str, name: str) -> str:
-    named = Person.objects.filter(name=name)
+    bare, _bracket, qualifier = name.removesuffix(")").rpartition(" (")  # "Steve McQueen (director)"
+    named = Person.objects.filter(Q(name=name) | Q(name=bare, qualifier=qualifier))
     if key in map(str, named.values_list("id", flat=True)):
         return key
     credited = set(named.filter(credits__role=role).values_list("id", flat=True))

@@ -161,3 +161,15 @@ def test_the_export_for_letterboxd_splits_itself_at_their_limit(busy_member, mon
     assert len(parts) > 1
     assert all(len(part) <= limit and part.startswith(header.encode()) for part in parts)
     assert [line for part in parts for line in part.decode().splitlines()[1:]] == lines
+
+
+def test_a_rule_about_a_namesake_is_restored(member, stranger):
+    make_movie(directors=["Steve McQueen"])
+    Person.objects.filter(name="Steve McQueen").update(qualifier="director")
+    key = str(Person.objects.get(qualifier="director").pk)
+    make_movie().credits.create(role="director", person=Person.objects.create(name="Steve McQueen"))
+    correct_taste(user=member, kind="director", key=key, effect="never")
+
+    bring(stranger, export(member, "json"))
+
+    assert list(stranger.taste_rules.values_list("key", "effect")) == [(key, "never")]
