@@ -59,6 +59,8 @@ def ask_for_update(
         check_contact(contact)
     with changing_update() as update:
         update.most_ratings = update.most_ratings if most_ratings is None else most_ratings
+        if release and not update.most_ratings:
+            raise ValidationError({"most_ratings": _("To load a release, give a number of ratings above 0.")})
         if release or "ratings" not in [*update.stages, *update.stopped_stages]:
             update.release_path = str(release or "")
         update.contact = contact or update.contact

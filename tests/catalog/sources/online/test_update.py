@@ -115,7 +115,12 @@ def test_a_release_that_the_owner_imported_is_not_taken_again(grouplens, trainin
 
 
 def test_no_ratings_means_no_grouplens_and_bad_options_start_nothing(grouplens, trainings):
-    for options in (["--ratings=-1"], ["--release", "/no/such.zip"], ["--contact", "me\nX-Header: 1"]):
+    for options in (
+        ["--ratings=-1"],
+        ["--release", "/no/such.zip"],
+        ["--ratings=0", "--release", __file__],
+        ["--contact", "me\nX-Header: 1"],
+    ):
         with pytest.raises(CommandError):
             command("update", *options)
     assert not current_update().stages
