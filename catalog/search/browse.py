@@ -42,10 +42,10 @@ def browse_movies(
     user: User | AnonymousUser | None = None,
     taste: LikeProbabilities | None = None,
 ) -> list[Movie]:
-    """Give one stretch of a list. Without a sort, it is best match first, or else most popular first."""
+    """Give one slice of a list. Without a sort, it is best match first, or else most popular first."""
     filters = filters or MovieFilter()
     if not search.strip() and filters.ids is None:
-        return _prepare_stretch(*_identify(user), filters, sort, offset, limit).read()
+        return _prepare_slice(*_identify(user), filters, sort, offset, limit).read()
     movies = filters.movies(user)
     if search.strip():
         matches: list[int] = []
@@ -60,7 +60,7 @@ def browse_movies(
         if not sort:
             passing = set(movies.values_list("id", flat=True))
             return movies_in_order([pk for pk in matches if pk in passing][offset : offset + limit], user)
-    return list(_stretch(movies, sort, offset, limit))
+    return list(_slice(movies, sort, offset, limit))
 
 
 def movies_in_order(movie_ids: Iterable[int], user: User | AnonymousUser | None = None) -> list[Movie]:
@@ -70,7 +70,7 @@ def movies_in_order(movie_ids: Iterable[int], user: User | AnonymousUser | None 
     return [found[pk] for pk in ids if pk in found]
 
 
-def _stretch(movies: MovieQuerySet, sort: str, offset: int, limit: int) -> MovieQuerySet:
+def _slice(movies: MovieQuerySet, sort: str, offset: int, limit: int) -> MovieQuerySet:
     order = _MOVIE_ORDER[MovieSort(sort or MovieSort.POPULARITY)]
     return movies.order_by(*order, "-popularity", "id")[offset : offset + limit]
 
@@ -86,9 +86,7 @@ def _prepare_visible(user_id: int | None, age: int | None) -> Prepared[Movie]:
 
 
 @lru_cache(maxsize=256)
-def _prepare_stretch(
+def _prepare_slice(
     user_id: int | None, age: int | None, filters: MovieFilter, sort: str, offset: int, limit: int
 ) -> Prepared[Movie]:
-    return Prepared(
-        _stretch(filters.movies(User(user_id, age=age) if user_id else None), sort, offset, limit)
-    )
+    return Prepared(_slice(filters.movies(User(user_id, age=age) if user_id else None), sort, offset, limit))

@@ -24,10 +24,10 @@ def enrich(*, add_films: bool = False, progress: ProgressLog = silent) -> Report
 def enrich_and_add(is_wanted: Choice, progress: ProgressLog) -> Report:
     report, matched = Report(), set[int]()
     for name, read, own_source in (
-        (_("the public-domain film records"), read_public_records, ""),
-        (_("the starter catalogue"), read_starter_records, OutsideId.STARTER),
+        (gettext_noop("the public-domain film records"), read_public_records, ""),
+        (gettext_noop("the starter catalogue"), read_starter_records, OutsideId.STARTER),
     ):
-        progress(_("Reading %(name)s") % {"name": name})
+        progress(_("Reading %(name)s") % {"name": _(name)})
         records = read()
         links = link_records(records, own_source=own_source, loosely=True, warily=not own_source)
         missing = [at for at in worth_adding(records, links) if is_wanted(records[at])]

@@ -103,8 +103,8 @@ def import_films(file: IO[bytes], encoding: str | None = None) -> Report:
 def _open_text(data: bytes, otherwise: str | None, report: Report) -> Table:
     if (encoding := find_encoding(data, otherwise)) in ENCODINGS:
         report.notes.append(
-            _("The text was read as %(encodings)s (%(encoding)s).")
-            % {"encodings": ENCODINGS[encoding], "encoding": encoding}
+            _("The text was read as %(language)s (%(encoding)s).")
+            % {"language": ENCODINGS[encoding], "encoding": encoding}
         )
     text, needed = open_text(data, encoding), {"title": HEADINGS["title"]}
     return read_table(text, is_header=_is_header, expected=str(EXPECTED), max_rows=MAX_ROWS, needed=needed)

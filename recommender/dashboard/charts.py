@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
+from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from recommender.dashboard.tables import FEWEST_SHOWN, outcome_totals
-from recommender.dashboard.wording import TREND_POINTS
+from recommender.dashboard.wording import OUTCOME_NAMES, TREND_POINTS
 from recommender.engine.evaluation.offline import Metrics
 from recommender.engine.evaluation.prediction_metrics import confusion
 from recommender.models import Evaluation
@@ -138,11 +139,11 @@ def live_chart(results: list[Metrics]) -> Chart | None:
     weeks = {week: total for week, total in totals.items() if total["shown"] >= FEWEST_SHOWN}
     if not weeks:
         return None
-    places, ticks = _evenly([f"{day.day} {day:%b}" for day in map(date.fromisoformat, weeks)])
+    places, ticks = _evenly([date_format(day, _("j M")) for day in map(date.fromisoformat, weeks)])
     shares = {name: [total[name] / total["shown"] for total in weeks.values()] for name in OUTCOMES}
     scale = percent_ticks(max(map(max, shares.values())))
     chart = Chart(_("What became of the picks"), _("Week of"), _("Share of picks shown"), ticks, scale)
     for name, style in zip(OUTCOMES, ("first", "third", "second"), strict=True):
         points = list(zip(places, shares[name], strict=True))
-        chart.add(name.capitalize(), style, points, points)
+        chart.add(str(OUTCOME_NAMES[name]), style, points, points)
     return chart

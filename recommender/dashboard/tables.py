@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from recommender.dashboard.wording import CHOICES, MODELS, REASONS, SLICES
+from recommender.dashboard.wording import CHOICES, MODELS, OUTCOME_NAMES, REASONS, SLICES
 from recommender.engine.evaluation.offline import LIST_LENGTHS, Metrics
 from recommender.engine.evaluation.prediction_metrics import confusion
 from recommender.engine.settings import Algorithm
@@ -165,7 +165,7 @@ def thresholds_table(predictions: Metrics) -> ResultTable:
 def calibration_table(predictions: Metrics) -> ResultTable:
     rows = [
         ResultRow(
-            f"{bin_['from']:.0%} to {bin_['to']:.0%}",
+            f"{bin_['from']:.0%}–{bin_['to']:.0%}",
             [cell(bin_["ratings"], COUNT), cell(bin_["promised"], PERCENT), cell(bin_["liked"], PERCENT)],
         )
         for bin_ in predictions["calibration"]
@@ -276,7 +276,7 @@ def live_tables(results: list[Metrics]) -> list[ResultTable]:
     return [
         ResultTable(
             _("Picks by %(heading)s") % {"heading": heading.lower()},
-            [heading, _("Shown"), _("Liked"), _("Saved"), _("Dismissed")],
+            [heading, _("Shown"), *(OUTCOME_NAMES[name] for name in OUTCOMES)],
             [ResultRow(label, cells(total)) for label, total in outcome_totals(results, key).items()],
         )
         for heading, key in groupings.items()

@@ -60,6 +60,11 @@ REASONS = {
     "discovery": gettext_lazy("Little known"),
     "against": gettext_lazy("A poor match"),
 }
+OUTCOME_NAMES = {
+    "liked": gettext_lazy("Liked"),
+    "saved": gettext_lazy("Saved"),
+    "dismissed": gettext_lazy("Dismissed"),
+}
 TOO_FEW_FOR_LISTS = lazy_format(
     gettext_lazy("Too few ratings: this needs %(fewest_members)s members with a hidden like."),
     {"fewest_members": FEWEST_MEMBERS},

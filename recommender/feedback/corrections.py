@@ -130,7 +130,7 @@ def _known_feature(user: User, kind: str, key: str) -> Feature:
     """Spell a feature as the engine does, or say that there is no such thing."""
     if kind not in list(FeatureKind):
         raise ValidationError(
-            {"kind": _("Choose one of: %(featurekind)s.") % {"featurekind": ", ".join(FeatureKind)}}
+            {"kind": _("Choose one of: %(choices)s.") % {"choices": ", ".join(FeatureKind)}}
         )
     spelled = _spelling(user, FeatureKind(kind), key.strip())
     if spelled is None:

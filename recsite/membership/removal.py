@@ -14,6 +14,7 @@ from catalog.models import Rating
 from catalog.models.ratings import RatingQuerySet
 from catalog.ratings.locking import keep_movies_in_place
 from catalog.ratings.statistics import count_ratings, discount_ratings
+from recommender.feedback.movie_nights import leave_all_nights
 from recommender.training.runs.audit import FORMER_STAFF, log_action
 from recommender.training.runs.queue import Trigger, note_removal, request_run
 from recsite.accounts.models import User
@@ -29,8 +30,6 @@ def delete_account(*, user: User) -> None:
 
 
 def delete_accounts(users: QuerySet[User]) -> None:
-    from recommender.feedback.movie_nights import leave_all_nights
-
     keep_an_admin(users)
     pacer = TransactionPacer()
     for ids in _batches_of(users):

@@ -13,8 +13,9 @@ from rest_framework.request import Request
 from typing_extensions import TypedDict
 
 from catalog.api.cards import MovieBriefJson, movie_briefs
-from catalog.models import Import, ImportRow, Movie
+from catalog.models import Import, ImportRow
 from catalog.movies.lookup import get_movie_or_404
+from catalog.search.browse import movies_in_order
 from recsite.accounts.api.views import MemberView
 from recsite.core.api.endpoints import endpoint
 from recsite.core.api.errors import Conflict, TooLarge
@@ -145,10 +146,10 @@ def present_report(job: Import) -> ImportReportJson:
 
 
 def present_rows(request: Request, rows: list[ImportRow]) -> list[ImportedRowJson]:
-    movies = Movie.objects.visible_to(request.user).in_bulk(
-        {pk for row in rows for pk in (row.movie_id, *row.candidates) if pk}
+    movies = movies_in_order(
+        {pk for row in rows for pk in (row.movie_id, *row.candidates) if pk}, request.user
     )
-    briefs = {brief["id"]: brief for brief in movie_briefs(request, movies.values())}
+    briefs = {brief["id"]: brief for brief in movie_briefs(request, movies)}
     return [
         {
             "id": row.pk,

@@ -25,7 +25,7 @@ def describe_candidates(user: User, movie_ids: Iterable[int]) -> list[Movie]:
     )
     names = defaultdict(list)
     for credit in credits.select_related("person"):
-        names[credit.movie_id, credit.role].append(credit.person.name)
+        names[credit.movie_id, credit.role].append(credit.person.local_name)
     for movie in movies:
         directors = (
             movie.private_details["directors"] if movie.is_private else names[movie.pk, Credit.Role.DIRECTOR]

@@ -5,7 +5,7 @@ from uuid import uuid4
 
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from catalog.models import Import
@@ -33,9 +33,11 @@ def delete_uploads(user: User) -> None:
 def clear_old_uploads() -> None:
     """Give up on questions that nobody answered, and delete every file that no import needs."""
     now = timezone.now()
-    Import.objects.filter(status=Import.Status.QUESTION, created_at__lt=now - KEEP_UNANSWERED).update(
-        status=Import.Status.FAILED, error=_("The question was not answered in time. Upload the file again.")
-    )
+    unanswered = Import.objects.filter(status=Import.Status.QUESTION, created_at__lt=now - KEEP_UNANSWERED)
+    for language in set(unanswered.values_list("language", flat=True)):
+        with translation.override(language or None):
+            error = _("The question was not answered in time. Upload the file again.")
+        unanswered.filter(language=language).update(status=Import.Status.FAILED, error=error)
     holding = Import.objects.exclude(upload="")
     for job in holding.exclude(status__in=[*Import.ACTIVE, Import.Status.QUESTION]):
         delete_upload(job)

@@ -5,8 +5,10 @@ from itertools import product
 
 import pytest
 from django.core.management import call_command
+from django.utils import translation
 
 from recommender.dashboard import charts, wording
+from recommender.dashboard.charts import live_chart
 from recommender.models import Evaluation
 from recommender.training.pipeline import train_now
 from recommender.training.runs.queue import request_run
@@ -140,3 +142,13 @@ def test_a_chart_puts_its_corners_on_the_frame():
 
     assert [label for _, label in chart.y_ticks] == ["0%", "5%", "10%", "15%"]
     assert chart.series[0].points == [(charts.LEFT, charts.BOTTOM), (charts.RIGHT, charts.TOP)]
+
+
+def test_the_chart_of_outcomes_is_in_the_readers_language():
+    week = {"week": "2026-03-02", "shown": 50, "liked": 5, "saved": 2, "dismissed": 1}
+
+    with translation.override("ko"):
+        chart = live_chart([week])
+
+    assert [series.name for series in chart.series] == ["좋아요", "찜", "넘김"]
+    assert [label for _, label in chart.columns] == ["3월 2일"]

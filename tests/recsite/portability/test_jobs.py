@@ -279,12 +279,13 @@ def test_old_uploads_are_cleared_and_a_members_go_with_them(member):
     old, fresh = (create_import(user=member, file=upload(unclear), answers={}) for _ in range(2))
     for job in (old, fresh):
         work_on_import(job.pk)
-    member.imports.filter(pk=old.pk).update(created_at=timezone.now() - timedelta(days=8))
+    member.imports.filter(pk=old.pk).update(created_at=timezone.now() - timedelta(days=8), language="ko")
     os.utime(default_storage.path(store_upload(upload("left behind"))), (0, 0))
 
     clear_old_uploads()
 
     assert list(member.imports.order_by("id").values_list("status", flat=True)) == ["failed", "question"]
+    assert "파일" in member.imports.get(pk=old.pk).error
     assert [f"uploads/{name}" for name in stored_uploads()] == [fresh.upload.name]
     delete_uploads(member)
     assert stored_uploads() == []
