@@ -91,7 +91,7 @@ MIDDLEWARE = [
     "recsite.web.health.answer_health_checks",
     "django.middleware.security.SecurityMiddleware",
     "recsite.web.static_files.StaticMiddleware",
-    "django.middleware.gzip.GZipMiddleware",
+    "recsite.web.compression.CompressionMiddleware",
     "django.middleware.http.ConditionalGetMiddleware",
     "csp.middleware.CSPMiddleware",
     "corsheaders.middleware.CorsMiddleware",
@@ -120,7 +120,7 @@ WEB_PROCESSES = env.int(
     "RECSITE_WEB_PROCESSES", min(max(os.cpu_count() or 2, 2), 4), validate=validate.Range(min=1)
 )
 _LOADERS = ["django.template.loaders.filesystem.Loader", "django.template.loaders.app_directories.Loader"]
-_MEMOIZING = "recsite.web.templatetags.memoizing"
+_MEMOIZING = "recsite.web.templating.memoizing"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -132,8 +132,8 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "loaders": [("recsite.core.languages.templates.Loader", _LOADERS)],
-            "libraries": {"i18n": "recsite.core.languages.templates", "static": _MEMOIZING},
+            "loaders": [("recsite.web.templating.loading.Loader", _LOADERS)],
+            "libraries": {"i18n": "recsite.web.templating.translating", "static": _MEMOIZING},
             "builtins": [_MEMOIZING],
         },
     }

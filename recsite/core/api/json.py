@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 from typing import IO, Any
 
 from django.utils.translation import gettext as _
+from pydantic_core import PydanticSerializationError, to_json
 from rest_framework.exceptions import ParseError
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import JSONParser
-from rest_framework.renderers import BaseRenderer
+from rest_framework.renderers import BaseRenderer, JSONRenderer
 from rest_framework.request import Request
 
 
@@ -24,6 +25,20 @@ class JsonParser(JSONParser):
             raise ParseError(_("The body is nested too deeply.")) from None
         except ValueError as error:
             raise ParseError(_("The body is not valid JSON: %(error)s") % {"error": error}) from None
+
+
+class JsonRenderer(JSONRenderer):
+    """Writes with pydantic's encoder, which is several times as fast as the standard library's."""
+
+    def render(self, data: Any, *context: Any, **more: Any) -> bytes:
+        if data is None:
+            return b""
+        try:
+            return to_json(
+                data, ensure_ascii=True, inf_nan_mode="null", fallback=self.encoder_class().default
+            )
+        except PydanticSerializationError:  # It refuses half a surrogate pair.
+            return super().render(data, *context, **more)
 
 
 class AlwaysJson(DefaultContentNegotiation):

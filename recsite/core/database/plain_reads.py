@@ -1,11 +1,14 @@
 """The reads that nearly every request makes. The ORM takes longer to build such a query than to run it."""
 
+import json
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, Generic, TypeVar
 
-from django.db import connection
-from django.db.models import Model, QuerySet
+from django.db import connection, connections
+from django.db.models import JSONField, Model, QuerySet
+from django.db.models.base import ModelState
+from pydantic_core import from_json
 
 M = TypeVar("M", bound=Model)
 
@@ -19,16 +22,34 @@ class _Table(Generic[M]):
         self.attributes = [field.attname for field in fields]
         self.columns = ", ".join(f'{self.name}."{field.column}"' for field in fields)
         self.conversions = [
-            (place, convert, column)
-            for place, column in enumerate(field.get_col(self.name) for field in fields)
-            for convert in connection.ops.get_db_converters(column) + column.get_db_converters(connection)
+            (field.attname, convert, column)
+            for field in fields
+            for column in [field.get_col(self.name)]
+            for convert in (
+                [_read_json]
+                if isinstance(field, JSONField)
+                else connection.ops.get_db_converters(column) + column.get_db_converters(connection)
+            )
         ]
 
-    def instance(self, row: Sequence[Any]) -> M:
-        values = list(row)
-        for place, convert, column in self.conversions:
-            values[place] = convert(values[place], column, connection)
-        return self.model.from_db(self.alias, self.attributes, values)
+    def instances(self, rows: Iterable[Sequence[Any]]) -> list[M]:
+        """Fill each in as unpickling would. The constructor takes longer than all the rest."""
+        database, found = connections[self.alias], []
+        for row in rows:
+            instance, state = object.__new__(self.model), ModelState()
+            state.adding, state.db = False, self.alias
+            instance.__dict__ = values = dict(zip(self.attributes, row, strict=True), _state=state)
+            for name, convert, column in self.conversions:
+                values[name] = convert(values[name], column, database)
+            found.append(instance)
+        return found
+
+
+def _read_json(text: str | None, *_: object) -> Any:
+    try:
+        return text and from_json(text)
+    except ValueError:  # It refuses half a surrogate pair.
+        return json.loads(text or "")
 
 
 _table = cache(_Table)
@@ -42,13 +63,13 @@ class Prepared(Generic[M]):
         self.sql, self.values = rows.query.sql_with_params()
 
     def read(self) -> list[M]:
-        return [self.table.instance(row) for row in fetch_rows(self.sql, self.values)]
+        return self.table.instances(fetch_rows(self.sql, self.values))
 
     def among(self, ids: Iterable[int]) -> list[M]:
         """Give its rows that have these ids, in no order."""
         numbers = ", ".join(map(str, map(int, ids)))
         sql = f"SELECT * FROM ({self.sql}) AS found WHERE id IN ({numbers})"
-        return [self.table.instance(row) for row in fetch_rows(sql, self.values)] if numbers else []
+        return self.table.instances(fetch_rows(sql, self.values)) if numbers else []
 
 
 def fetch_rows(sql: str, values: Sequence[Any] | None = None) -> list[tuple[Any, ...]]:
@@ -65,7 +86,7 @@ def read_column(model: type[Model], column: str, ids: Iterable[int]) -> dict[int
 def read_instances(model: type[M], ids: Iterable[int]) -> list[M]:
     """Give the rows with these ids, in no order. No manager has a say in which."""
     table = _table(model)
-    return [table.instance(row) for row in _select_by_id(model, table.columns, ids)]
+    return table.instances(_select_by_id(model, table.columns, ids))
 
 
 def read_instance(model: type[M], column: str, value: Any, *, related: str = "") -> M | None:
@@ -79,9 +100,9 @@ def read_instance(model: type[M], column: str, value: Any, *, related: str = "")
     rows = fetch_rows(f"SELECT {columns} FROM {source} WHERE {table.name}.{column} = %s", [value])
     if not rows:
         return None
-    found = table.instance(rows[0][: len(table.attributes)])
+    [found] = table.instances([rows[0][: len(table.attributes)]])
     if related:
-        setattr(found, related, other.instance(rows[0][len(table.attributes) :]))
+        setattr(found, related, *other.instances([rows[0][len(table.attributes) :]]))
     return found
 
 

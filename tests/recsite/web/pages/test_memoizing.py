@@ -42,7 +42,7 @@ def test_a_page_is_what_a_new_process_would_give(trained, fan, member_client, mo
         answers._holders.cache_clear()
         with monkeypatch.context() as patch:
             patch.setattr(
-                "recsite.web.templatetags.memoizing.MemoizedNode.render",
+                "recsite.web.templating.memoizing.MemoizedNode.render",
                 lambda node, context: node.nodelist.render(context),
             )
             assert remembering == page()

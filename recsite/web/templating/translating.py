@@ -1,27 +1,20 @@
 """Translating a template once, as it is compiled, rather than each time that it is rendered.
 
-A page of films has hundreds of messages. This module stands in for Django's `i18n` tags, and its loader
+A page of films has hundreds of messages. This module stands in for Django's `i18n` tags, and the loader
 keeps a compiled template for each language. So `{% language %}` is left out: use `translation.override`.
 """
 
-from typing import Any
-
 from django.template import Context, Library, Node
-from django.template.base import FilterExpression, Parser, TextNode, Token, Variable, render_value_in_context
-from django.template.loaders import cached
+from django.template.base import FilterExpression, Parser, TextNode, Token, Variable
 from django.templatetags import i18n
-from django.utils.translation import get_language, gettext
+from django.utils.translation import gettext
 
 from recsite.core.languages.recorded import translate_recorded
+from recsite.web.templating.short_cuts import as_text
 
 register = Library()
 register.filters.update(i18n.register.filters, translate_recorded=translate_recorded)
 register.tags.update({name: tag for name, tag in i18n.register.tags.items() if name != "language"})
-
-
-class Loader(cached.Loader):
-    def cache_key(self, template_name: str, skip: Any = None) -> str:
-        return f"{get_language()}:{super().cache_key(template_name, skip)}"
 
 
 class SentenceNode(Node):
@@ -32,7 +25,7 @@ class SentenceNode(Node):
 
     def render(self, context: Context) -> str:
         return self.text % {
-            name: render_value_in_context(value.resolve(context), context)
+            name: as_text(value.resolve(context), context)
             for name, value in self.values.items()
         }
 
