@@ -38,7 +38,9 @@ class _Table(Generic[M]):
         for row in rows:
             instance, state = object.__new__(self.model), ModelState()
             state.adding, state.db = False, self.alias
-            instance.__dict__ = values = dict(zip(self.attributes, row, strict=True), _state=state)
+            values = vars(instance)
+            values["_state"] = state
+            values.update(zip(self.attributes, row, strict=True))
             for name, convert, column in self.conversions:
                 values[name] = convert(values[name], column, database)
             found.append(instance)
