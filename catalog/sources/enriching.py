@@ -9,6 +9,7 @@ from catalog.models import Movie, OutsideId
 from catalog.movies.linking import link_records
 from catalog.movies.records import MovieRecord
 from catalog.movies.storing import settle_catalogue, store_records, worth_adding
+from catalog.sources.bulk_loading import collecting_rarely
 from catalog.sources.public_records import read_public_records
 from catalog.sources.starter.table import read_starter_records
 from recsite.core.progress import ProgressLog, Report, silent
@@ -21,6 +22,7 @@ def enrich(*, add_films: bool = False, progress: ProgressLog = silent) -> Report
     return enrich_and_add(lambda record: add_films, progress)
 
 
+@collecting_rarely()
 def enrich_and_add(is_wanted: Choice, progress: ProgressLog) -> Report:
     report, matched = Report(), set[int]()
     for name, read, own_source in (

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import quote
 
+from django.apps import apps
 from django.core.management import CommandError
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
@@ -22,6 +23,23 @@ def needs_migrating() -> bool:
     executor = MigrationExecutor(connection)
     refuse_unknown_migrations(executor.loader.applied_migrations)
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def create_tables() -> None:
+    """Give an empty SQLite file the tables as they are now, in a fifth of the time that migrating takes.
+
+    So a migration may change rows, but never add one that a new site needs.
+    """
+    executor = MigrationExecutor(connection)
+    if connection.vendor != "sqlite" or executor.loader.applied_migrations:
+        return
+    executor.recorder.ensure_schema()
+    with connection.schema_editor() as editor:
+        for model in apps.get_models():
+            if model._meta.can_migrate(connection):
+                editor.create_model(model)
+        for migration, _ in executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            executor.record_migration(migration)
 
 
 def applied_migrations() -> list[tuple[str, str]]:

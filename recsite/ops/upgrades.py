@@ -8,7 +8,7 @@ from recommender.feedback.changes import keep_change_log
 from recsite.core.database.locks import SCHEMA
 from recsite.ops.backups.archive import new_backup_path, write_backup
 from recsite.ops.backups.automatic import BEFORE_UPGRADE
-from recsite.ops.schema import has_tables, needs_migrating
+from recsite.ops.schema import create_tables, has_tables, needs_migrating
 from recsite.ops.server.start_page import StartStep, report
 
 
@@ -26,4 +26,5 @@ def upgrade_database(progress: Callable[[str], None]) -> None:
             write_backup(path)
         progress("Creating the database" if is_new else "Upgrading the database")
         report(StartStep.DATABASE)
+        create_tables()
         call_command("migrate", interactive=False, verbosity=0, skip_checks=True)

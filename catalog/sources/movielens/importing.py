@@ -1,10 +1,7 @@
 """Importing a data set: its films, then its raters, ratings and tags."""
 
-import gc
 import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
@@ -21,6 +18,7 @@ from catalog.movies.records import MovieRecord
 from catalog.movies.refreshing import refresh_movies
 from catalog.movies.storing import settle_catalogue, store_records
 from catalog.ratings.statistics import recount_spreads
+from catalog.sources.bulk_loading import collecting_rarely
 from catalog.sources.movielens.identity import is_release, refuse_other_movies, refuse_other_raters
 from catalog.sources.movielens.locating import open_files
 from catalog.sources.movielens.locking import one_at_a_time
@@ -36,18 +34,7 @@ MAX_NAME = 80
 TAGS_A_WRITE, TAGS_A_REPORT = 10_000, 200_000
 
 
-@contextmanager
-def _collecting_rarely() -> Iterator[None]:
-    """Films and rows are many small objects but no garbage, which Python would search again and again."""
-    usual = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-@_collecting_rarely()
+@collecting_rarely()
 def import_movielens(source: str, *, name: str | None = None, progress: ProgressLog = silent) -> Report:
     """Import a zip, a folder, or a release to download. A second run adds what is new."""
     if name is not None and not re.fullmatch(rf"[\w.-]{{1,{MAX_NAME}}}", name):

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import pairwise
 
 import numpy as np
@@ -15,6 +14,7 @@ from catalog.models import STAR_VALUES, Rating
 from catalog.models.fields import EPOCH, MICROSECOND
 from catalog.ratings.statistics import adjust_spreads
 from catalog.ratings.writing import RatingValue, apply_ratings
+from catalog.sources.bulk_loading import bulk_pragmas
 from catalog.sources.movielens.ratings import UNDATED, RatingArrays
 from recsite.accounts.models import User
 from recsite.core.batches import batches
@@ -22,13 +22,6 @@ from recsite.core.database.bulk import ROWS_A_STATEMENT, TransactionPacer
 from recsite.core.progress import ProgressLog, Report
 
 ROWS_A_TRANSACTION, ROWS_A_WRITE = 100_000, 5000
-# Every transaction touches the index by film all over, so SQLite would read and write its pages many times.
-_BULK_PRAGMAS = {
-    "cache_size": -256 * 1024,  # kilobytes
-    "temp_store": 2,  # Each statement's journal stays in memory.
-    "wal_autocheckpoint": 60_000,  # pages
-    "synchronous": 1,  # Sync at checkpoints only. The usual commits that end the import sync the rest.
-}
 _BINARY_TYPES = {
     "user_id": ">i8",
     "movie_id": ">i8",
@@ -60,7 +53,7 @@ def store_ratings(
     tally = np.zeros(len(movies) * len(STAR_VALUES), np.int64)
     differing, pacer, seen = [], TransactionPacer(), 0
     report.done[gettext_noop("ratings added")] = 0
-    with _bulk_pragmas():
+    with bulk_pragmas():
         for part in _whole_raters(ratings):
             before, seen = seen, seen + len(part.raters)
             part = _latest_only(part._replace(movies=movie_to_movie[part.movies]))
@@ -95,25 +88,6 @@ def store_ratings(
     if replaced := sum(_replace(rows, pacer) for rows in differing):
         report.done[gettext_noop("ratings replaced by newer ones")] += replaced
         report.skipped["ratings that were already here"] -= replaced
-
-
-@contextmanager
-def _bulk_pragmas() -> Iterator[None]:
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
-        yield
-        return
-    with connection.cursor() as cursor:
-
-        def apply(values: dict[str, int]) -> None:
-            for name, value in values.items():
-                cursor.execute(f"PRAGMA {name} = {value}")
-
-        usual = {name: cursor.execute(f"PRAGMA {name}").fetchone()[0] for name in _BULK_PRAGMAS}
-        apply(_BULK_PRAGMAS)
-        try:
-            yield
-        finally:
-            apply(usual)
 
 
 def _whole_raters(ratings: RatingArrays) -> Iterator[RatingArrays]:

@@ -1,17 +1,19 @@
 """Loading the sample once. Every step can be repeated, so a start that was cut short just goes on."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from datetime import timedelta
 from importlib.util import find_spec
 from itertools import chain, count
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from catalog.models import DataSet, Movie, Rating
 from catalog.movies.dataset_ids import ItemIds
 from catalog.ratings.writing import RatingValue, apply_ratings
+from catalog.sources.bulk_loading import bulk_pragmas, collecting_rarely
 from catalog.sources.starter.table import edition
 from recsite.accounts.models import User
 from recsite.core.progress import ProgressLog
@@ -53,13 +55,16 @@ def load_sample(progress: ProgressLog) -> bool:
         name = _free_name(DATASET, DataSet.objects.values_list("name", flat=True))
         dataset = DataSet.objects.create(name=name, sample_loaded=False)
     row = DataSet.objects.filter(pk=dataset.pk)
-    if needs_ratings:
-        data.load_movies_and_ratings(dataset.name, progress)
-        with transaction.atomic():
-            _create_member(dataset.name)
-            row.update(sample_loaded=True)
-    data.add_offline_movies(progress)
-    row.update(starter_edition=edition())
+    # Short transactions, with gaps between them, are for members' sake. A new site has none to keep waiting.
+    is_alone = connection.vendor == "sqlite" and not User.objects.members().exists()
+    with collecting_rarely(), bulk_pragmas(), transaction.atomic() if is_alone else nullcontext():
+        if needs_ratings:
+            data.load_movies_and_ratings(dataset.name, progress)
+            with transaction.atomic():
+                _create_member(dataset.name)
+                row.update(sample_loaded=True)
+        data.add_offline_movies(progress)
+        row.update(starter_edition=edition())
     return True
 
 
