@@ -19,11 +19,16 @@ from recommender.engine.settings import Settings
 _MOVIES, _MEMBERS, _RATINGS_EACH = 200, 60, 30
 
 
-def rehearse(folder: Path) -> None:
-    """The model goes through `folder`: a loaded one has read-only arrays, which need other kernels."""
+def rehearse_training(folder: Path) -> Member:
+    """Fit and check a model. It goes through `folder`, as read-only arrays need other kernels."""
     data = _invent()
     save_model(fit(data, Settings(), provisional=True), folder)
     member = Member(load_model(folder), data.ratings.histories(np.arange(1))[0])
+    member.predict(member.rank(None, 20))
+    return member
+
+
+def rehearse_reasons(member: Member) -> None:
     picks = member.rank(None, 20)
     explain(member, int(picks[0]), find_reasons(member, picks)[0])
     find_shelves(member.taste, 6)

@@ -68,11 +68,8 @@ class Supervisor:
         self.children.append(child)
         return child
 
-    def run(self, child: ChildProcess) -> int:
-        """Run a child to its end, and give its exit status."""
-        return self.wait_for(self.start(child))
-
     def wait_for(self, child: ChildProcess) -> int:
+        """Give a child's exit status, and stop watching it."""
         status = child.process.wait()
         self.children.remove(child)
         return status

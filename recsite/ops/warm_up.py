@@ -12,6 +12,7 @@ from recommender.serving.recommendations import top_picks
 from recommender.serving.shelves import member_shelves
 from recommender.serving.similar import find_similar
 from recommender.serving.viewer import Viewer
+from recsite.core.database.locks import PREPARING
 
 logger = logging.getLogger(__name__)
 
@@ -23,6 +24,8 @@ def warm_up() -> None:
     """
     try:
         browse_movies(search="the", limit=1)
+        with PREPARING.held(shared=True):
+            pass  # A first start gets this far while it trains.
         rating = Rating.objects.select_related("user").last()
         viewer = Viewer(rating.user if rating else AnonymousUser(), present=False)
         member_shelves(viewer)

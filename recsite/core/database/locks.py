@@ -77,4 +77,5 @@ class Lock:
 
 SCHEMA = Lock("schema")  # Held to migrate or to restore.
 SERVING = Lock("serving")  # Shared by every `serve`.
-COMPILING = Lock("compiling")  # Held by `compile_kernels`.
+COMPILING = Lock("compiling")  # Held by `compile_kernels`, until training has the kernels that it needs.
+PREPARING = Lock("preparing")  # Held by `demo`, until the web server has a model and kernels to load.

@@ -43,6 +43,11 @@ def report(step: StartStep) -> None:
             file.write(f"{step.value}\n")
 
 
+def has_begun(step: StartStep) -> bool:
+    name = os.environ.get(PROGRESS_FILE)
+    return name is not None and step.value in Path(name).read_text().split()
+
+
 def finish() -> None:
     if name := os.environ.get(PROGRESS_FILE):
         Path(name).unlink(missing_ok=True)

@@ -20,7 +20,7 @@ with connection.cursor() as cursor:
         cursor.execute(f"SELECT COUNT(*) FROM {table}")
         tables[table] = {
             "rows": cursor.fetchone()[0],
-            "columns": {column.name: [column.type_code, column.null_ok, column.default] for column in columns},
+            "columns": {one.name: [one.type_code, one.null_ok, one.default] for one in columns},
             "constraints": sorted(json.dumps(constraint, sort_keys=True) for constraint in constraints),
         }
 print(json.dumps(tables))

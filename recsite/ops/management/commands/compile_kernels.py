@@ -13,7 +13,9 @@ class Command(BaseCommand):
     requires_system_checks: list[str] = []
 
     def handle(self, *args: Any, **options: Any) -> None:
-        with COMPILING.held(), TemporaryDirectory(dir=settings.DATA_DIR) as folder:
-            from recommender.engine.rehearsal import rehearse
+        with TemporaryDirectory(dir=settings.DATA_DIR) as folder:
+            with COMPILING.held():
+                from recommender.engine.rehearsal import rehearse_reasons, rehearse_training
 
-            rehearse(Path(folder))
+                member = rehearse_training(Path(folder))
+            rehearse_reasons(member)

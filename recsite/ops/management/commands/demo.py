@@ -1,12 +1,16 @@
 import secrets
+import time
+from collections.abc import Callable
 
 from django.core.management import CommandError
 from django.db import transaction
 
 from recsite.accounts.models import User
 from recsite.accounts.signup import free_name
+from recsite.core.database.locks import PREPARING
 from recsite.ops.management.commands.serve import Command as Serve
 from recsite.ops.schema import has_tables
+from recsite.ops.server.start_page import POLL_SECONDS, StartStep, has_begun
 from recsite.ops.supervisor import ChildProcess, Supervisor
 from recsite.ops.upgrades import upgrade_database
 
@@ -16,15 +20,21 @@ LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # None that look alike.
 class Command(Serve):
     help = "Load the sample data on first use, then do what `serve` does."
 
-    def prepare(self, supervisor: Supervisor) -> None:
+    def prepare(self, supervisor: Supervisor, start_web: Callable[[], object]) -> None:
         # Each in a process of its own, which takes its memory with it.
         compiler = None if has_tables() else supervisor.start(ChildProcess(["compile_kernels"]))
         upgrade_database(self.progress)
-        if supervisor.run(ChildProcess(["prepare_sample", "--provisional"])):
-            raise CommandError("The sample could not be set up.")
-        if compiler:
-            supervisor.wait_for(compiler)
-        self.introduce_accounts()
+        with PREPARING.held():
+            sample = supervisor.start(ChildProcess(["prepare_sample", "--provisional"]))
+            while sample.process.poll() is None and not has_begun(StartStep.TRAINING):
+                time.sleep(POLL_SECONDS)
+            if sample.process.poll() is None:
+                start_web()  # The films are in, so it can index them meanwhile.
+            if supervisor.wait_for(sample):
+                raise CommandError("The sample could not be set up.")
+            self.introduce_accounts()
+            if compiler:
+                supervisor.wait_for(compiler)
 
     @transaction.atomic
     def introduce_accounts(self) -> None:

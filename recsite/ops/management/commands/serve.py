@@ -6,6 +6,7 @@ import time
 from argparse import ArgumentParser
 from collections.abc import Callable
 from contextlib import ExitStack, nullcontext
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +24,6 @@ from recsite.ops.server.start_page import showing_progress
 from recsite.ops.supervisor import ChildProcess, Supervisor
 from recsite.ops.upgrades import upgrade_database
 
-# Requests run side by side already, and a library's own threads would only fight them for the cores.
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
 # glibc gives each thread a heap of its own, and what one frees is then of no use to the others.
 FEW_ARENAS = {"MALLOC_ARENA_MAX": "2"}
 
@@ -40,6 +39,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, host: str, port: int, only: list[str], **options: Any) -> None:
         host = host.strip("[]")
+        os.environ["PYTHONUNBUFFERED"] = "1"
         with ExitStack() as running:
             # A busy port is reported before anything slow.
             listener = running.enter_context(listen(host, port)) if "web" in only else None
@@ -48,12 +48,14 @@ class Command(BaseCommand):
             running.callback(checkpoint)  # Once every part has stopped.
             supervisor = running.enter_context(Supervisor())
             with showing_progress(listener) if listener else nullcontext(bool) as is_starting:
-                self.prepare(supervisor)
+                start_web = cache(lambda: listener and self.start_web(supervisor, listener, host))
+                self.prepare(supervisor, start_web)
                 connections.close_all()
                 os.dup2(1, 2)  # From here on there is only the log.
-                os.environ["PYTHONUNBUFFERED"] = "1"
-                if listener:
-                    self.start_web(supervisor, listener, host, is_starting)
+                if listener and (web := start_web()):
+                    self.wait_for_web(web, is_starting)
+                    url = settings.SITE_URL or f"http://{host_names(host)[0]}:{listener.getsockname()[1]}"
+                    self.say(f"\nRecsite is ready at {url}/")
             self.start_workers(supervisor, set(only) - {"web"})
             self.say(f"Data folder: {settings.DATA_DIR}\nPress Ctrl-C to stop.")
             while True:
@@ -63,25 +65,22 @@ class Command(BaseCommand):
                     self.say(f"Old backups could not be deleted: {error}")
                 supervisor.watch(seconds=3600)
 
-    def prepare(self, supervisor: Supervisor) -> None:
+    def prepare(self, supervisor: Supervisor, start_web: Callable[[], object]) -> None:
+        """Get the data ready. It may call `start_web` early, to have the server load meanwhile."""
         upgrade_database(self.progress)
         if not User.objects.members().filter(is_superuser=True).exists():
             self.say(f"There is no admin yet. Make one with: {self.command_line('createsuperuser')}")
 
-    def start_web(
-        self, supervisor: Supervisor, listener: socket.socket, host: str, is_starting: Callable[[], bool]
-    ) -> None:
-        names, port = host_names(host), listener.getsockname()[1]
-        hosts = ",".join([*settings.ALLOWED_HOSTS, *names])
+    def start_web(self, supervisor: Supervisor, listener: socket.socket, host: str) -> ChildProcess:
+        hosts = {"RECSITE_HOSTS": ",".join([*settings.ALLOWED_HOSTS, *host_names(host)])}
         arguments = ["run_part", "web", "--descriptor", str(listener.fileno())]
-        web = supervisor.start(
-            ChildProcess(arguments, ONE_THREAD | FEW_ARENAS | {"RECSITE_HOSTS": hosts}, [listener.fileno()])
-        )
+        return supervisor.start(ChildProcess(arguments, FEW_ARENAS | hosts, [listener.fileno()]))
+
+    def wait_for_web(self, web: ChildProcess, is_starting: Callable[[], bool]) -> None:
         while is_starting():
             if web.process.poll() is not None:
                 raise CommandError("The web server could not start. Its reason is above.")
             time.sleep(0.05)
-        self.say(f"\nRecsite is ready at {settings.SITE_URL or f'http://{names[0]}:{port}'}/")
 
     def start_workers(self, supervisor: Supervisor, parts: set[str]) -> None:
         if parts >= {"worker", "schedule"}:
