@@ -73,7 +73,7 @@ INSTALLED_APPS = [
     "recsite.accounts",
     "catalog",
     "recommender",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # recsite.urls loads its pages, so that workers need not.
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

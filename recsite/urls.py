@@ -3,6 +3,8 @@ from django.urls import include, path
 
 from recsite.web import home_screen
 
+admin.autodiscover()
+
 urlpatterns = [
     path("manifest.webmanifest", home_screen.manifest, name="manifest"),
     path("service-worker.js", home_screen.service_worker, name="service_worker"),

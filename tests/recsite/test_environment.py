@@ -6,6 +6,7 @@ import sys
 import urllib.request
 
 import pytest
+from django.contrib import admin
 from environs import EnvError
 
 from recsite import environment
@@ -68,3 +69,11 @@ def test_a_broker_over_tls_needs_a_trusted_certificate_in_its_own_name(tmp_path)
         assert "certificate verify failed" in refusal(f"rediss://localhost:{port}/0")
         assert "mismatch" in refusal(f"rediss://127.0.0.1:{port}/0?ssl_ca_certs={certificate}")
         assert refusal(f"rediss://localhost:{port}/0?ssl_ca_certs={certificate}") == ""
+
+
+def test_the_admin_pages_pass_djangos_checks():
+    """`check` may come to them before the URLs, which is where they are loaded."""
+    admin.autodiscover()
+
+    assert admin.site._registry
+    assert admin.site.check(None) == []
