@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -33,6 +33,15 @@ class Snapshot:
     training_data: TrainingData
     user_ids: np.ndarray  # The account behind each member index. It never reaches a model file.
     catalogue_changed_at: datetime | None  # Films changed later are not, or not as they now are, in it.
+    has_features: bool
+
+
+@dataclass(frozen=True)
+class KnownMovies:
+    """The catalogue as a model has it."""
+
+    ids: np.ndarray
+    changed_at: datetime
 
 
 @dataclass(frozen=True)
@@ -44,10 +53,16 @@ class StoredRatings:
     times: np.ndarray
 
 
-def read_snapshot() -> Snapshot:
-    """Read all that training learns from. Suspended accounts and children's profiles are left out."""
+def read_snapshot(known: KnownMovies | None = None) -> Snapshot:
+    """Read all that training learns from. Suspended accounts and children's profiles are left out.
+
+    If the catalogue is just as it was `known`, the films come with nothing but their ids.
+    """
     changed_at = Movie.objects.last_change()
-    movies = read_movie_features()
+    if known and known.changed_at == changed_at and np.array_equal(known.ids, _read_movie_ids()):
+        movies, has_features = _featureless(known.ids), False
+    else:
+        movies, has_features = read_movie_features(), True
     active = User.objects.filter(is_active=True, age=None).order_by("id")
     user_ids = np.fromiter(active.values_list("id", flat=True), np.int64)
     members, movie_indices, stars, times = _read_all_ratings(user_ids, movies.ids)
@@ -58,9 +73,17 @@ def read_snapshot() -> Snapshot:
     # Whoever is not known to be a data set's rater is private, even if their account has just gone.
     public = active.exclude(dataset="").values_list("id", flat=True)
     own = np.flatnonzero(~np.isin(user_ids, np.fromiter(public, np.int64))).astype(np.int32)
-    return Snapshot(
-        TrainingData(movies, ratings, _read_tags(user_ids, movies.ids), own), user_ids, changed_at
-    )
+    training_data = TrainingData(movies, ratings, _read_tags(user_ids, movies.ids), own)
+    return Snapshot(training_data, user_ids, changed_at, has_features)
+
+
+def _read_movie_ids() -> np.ndarray:
+    return np.fromiter(Movie.objects.order_by("id").values_list("id", flat=True), np.int64)
+
+
+def _featureless(ids: np.ndarray) -> Movies:
+    """Every other field is empty, so that reading one by mistake fails."""
+    return replace(_movie_features(Movie.objects.none(), ()), ids=ids)
 
 
 def read_movie_features(changed_after: datetime | None = None) -> Movies:

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from catalog.models.fields import EPOCH
-from recommender.arrays import read_snapshot
+from recommender.arrays import KnownMovies, read_snapshot
 from recommender.engine.evaluation.offline import Metrics, Slice, SplitName, compare
 from recommender.engine.evaluation.tuning import tune
 from recommender.engine.model import fit
@@ -55,7 +54,10 @@ class Training:
         is_outdated = self.live is not None and self.live.removals < self.plan.removals
         self.is_refit = is_outdated and bool(self.plan.rolled_back_at) and self.run.kind == Kind.REFRESH
         self.removals = self.plan.removals
-        self.snapshot = read_snapshot()
+        self.earlier = (
+            storage.open_version(self.live) if self.live and self.run.kind == Kind.REFRESH else None
+        )
+        self.snapshot = read_snapshot(self._known_movies())
         self.training_data, self.data = self.snapshot.training_data, data_fingerprint(self.snapshot)
         ratings = self.training_data.ratings
         TrainingRun.objects.filter(pk=self.run.pk).update(
@@ -63,6 +65,12 @@ class Training:
         )
         self.run.refresh_from_db()
         self.executor = self.make_executor(Inputs(self.training_data), self.monitor)
+
+    def _known_movies(self) -> KnownMovies | None:
+        """New settings are evaluated on models that start from the films' own features, so those are read."""
+        if self.live and self.earlier and self._current_settings() == Settings.from_dict(self.live.settings):
+            return KnownMovies(self.earlier.movie_ids, self.live.catalogue_changed_at)
+        return None
 
     def _train(self) -> None:
         if not len(self.training_data.movies):
@@ -164,19 +172,12 @@ class Training:
             catalogue_changed_at=self.snapshot.catalogue_changed_at or EPOCH,
         )
         self.monitor.begin(Stage.FIT)
-        earlier = storage.open_version(self.live) if self.live and self.run.kind == Kind.REFRESH else None
-        same_movies = bool(
-            earlier
-            and self.live
-            and self.live.catalogue_changed_at == version.catalogue_changed_at
-            and np.array_equal(earlier.movie_ids, self.training_data.movies.ids)
-        )
         model = fit(
             self.training_data,
             settings,
             self.monitor.report,
-            earlier,
-            same_movies=same_movies,
+            self.earlier,
+            same_movies=not self.snapshot.has_features,
             provisional=self.provisional,
         )
         self.monitor.begin(Stage.SAVE)

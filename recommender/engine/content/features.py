@@ -92,7 +92,8 @@ class Entries:
         """Sort the names and the entries, merge those that repeat and drop those that count nothing."""
         kept = self.counts > 0
         used = np.bincount(self.columns[kept], minlength=len(self.names)) > 0
-        names = np.unique(self.names[used])
+        names = np.sort(self.names[used], kind="stable")  # `unique` would gain nothing from sorted runs.
+        names = np.append(names[:1], names[1:][names[1:] != names[:-1]])
         renumbered, width = np.searchsorted(names, self.names), max(len(names), 1)
         cells = self.rows[kept].astype(np.int64) * width + renumbered[self.columns[kept]]
         order = np.argsort(cells, kind="stable")  # Quick, since the entries come in sorted runs.

@@ -235,7 +235,10 @@ def _build(facts: dict[str, np.ndarray], entries: Entries) -> ContentModel:
     weights, tfidf = _weigh(entries, entry_kinds, billing, posting_counts[columns], n_movies)
     overall = _overall_stars(facts)
     above_overall = shrunk_mean(facts["star_sums"] - overall * raters, raters, _STEADYING_RATINGS)
-    transposed = np.argsort(columns, kind="stable")
+    starts = np.searchsorted(rows, np.arange(n_movies + 1))
+    transposed = (
+        sparse.csr_array((np.arange(len(rows)), columns, starts), (n_movies, n_features)).tocsc().data
+    )
     measures = {
         "mean_stars": overall + above_overall,
         "standing": _standing(rows, columns, entry_kinds, billing, raters, above_overall),
@@ -249,7 +252,7 @@ def _build(facts: dict[str, np.ndarray], entries: Entries) -> ContentModel:
         "posting_tfidf": tfidf[transposed],
     }
     table = {
-        "starts": np.searchsorted(rows, np.arange(n_movies + 1)),
+        "starts": starts,
         "columns": columns,
         "counts": entries.counts,
         "tag_counts": entries.tag_counts,

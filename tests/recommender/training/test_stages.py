@@ -57,10 +57,10 @@ def test_a_refresh_keeps_the_blend_and_a_tuning_learns_it_again(site, monkeypatc
 def test_a_run_that_loses_the_database_is_tried_again(site, monkeypatch):
     faults, read = [OperationalError("The connection was lost")], stages.read_snapshot
 
-    def read_after_a_fault():
+    def read_after_a_fault(known):
         if faults:
             raise faults.pop()
-        return read()
+        return read(known)
 
     monkeypatch.setattr(stages, "read_snapshot", read_after_a_fault)
     queue.request_run(kind="refresh")
