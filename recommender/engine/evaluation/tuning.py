@@ -31,11 +31,10 @@ _DEPTH = 50  # nDCG this deep orders settings as nDCG@10 does, with less noise.
 # tuning in twenty (Bonferroni).
 _MARGIN = 2.24
 
-# Each setting's other values, and the item score by which they are judged.
-_SEARCHES = {
-    "ease_penalty": ((50, 800), "ease_recent"),
-    "sequence_penalty": ((100, 1600), "sequential_lately"),
-}
+_OTHER_VALUES = {"ease_penalty": (50, 800), "sequence_penalty": (100, 1600)}
+# Candidates are judged by both tables together, as the blend reads them. What suits one table alone often
+# only repeats what the other says, and gains the blend nothing.
+_ITEM_SCORES = dict.fromkeys(("ease_all", "ease_recent", "sequential_lately", "sequential_just"), 1.0)
 
 
 def tune(
@@ -53,7 +52,7 @@ def tune(
             "setting": name,
             "candidates": [(best.to_dict() | {name: v}) for v in (getattr(best, name), *values)],
         }
-        for name, (values, _) in _SEARCHES.items()
+        for name, values in _OTHER_VALUES.items()
         if name not in fixed
     ]
     progress("Tuning", 0)
@@ -71,12 +70,12 @@ def run_trial(data: TrainingData, trial: Trial) -> list[float]:
     Higher is better. It depends on nothing but its arguments.
     """
     candidates = [Settings.from_dict(candidate) for candidate in trial["candidates"]]
-    ndcg = np.array(list(_member_ndcg(data, candidates, _SEARCHES[trial["setting"]][1])))
+    ndcg = np.array(list(_member_ndcg(data, candidates)))
     return (ndcg.mean(axis=1) - _MARGIN * (ndcg - ndcg[0]).std(axis=1) / np.sqrt(ndcg.shape[1])).tolist()
 
 
-def _member_ndcg(data: TrainingData, candidates: list[Settings], signal: str) -> Iterator[np.ndarray]:
-    """Give each member's nDCG on an inner split, when films are ranked by this one signal."""
+def _member_ndcg(data: TrainingData, candidates: list[Settings]) -> Iterator[np.ndarray]:
+    """Give each member's nDCG on an inner split, when films are ranked by their item scores."""
     split = latest_split(fair_sample(data, MOST_RATINGS))
     members = np.unique(split.hidden.member_indices)[:_MOST_MEMBERS]
     histories = [(history, Timeline(history)) for history in split.known.histories(members)]
@@ -86,7 +85,7 @@ def _member_ndcg(data: TrainingData, candidates: list[Settings], signal: str) ->
     for settings in candidates:
         item_weights, lists = fit_item_weights(ratings, raters, settings), []
         for history, timeline in histories:
-            scores = ItemScores(item_weights, history, timeline).total({signal: 1})
+            scores = ItemScores(item_weights, history, timeline).total(_ITEM_SCORES)
             best = item_weights.head[np.argsort(-scores)]
             lists.append(best[~np.isin(best, history.movie_indices, kind="table")][:_DEPTH])
         yield list_metrics(lists, likes, _DEPTH).ndcg

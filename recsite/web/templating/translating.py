@@ -25,8 +25,7 @@ class SentenceNode(Node):
 
     def render(self, context: Context) -> str:
         return self.text % {
-            name: as_text(value.resolve(context), context)
-            for name, value in self.values.items()
+            name: as_text(value.resolve(context), context) for name, value in self.values.items()
         }
 
 
