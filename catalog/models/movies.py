@@ -13,14 +13,13 @@ from django.contrib.auth.models import AnonymousUser
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Max, Q
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from catalog.models.fields import EPOCH, MICROSECOND, InstantField
 from recsite.accounts.models import User
-from recsite.core.addresses import path_to
+from recsite.core.addresses import named_path, path_to
 from recsite.core.database.plain_reads import fetch_rows
 from recsite.core.languages.terms import local_term, local_terms
 
@@ -44,7 +43,7 @@ class Genre(models.Model):
         return self.local_name
 
     def get_absolute_url(self) -> str:
-        return reverse("genre", args=[self.slug])
+        return named_path("genre", self.slug)
 
     @property
     def local_name(self) -> str:
@@ -222,7 +221,7 @@ class Movie(models.Model):
 
     @property
     def local_title(self) -> str:
-        return (reads_korean() and self.korean_title) or self.title
+        return self.korean_title if self.korean_title and reads_korean() else self.title
 
     @property
     def english_title(self) -> str:

@@ -51,7 +51,7 @@ class Person(models.Model):
 
     @property
     def local_name(self) -> str:
-        return (reads_korean() and self.korean_name) or self.name
+        return self.korean_name if self.korean_name and reads_korean() else self.name
 
 
 class CreditQuerySet(models.QuerySet["Credit"]):

@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from catalog.models import Genre, Movie, Person
-from recsite.core.database.plain_reads import fetch_rows
+from recsite.core.database.plain_reads import as_instance, fetch_rows
 
 _SELECT_DETAILS = """
     SELECT credit.role, credit.billing, credit.id, person.id, person.name, person.korean_name,
            CASE WHEN credit.billing IS NULL
+                   AND (SELECT COUNT(*) FROM catalog_credit WHERE movie_id = %s) > %s
                THEN (SELECT COUNT(*) FROM catalog_credit WHERE person_id = person.id) ELSE 0 END
         FROM catalog_credit AS credit JOIN catalog_person AS person ON person.id = credit.person_id
         WHERE credit.movie_id = %s
@@ -35,15 +36,18 @@ class Details:
     outside_ids: dict[str, str] = field(default_factory=dict)
 
 
-def read_details(movie: Movie) -> Details:
+def read_details(movie: Movie, *, short_cast: int = 0) -> Details:
+    """People's credits are counted only if the film has more than a `short_cast`."""
+    values = [movie.pk, short_cast, *[movie.pk] * 4]
     details = Details()
-    for kind, billing, _, pk, name, text, credits in fetch_rows(_SELECT_DETAILS, [movie.pk] * 4):
+    for kind, billing, _, pk, name, text, credits in fetch_rows(_SELECT_DETAILS, values):
         if kind == "genre":
-            details.genres.append(Genre(pk, name=name, slug=text))
+            details.genres.append(as_instance(Genre, {"id": pk, "name": name, "slug": text}))
         elif kind == "title":
             details.other_titles.append(name)
         elif kind == "id":
             details.outside_ids[name] = text
         else:
-            details.parts.append(MovieCredit(Person(pk, name=name, korean_name=text), kind, billing, credits))
+            person = as_instance(Person, {"id": pk, "name": name, "korean_name": text})
+            details.parts.append(MovieCredit(person, kind, billing, credits))
     return details

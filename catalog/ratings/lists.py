@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ValidationError
-from django.db import connection
 from django.utils.translation import gettext as _
 
 from catalog.models import HiddenMovie, Movie, Rating, WatchlistEntry
 from catalog.models.fields import EPOCH, MICROSECOND
 from catalog.ratings.marks import MarkChange, MarkKind, set_mark
 from recsite.accounts.models import User
+from recsite.core.database.plain_reads import fetch_rows, one_of
 
 WATCHLIST = MarkKind("watchlist", WatchlistEntry, "added_at")
 HIDDEN = MarkKind("hidden", HiddenMovie, "hidden_at", "reason")
@@ -19,11 +19,11 @@ HIDDEN = MarkKind("hidden", HiddenMovie, "hidden_at", "reason")
 # One plain query on whole numbers, because every list of films runs it.
 _SELECT_MARKS = """
     SELECT 'rated', movie_id, stars, rated_at, source, rough FROM catalog_rating
-        WHERE user_id = {user} AND movie_id IN ({movies})
+        WHERE user_id = %s AND movie_id {among}
     UNION ALL SELECT 'saved', movie_id, NULL, NULL, NULL, NULL FROM catalog_watchlistentry
-        WHERE user_id = {user} AND movie_id IN ({movies})
+        WHERE user_id = %s AND movie_id {among}
     UNION ALL SELECT reason, movie_id, NULL, NULL, NULL, NULL FROM catalog_hiddenmovie
-        WHERE user_id = {user} AND movie_id IN ({movies})
+        WHERE user_id = %s AND movie_id {among}
 """
 
 
@@ -40,24 +40,24 @@ def read_marks(user: User | AnonymousUser, movie_ids: Iterable[int]) -> dict[int
     marks = {movie_id: MovieMarks() for movie_id in movie_ids}
     if not marks or not isinstance(user, User):
         return marks
-    with connection.cursor() as cursor:
-        cursor.execute(_SELECT_MARKS.format(user=int(user.pk), movies=", ".join(map(str, map(int, marks)))))
-        for mark, movie_id, stars, microseconds, source, rough in cursor.fetchall():
-            if mark == "rated":
-                rated_at = None if microseconds is None else EPOCH + microseconds * MICROSECOND
-                rating = Rating(
-                    user_id=user.pk,
-                    movie_id=movie_id,
-                    stars=stars,
-                    rated_at=rated_at,
-                    source=source,
-                    rough=bool(rough),
-                )
-                marks[movie_id].rating = rating
-            elif mark == "saved":
-                marks[movie_id].on_watchlist = True
-            else:
-                marks[movie_id].hidden = mark
+    among, ids = one_of(marks)
+    rows = fetch_rows(_SELECT_MARKS.format(among=among), [user.pk, ids] * 3)
+    for mark, movie_id, stars, microseconds, source, rough in rows:
+        if mark == "rated":
+            rated_at = None if microseconds is None else EPOCH + microseconds * MICROSECOND
+            rating = Rating(
+                user_id=user.pk,
+                movie_id=movie_id,
+                stars=stars,
+                rated_at=rated_at,
+                source=source,
+                rough=bool(rough),
+            )
+            marks[movie_id].rating = rating
+        elif mark == "saved":
+            marks[movie_id].on_watchlist = True
+        else:
+            marks[movie_id].hidden = mark
     return marks
 
 

@@ -99,7 +99,7 @@ class ShelvesView(MemberView):
         )
         picks = [pick for shelf in shelves for pick in shelf.picks]
         viewer.present = True
-        note_shown(viewer, picks)
+        note_shown(viewer, picks, on_shelves=True)
         return make_page(request, _present_shelves(request, shelves), cursor)
 
 

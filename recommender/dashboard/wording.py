@@ -59,6 +59,7 @@ REASONS = {
     "popular": gettext_lazy("Popular"),
     "discovery": gettext_lazy("Little known"),
     "against": gettext_lazy("A poor match"),
+    "shelf": gettext_lazy("A shelf"),
 }
 OUTCOME_NAMES = {
     "liked": gettext_lazy("Liked"),

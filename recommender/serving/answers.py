@@ -13,7 +13,7 @@ import numpy as np
 
 from recommender.engine.model import Model
 
-MOST_MEMBERS, MOST_ANSWERS = 64, 500
+MOST_MEMBERS, MOST_ANSWERS = 64, 1000
 
 
 def answers_for(model: Model | None, inputs: Hashable) -> dict[Hashable, Any]:

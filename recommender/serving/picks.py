@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import chain
+from operator import attrgetter
 
 import numpy as np
 
@@ -37,12 +39,23 @@ class NamedReason:
         return word_reason(self.found, self.features, self.movies or self.disliked_movies)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Pick:
     movie: Movie
     like_probability: float
     stars: float  # Predicted
-    reason: NamedReason
+    reasons: Callable[[], Mapping[int, NamedReason]]  # By id, of its whole list
+
+    @property
+    def reason(self) -> NamedReason:
+        """A list's reasons are found together, when the first is wanted. A page's shelves show none."""
+        return self.reasons()[self.movie.pk]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Pick) and _JUDGEMENT(self) == _JUDGEMENT(other)
+
+
+_JUDGEMENT = attrgetter("movie", "like_probability", "stars", "reason")
 
 
 def picks_for(viewer: Viewer, movies: Sequence[Movie]) -> list[Pick]:
@@ -58,42 +71,32 @@ def picks_at(viewer: Viewer, indices: np.ndarray, known: Sequence[Movie] = ()) -
     """Judge the films at some movie indices."""
     if not len(indices):
         return []
-    shown = indices.tolist()
-    like_probabilities, predicted_stars, reasons = zip(*judge(viewer, shown), strict=True)
-    cited = chain.from_iterable(reason.movie_indices + reason.disliked_movie_indices for reason in reasons)
-    movies = MovieLookup(viewer.model, shown=shown, cited=cited, known=known)
-    names = name_features(feature for reason in reasons for feature in reason.features)
-    columns = shown, like_probabilities, predicted_stars, reasons
+    movies = MovieLookup(viewer.model, shown=(shown := indices.tolist()), known=known).at
+    shown = [index for index in shown if index in movies]
+    reasons = cache(partial(_name_reasons, viewer, movies))
     return [
-        Pick(
-            movies.at[index],
-            like_probability,
-            stars,
-            NamedReason(
-                reason,
-                [names[feature] for feature in reason.features],
-                movies(reason.movie_indices),
-                movies(reason.disliked_movie_indices),
-            ),
-        )
-        for index, like_probability, stars, reason in zip(*columns, strict=True)
-        if index in movies.at
+        Pick(movies[index], *predicted, reasons)
+        for index, predicted in zip(shown, viewer.predictions(shown), strict=True)
     ]
 
 
-def judge(viewer: Viewer, indices: list[int]) -> list[tuple[float, float, Reason]]:
-    """Give each film's chance, stars and reason. They depend on no other film, so each is kept by itself."""
-    answers = viewer.answers
-    if new := [index for index in indices if index not in answers]:
-        reasons = find_reasons(viewer.member, np.array(new, np.int32))
-        stars, like_probabilities = viewer.member.predict(np.array(new, np.int32))
-        judgements = zip(like_probabilities.tolist(), stars.tolist(), reasons, strict=True)
-        answers.update(zip(new, judgements, strict=True))
-    return [answers[index] for index in indices]
+def _name_reasons(viewer: Viewer, judged: dict[int, Movie]) -> dict[int, NamedReason]:
+    reasons = viewer.recall_each("reason", list(judged), lambda new: find_reasons(viewer.member, new))
+    cited = chain.from_iterable(reason.movie_indices + reason.disliked_movie_indices for reason in reasons)
+    movies = MovieLookup(viewer.model, cited=cited)
+    names = name_features(feature for reason in reasons for feature in reason.features)
+    return {
+        movie.pk: NamedReason(
+            reason,
+            [names[feature] for feature in reason.features],
+            movies(reason.movie_indices),
+            movies(reason.disliked_movie_indices),
+        )
+        for movie, reason in zip(judged.values(), reasons, strict=True)
+    }
 
 
 def unjudged_pick(movie: Movie) -> Pick:
     kind = ReasonKind.POPULAR if movie.popularity > 0 else ReasonKind.DISCOVERY
-    return Pick(
-        movie, EVEN_PROBABILITY, movie.average_stars or MIDDLING_STARS, NamedReason(Reason(kind), [], [], [])
-    )
+    reasons = {movie.pk: NamedReason(Reason(kind), [], [], [])}
+    return Pick(movie, EVEN_PROBABILITY, movie.average_stars or MIDDLING_STARS, lambda: reasons)

@@ -18,6 +18,7 @@ from recsite.accounts.models import User
 from recsite.core.batches import batches
 from recsite.core.paging import turn_page
 
+SHELF = "shelf"  # Among the kinds of reason under which picks are counted
 NONE_SKIPPED = np.zeros(0, np.int64)
 
 
@@ -102,6 +103,9 @@ def top_picks(viewer: Viewer, options: Options | None = None, *, limit: int) -> 
     return source.picks(source.rank(NONE_SKIPPED, limit))
 
 
-def note_shown(viewer: Viewer, picks: list[Pick]) -> None:
+def note_shown(viewer: Viewer, picks: list[Pick], *, on_shelves: bool = False) -> None:
+    """On a shelf, the reason that a member is given is the shelf's title."""
     if viewer.present and isinstance(viewer.user, User):
-        record_shown(viewer.user, [(pick.movie.pk, pick.reason.kind) for pick in picks])
+        record_shown(
+            viewer.user, [(pick.movie.pk, SHELF if on_shelves else pick.reason.kind) for pick in picks]
+        )

@@ -54,7 +54,7 @@ def member_shelves(
     if not any(shelf.features for shelf in shelves):
         n_popular = min(count - len(shelves), _POPULAR_SHELVES)
         shelves += _popular_shelves(viewer, options, n_popular, length, on_page) if n_popular else []
-    note_shown(viewer, [pick for shelf in shelves for pick in shelf.picks])
+    note_shown(viewer, [pick for shelf in shelves for pick in shelf.picks], on_shelves=True)
     return shelves
 
 
@@ -90,8 +90,9 @@ def _personal_shelves(
         allowed[movie_indices] = offered[movie_indices]
         best = viewer.rank(allowed, 2 * length, options.algorithm, options.obscurity)
         rows.append(_stock(viewer.model.movie_ids[best], length, shown).tolist())
-    # The page's top picks are among `shown`, and one call for them all costs less than two.
-    indices = known_indices(viewer.model, sorted(shown))
+    # The page's top picks are among `shown`, and predicting for them all at once costs less than twice.
+    viewer.like_probabilities(shown)
+    indices = known_indices(viewer.model, dict.fromkeys(chain.from_iterable(rows)))
     picks = {pick.movie.pk: pick for pick in picks_at(viewer, indices)}
     for (named, _), row in zip(plans, rows, strict=False):
         named.picks.extend(picks[pk] for pk in row if pk in picks)

@@ -138,6 +138,25 @@ class Viewer:
             self.answers[question] = answer = work_out()
             return answer
 
+    def recall_each(
+        self, question: str, indices: list[int], work_out: Callable[[np.ndarray], Iterable[T]]
+    ) -> list[T]:
+        """The same for answers that each depend on one film alone. The missing are worked out together."""
+        answers = self.answers
+        if new := [index for index in indices if (question, index) not in answers]:
+            found = work_out(np.array(new, np.int32))
+            answers.update(zip([(question, index) for index in new], found, strict=True))
+        return [answers[question, index] for index in indices]
+
+    def predictions(self, indices: list[int]) -> list[tuple[float, float]]:
+        """Give the chance of liking each film, and its predicted stars."""
+
+        def predict(new: np.ndarray) -> Iterable[tuple[float, float]]:
+            stars, like_probabilities = self.member.predict(new)
+            return zip(like_probabilities.tolist(), stars.tolist(), strict=True)
+
+        return self.recall_each("prediction", indices, predict)
+
     @cached_property
     def answers(self) -> dict[Hashable, Any]:
         said = self.ratings.movie_ids, self.ratings.stars, self.ratings.times
@@ -164,10 +183,8 @@ class Viewer:
         """Give the chance of liking each of these films that the model knows, where no reason is needed."""
         if not self.live or not len(indices := known_indices(self.model, movie_ids)):
             return {}
-        like_probabilities = self.recall(
-            ("chances", digest(indices)), lambda: self.member.predict(indices).like_probability
-        )
-        return dict(zip(self.model.movie_ids[indices].tolist(), like_probabilities.tolist(), strict=True))
+        chances = (chance for chance, _ in self.predictions(indices.tolist()))
+        return dict(zip(self.model.movie_ids[indices].tolist(), chances, strict=True))
 
     def permitted(self, filters: MovieFilter | None = None) -> np.ndarray:
         """Mark the model's films that pass the filters and any age limit, and aren't banned or hidden."""

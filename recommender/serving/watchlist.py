@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
+from django.contrib.auth.models import AnonymousUser
 from django.db.models import F, QuerySet, TextChoices
 from django.utils.translation import gettext_lazy as _
 
@@ -13,9 +16,12 @@ from catalog.search.browse import movies_in_order
 from catalog.search.filters import MovieFilter
 from catalog.search.names import search_movie_ids
 from catalog.search.titles import library_key
+from recommender.engine.data import Feature
 from recommender.serving.picks import Pick, picks_for
 from recommender.serving.recommendations import PickPage
 from recommender.serving.viewer import Viewer, having
+from recsite.accounts.models import User, age_limit
+from recsite.core.database.plain_reads import fetch_rows
 from recsite.core.paging import turn_page
 
 
@@ -44,7 +50,7 @@ def watchlist_picks(
     """Give a page of the watchlist. Without a sort, it is best match first, or else latest added first."""
 
     def rank(skipped_ids: np.ndarray, count: int) -> np.ndarray:
-        entries = _entries(viewer, filters).order_by(_ORDER.get(sort, "-added_at"), "-id")
+        entries = _entries(viewer.user, filters).order_by(_ORDER.get(sort, "-added_at"), "-id")
         if sort == WatchlistSort.TITLE:
             rows = entries.values_list("movie_id", "movie__title")
             ids = np.array([row[0] for row in sorted(rows, key=lambda row: library_key(row[1]))], np.int64)
@@ -70,12 +76,21 @@ def best_of_watchlist(viewer: Viewer, filters: MovieFilter, *, limit: int) -> li
     """Give the saved films likeliest to please, of those that aren't rated, hidden or banned."""
     if not viewer.saved_ids:
         return []
-    entries = _entries(viewer, filters).order_by(_ORDER[WatchlistSort.BEST], "-id")
-    for feature in viewer.never:
-        entries = entries.exclude(movie__in=having(feature).movies(viewer.user))
-    ids = np.fromiter(entries.values_list("movie_id", flat=True), np.int64)
-    ids = ids[~np.isin(ids, viewer.ratings.movie_ids) & ~np.isin(ids, viewer.hidden_ids)]
+    passed_over = {*viewer.ratings.movie_ids.tolist(), *viewer.hidden_ids}
+    saved = fetch_rows(*_select_unbanned(viewer.user_id, viewer.age, filters, viewer.never))
+    ids = np.array([pk for (pk,) in saved if pk not in passed_over], np.int64)
     return picks_for(viewer, movies_in_order(likeliest_first(viewer, ids)[:limit].tolist(), viewer.user))
+
+
+@lru_cache(maxsize=256)
+def _select_unbanned(
+    user_id: int, age: int | None, filters: MovieFilter, never: frozenset[Feature]
+) -> tuple[str, Sequence[object]]:
+    user = User(user_id, age=age)
+    entries = _entries(user, filters).order_by(_ORDER[WatchlistSort.BEST], "-id")
+    for feature in never:
+        entries = entries.exclude(movie__in=having(feature).movies(user))
+    return entries.values_list("movie_id").query.sql_with_params()
 
 
 def likeliest_first(viewer: Viewer, movie_ids: np.ndarray) -> np.ndarray:
@@ -86,12 +101,12 @@ def likeliest_first(viewer: Viewer, movie_ids: np.ndarray) -> np.ndarray:
 
 def count_genres(viewer: Viewer) -> Counter[str]:
     return Counter(
-        name for names in _entries(viewer).values_list("movie__genre_names", flat=True) for name in names
+        name for names in _entries(viewer.user).values_list("movie__genre_names", flat=True) for name in names
     )
 
 
-def _entries(viewer: Viewer, filters: MovieFilter | None = None) -> QuerySet[WatchlistEntry]:
-    entries = WatchlistEntry.objects.filter(user_id=viewer.user_id or 0)
-    if filters or viewer.age is not None:
-        return entries.filter(movie__in=(filters or MovieFilter()).movies(viewer.user))
+def _entries(user: User | AnonymousUser, filters: MovieFilter | None = None) -> QuerySet[WatchlistEntry]:
+    entries = WatchlistEntry.objects.filter(user_id=user.pk or 0)
+    if filters or age_limit(user) is not None:
+        return entries.filter(movie__in=(filters or MovieFilter()).movies(user))
     return entries

@@ -142,7 +142,7 @@ class ContentModel:
         return Entries(self.names, rows, self.columns, own_counts, self.tag_counts, self.places)
 
     def feature(self, column: int) -> Feature:
-        return features.named_feature(self.names[column])
+        return features.named_feature(self.names.item(column))
 
     def columns_of(self, named: frozenset[Feature]) -> np.ndarray:
         """Give the columns of those features that some film has."""
@@ -169,7 +169,8 @@ class ContentModel:
         movies, slots = indices(movie_indices), np.zeros(len(self.names), np.int32)
         columns = self.columns[self.entries_of(movies)[1]]
         slots[columns] = np.arange(1, len(columns) + 1)
-        return kernels.cosines(self.starts, self.columns, self.tfidf, movies, movies, slots, len(columns) + 1)
+        table = self.starts, self.columns, self.tfidf, movies, slots
+        return kernels.cosines(*table, len(movies), *kernels.invert(*table, len(columns) + 1))
 
     def cosines_to_all(self, movie_index: int) -> np.ndarray:
         """Give one film's TF-IDF cosine to every film."""

@@ -8,12 +8,13 @@ of classes and F the number of features; tables have shape (K, F).
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 # Stands in for a likelihood of zero, whose log would turn sums into NaN. Only unsmoothed counts give one.
-_TINY = 1e-30
+TINY = 1e-30
 
 
 class Smoothing(NamedTuple):
@@ -28,12 +29,17 @@ class Smoothing(NamedTuple):
         return cls(alpha * outcomes, 1 / outcomes)
 
     def estimate(self, counts: np.ndarray, totals: np.ndarray) -> np.ndarray:
-        """Give (count + weight * rate) / (total + weight), or the rate where nothing was observed."""
-        return self.rate + (counts - totals * self.rate) / np.maximum(totals + self.weight, _TINY)
+        return smoothed(counts, totals, self.weight, self.rate)
+
+
+@register_jitable(error_model="numpy")
+def smoothed(count: Any, total: Any, weight: Any, rate: Any) -> Any:
+    """Give (count + weight * rate) / (total + weight), or the rate where nothing was observed."""
+    return rate + (count - total * rate) / (total + weight + TINY)
 
 
 def log(probabilities: np.ndarray) -> np.ndarray:
-    return np.log(np.maximum(probabilities, _TINY))
+    return np.log(np.maximum(probabilities, TINY))
 
 
 def class_prior(class_counts: np.ndarray, alpha: float = 1.0) -> np.ndarray:
@@ -55,11 +61,6 @@ class DiscreteLikelihood:
     def totals(counts: np.ndarray, samples: np.ndarray) -> np.ndarray:
         """Say what (K, F) counts, taken from (K,) samples, are out of: (K,)."""
         return counts.sum(axis=1)
-
-    @property
-    def log_present(self) -> np.ndarray:
-        """What a feature adds each time that it occurs."""
-        return log(self.likelihoods)
 
 
 class Bernoulli(DiscreteLikelihood):

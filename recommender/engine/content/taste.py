@@ -9,8 +9,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise, starmap
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from recommender.engine.content import taste_kernels as kernels
 from recommender.engine.content.features import DIRECTOR, GENRE, KINDS
@@ -21,7 +24,6 @@ from recommender.engine.content.naive_bayes import (
     DiscreteLikelihood,
     Gaussian,
     Multinomial,
-    Smoothing,
     class_prior,
     log,
 )
@@ -53,7 +55,7 @@ DEFAULT_SETTINGS = TasteSettings()
 UNSMOOTHED = TasteSettings(0, 0, (0.0,) * len(KINDS), (1.0,) * len(KINDS), 1.0, 1.0)
 
 _GROUPS = ("genre", "setting", "director", "actor", "word")
-_GROUP_OF_KIND = np.array([0, 1, 1, 2, 3, 4, 4])
+_GROUP_OF_KIND = np.array([0, 1, 1, 2, 3, 4, 4], np.uint8)
 SIGNAL_NAMES = (
     *(f"{group}_{sign}" for group in _GROUPS for sign in ("like", "chosen", "recent", "stars")),
     *("year_like", "runtime_like", "year_chosen", "runtime_chosen"),
@@ -63,6 +65,15 @@ SIGNAL_NAMES = (
     *("close_to_likes", "close_to_dislikes", "close_to_recent", "close_stars"),
     *("director_mean_stars", "director_raters", "actor_mean_stars", "actor_raters"),
 )
+
+
+class Inverted(NamedTuple):
+    """Some films by feature. A slot's are at firsts[slot]:firsts[slot + 1]."""
+
+    n_movies: int
+    firsts: np.ndarray
+    positions: np.ndarray
+    tfidf: np.ndarray
 
 
 class Taste:
@@ -77,29 +88,26 @@ class Taste:
         settings: TasteSettings = DEFAULT_SETTINGS,
     ) -> None:
         """`recency` weighs each rating, from 0 to 1, in the recent signals."""
-        recency = np.ones(len(history)) if recency is None else recency
         self.content, self.history, self.muted, self.settings = content, history, muted, settings
         self.movie_indices = indices(history.movie_indices)
         self.liked = history.liked
-        self.classes = np.array([self.liked, ~self.liked], np.float64)
-        self.class_counts = self.classes.sum(axis=1)
-        self.prior = class_prior(self.class_counts, settings.alpha)
+        n_likes = np.count_nonzero(self.liked)
+        self.class_counts = np.array([n_likes, len(history) - n_likes], np.float64)
         self.slots, self.columns = self._assign_slots()
-        edges = np.searchsorted(self.columns, np.array(content.kind_starts, np.int32)).tolist()
-        self.spans = [slice(*edges[kind : kind + 2]) for kind in range(len(KINDS))]
-        self.kinds = np.repeat(np.arange(len(KINDS)), np.diff([0, *edges[1:]]))
+        self._edges = self.columns.searchsorted(np.array(content.kind_starts, np.int32))
+        self.spans = list(starmap(slice, pairwise(self._edges.tolist())))
+        self._edges[0] = 0  # Slot 0 goes with the first kind.
+        self._sizes = self._edges[1:] - self._edges[:-1]
         self._last_closeness = b"", np.zeros((0, len(history)), np.float32)
         self._values = self._rating_values(recency)
         entries = content.starts, content.columns, content.counts, content.tfidf
         sums = kernels.tally(*entries, self.movie_indices, self._values, self.slots, len(self.columns))
-        sums[0] = 0
-        self.counts, self._profiles = sums[:, : kernels.WIDTH].T.copy(), sums[:, kernels.WIDTH :].T.copy()
+        self.counts, self._profiles = sums[: kernels.WIDTH], sums[kernels.WIDTH :]
         # What the counts of each kind are out of: films, films whose value is known, or words.
         counts, movies = self.counts[:SURPRISE], self._values[:, :SURPRISE].sum(axis=0)
-        totals = [
-            model.totals(counts[:, span], movies) for model, span in zip(_MODELS, self.spans, strict=True)
-        ]
-        self.totals = np.array(totals).T.take(self.kinds, axis=1)
+        self._totals = np.array(
+            [model.totals(counts[:, span], movies) for model, span in zip(_MODELS, self.spans, strict=True)]
+        ).T.copy()
 
     def _assign_slots(self) -> tuple[np.ndarray, np.ndarray]:
         """Give each column's slot, and each slot's column: in ascending order, after -1 for slot 0."""
@@ -108,18 +116,25 @@ class Taste:
         # Never choosing a genre, decade or language says something, so these always have slots.
         wanted[: content.kind_starts[DIRECTOR]] = True
         kernels.mark_features(content.starts, content.columns, self.movie_indices, wanted)
-        wanted[content.columns_of(self.muted)] = False
+        if self.muted:
+            wanted[content.columns_of(self.muted)] = False
         found, slots = wanted.nonzero()[0], np.zeros(len(wanted), np.int32)
         slots[found] = np.arange(1, len(found) + 1, dtype=np.int32)
         return slots, np.concatenate([[-1], found], dtype=np.int32)
 
-    def _rating_values(self, recency: np.ndarray) -> np.ndarray:
+    def _rating_values(self, recency: np.ndarray | None) -> np.ndarray:
         """Give what each rating adds to the rows of `counts`: (n_history, 4)."""
+        values = np.empty((len(self.history), kernels.WIDTH), np.float32)
+        values[:, LIKE], values[:, DISLIKE] = self.liked, ~self.liked
+        values[:, RECENT] = (0.3 + 0.7 * self.liked) * (1 if recency is None else recency)
         # How far each rating lies from the film's mean, beyond the member's habit of rating high or low.
-        surprise = self.history.stars - self.content.mean_stars[self.movie_indices]
-        surprise = surprise - surprise.sum() / (len(surprise) + 2)
-        values = np.column_stack([*self.classes, recency * np.where(self.liked, 1, 0.3), surprise])
-        return values.astype(np.float32, order="C")
+        surprise = self.history.stars - self.content.mean_stars.take(self.movie_indices)
+        values[:, SURPRISE] = surprise - surprise.sum() / (len(surprise) + 2)
+        return values
+
+    def by_kind(self, values: ArrayLike) -> np.ndarray:
+        """Spread one value for each of KINDS over the slots."""
+        return np.asarray(values).repeat(self._sizes)
 
     @cached_property
     def positions(self) -> np.ndarray:
@@ -137,64 +152,41 @@ class Taste:
         return positions[rated], self.content.posting_billing[entries][rated]
 
     @cached_property
-    def likelihoods(self) -> np.ndarray:
-        """P(feature | like) and P(feature | dislike): (2, n_slots)."""
-        # The like and the dislike that the prior imagines are ordinary films. They give the likes of a
-        # member who has no dislikes something to stand out from.
-        ordinary = np.float32(self.settings.alpha) * self.per_movie + np.float32(1e-6)
-        counts, totals = self.counts[:2] + ordinary * self.rates, self.totals[:2] + ordinary
-        # Both classes are smoothed toward one rate, and in proportion to their size. Otherwise every
-        # feature that the member has never met would count as evidence for the smaller class.
-        sightings = np.array(self.settings.sightings, np.float32).take(self.kinds)
-        imagined = totals * (sightings / (self.own_rates * (totals[LIKE] + totals[DISLIKE])))
-        return Smoothing(imagined, self.own_rates).estimate(counts, totals)
-
-    @cached_property
-    def counted_evidence(self) -> np.ndarray:
-        """Each slot's log likelihood ratio by bare counts. The population stands in for an empty class."""
-        totals = self.totals[:2]
-        like, dislike = log(np.where(totals > 0, self.counts[:2] / np.maximum(totals, 1), self.rates))
-        return (like - dislike) * (self._met > 0)
-
-    @cached_property
-    def own_rates(self) -> np.ndarray:
-        """Each feature's share of all the member's films, smoothed toward the population's."""
-        imagined = self.settings.population_movies * np.maximum(self.per_movie, 1)
-        rates = Smoothing(imagined, self.rates).estimate(self._met, self.totals[LIKE] + self.totals[DISLIKE])
-        return np.maximum(rates, np.float32(1e-12))
-
-    @cached_property
-    def per_movie(self) -> np.ndarray:
-        """What an average film adds to each slot's totals: about 1, or its number of words."""
-        return (self.totals[LIKE] + self.totals[DISLIKE]) / max(len(self.history), 1)
-
-    @cached_property
-    def _met(self) -> np.ndarray:
-        return self.counts[LIKE] + self.counts[DISLIKE]
-
-    @cached_property
-    def rates(self) -> np.ndarray:
-        """Each slot's rate in the population."""
-        return np.append(np.float32(1), self.content.rates[self.columns[1:]])
+    def _compared(self) -> np.ndarray:
+        settings, (likes, dislikes) = self.settings, self.counts[:2]
+        by_kind = self._edges, self._totals.astype(np.float64), np.array(settings.sightings, np.float64)
+        imagined = float(settings.alpha), float(settings.population_movies)
+        return kernels.compare_classes(likes, dislikes, self.rates, *by_kind, len(self.history), *imagined)
 
     @cached_property
     def evidence(self) -> np.ndarray:
         """Each slot's tempered log P(feature | like) / P(feature | dislike)."""
-        like, dislike = DiscreteLikelihood(self.likelihoods).log_present
-        # Caution may weaken what the counts say, but never reverse it or add to it.
-        counted = self.counted_evidence
-        evidence = np.clip(like - dislike, np.minimum(counted, 0), np.maximum(counted, 0))
-        return np.array(self.settings.trust, np.float32).take(self.kinds) * evidence
+        return self.by_kind(np.array(self.settings.trust, np.float32)) * np.log(self._compared[2])
+
+    def counted_evidence(self, slots: np.ndarray) -> np.ndarray:
+        """Give some slots' log likelihood ratio by bare counts."""
+        return np.log(self._compared[3][slots])
+
+    @cached_property
+    def rates(self) -> np.ndarray:
+        """Each slot's rate in the population."""
+        return self._of_slots(self.content.rates)
+
+    def _of_slots(self, by_column: np.ndarray) -> np.ndarray:
+        values = np.ones(len(self.columns), np.float32)
+        values[1:] = by_column.take(self.columns[1:])
+        return values
 
     def lift(self, row: int, rates: np.ndarray) -> np.ndarray:
         """Give each slot's log of how much more often it is in a row of `counts` than at `rates`."""
-        return _lift(self.counts[row], self.totals[row], rates)
+        return _lift(self.counts[row], self.by_kind(self._totals[row]), rates)
 
     @cached_property
     def _measured(self) -> list[tuple[np.ndarray, Gaussian]]:
         """For year and runtime: every film's value, and its spread in likes, dislikes and the population."""
         measured = []
-        classes = np.vstack([self.classes, np.zeros(len(self.history))])
+        classes = np.zeros((3, len(self.history)))
+        classes[LIKE], classes[DISLIKE] = self.liked, ~self.liked
         kinds = {FeatureKind.YEAR: self.content.years, FeatureKind.RUNTIME: self.content.runtimes}
         for (kind, values), spread in zip(kinds.items(), self.content.spreads, strict=True):
             heard = classes * (Feature(kind, "") not in self.muted)
@@ -209,7 +201,7 @@ class Taste:
         )
         odds = np.concatenate([densities[..., LIKE] - densities[..., other] for other in (DISLIKE, -1)])
         # A bell curve's tails are too thin: one silent film or four-hour epic would outweigh all else.
-        return self.settings.measured_trust * np.clip(odds, -3, 3).T
+        return self.settings.measured_trust * np.minimum(np.maximum(odds, -3), 3).T
 
     def log_odds(self, movie_indices: np.ndarray) -> np.ndarray:
         """Give naive Bayes' log P(like | film) / P(dislike | film): 0, or 50%, with no ratings."""
@@ -218,33 +210,40 @@ class Taste:
     @cached_property
     def _table(self) -> np.ndarray:
         """What each slot adds to a film's signals, laid out for `sum_entries`."""
-        lengths = np.sqrt(np.einsum("ij,ij->i", self._profiles, self._profiles))[:, None]
+        table, genres = np.zeros((len(self.columns), 2 * kernels.WIDTH + 1), np.float32), self.spans[GENRE]
+        met = self.counts[LIKE] + self.counts[DISLIKE]
+        lengths = np.sqrt(np.vecdot(self._profiles, self._profiles))[:, None]
+        table[:, 0] = self.evidence
+        table[:, 1] = _lift(met, self.by_kind(self._totals[LIKE] + self._totals[DISLIKE]), self.rates)
+        table[:, 2] = self.lift(RECENT, self.rates)
+        table[:, 3] = self.counts[SURPRISE] / (met + 4)
+        np.divide(self._profiles, np.maximum(lengths, 1), out=table.T[kernels.WIDTH : -1], order="C")
         # Only a genre's absence counts: credits are too patchy for a person's to mean anything.
-        like, dislike = Bernoulli(self.likelihoods[:, self.spans[GENRE]]).log_absent
-        absence = np.zeros(len(self.columns), np.float32)
-        absence[self.spans[GENRE]] = self.settings.absence_trust * (like - dislike)
-        values = [
-            self.evidence,
-            _lift(self._met, self.totals[LIKE] + self.totals[DISLIKE], self.rates),
-            self.lift(RECENT, self.rates),
-            self.counts[SURPRISE] / (self._met + 4),
-            *self._profiles / np.maximum(lengths, 1),
-            absence,
-        ]
-        return np.array(values, np.float32).T.copy()
+        like, dislike = Bernoulli(self._compared[:2, genres]).log_absent
+        table[genres, -1] = self.settings.absence_trust * (like - dislike)
+        return table
 
     def signals(self, movie_indices: np.ndarray) -> np.ndarray:
         """Describe films for the blend: float32 of shape (n, len(SIGNAL_NAMES)), never NaN."""
-        movies, content, groups = indices(movie_indices), self.content, _GROUP_OF_KIND.take(self.kinds)
+        movies, content, groups = indices(movie_indices), self.content, self.by_kind(_GROUP_OF_KIND)
         entries = content.starts, content.columns, content.weights, content.tfidf
         grouped, whole = kernels.sum_entries(*entries, movies, self.slots, groups, len(_GROUPS), self._table)
         measured = self._measured_odds(movies)
         absent = self._table[self.spans[GENRE], -1].sum() - whole[:, -1]
         log_odds = grouped[:, :, 0].sum(axis=1) + measured[:, 0] + measured[:, 1] + absent
-        log_odds += log(self.prior[LIKE]) - log(self.prior[DISLIKE])
+        log_odds += self._prior_log_odds
         parts = [grouped.reshape(len(movies), len(_GROUPS) * kernels.WIDTH), measured, log_odds[:, None]]
         parts += [self._series_signals(movies), whole[:, :-1], content.standing.take(movies, axis=0)]
         return np.concatenate(parts, axis=1, dtype=np.float32)
+
+    @cached_property
+    def _prior_log_odds(self) -> float:
+        like, dislike = log(self.prior).tolist()
+        return like - dislike
+
+    @property
+    def prior(self) -> np.ndarray:
+        return class_prior(self.class_counts, self.settings.alpha)
 
     def _series_signals(self, movie_indices: np.ndarray) -> np.ndarray:
         content = self.content
@@ -257,8 +256,7 @@ class Taste:
     def scores(self) -> np.ndarray:
         """Score the whole catalogue by how likely the member is to choose a film and like it."""
         content = self.content
-        rates = np.append(np.float32(1), content.catalogue_rates[self.columns[1:]])
-        values = self.lift(LIKE, rates) + 0.5 * self.evidence
+        values = self.lift(LIKE, self._of_slots(content.catalogue_rates)) + 0.5 * self.evidence
         return kernels.spread(
             content.posting_starts,
             content.postings,
@@ -273,22 +271,30 @@ class Taste:
         """How far the likes keep to one genre: its share of them, times the log of its lift."""
         genres = self.spans[GENRE]
         shares = self.counts[LIKE, genres] / (self.class_counts[LIKE] + 2)
-        lifts = _lift(self.counts[LIKE, genres], self.totals[LIKE, genres], self.rates[genres])
+        lifts = _lift(self.counts[LIKE, genres], self._totals[LIKE, GENRE], self.rates[genres])
         return float((shares * lifts).max(initial=0))
 
     def closeness(self, movie_indices: np.ndarray) -> np.ndarray:
         """Give the TF-IDF cosine of each of a few films to each rated film: (n, n_history)."""
         movies = indices(movie_indices)
         if movies.tobytes() != self._last_closeness[0]:  # A page's influence and reasons both ask.
-            cosines = self.cosines(self.movie_indices, movies).T.copy()
+            cosines = self.cosines(self.movie_indices, self.invert(movies)).T.copy()
             cosines.flags.writeable = False
             self._last_closeness = movies.tobytes(), cosines
         return self._last_closeness[1]
 
-    def cosines(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    def invert(self, movie_indices: np.ndarray) -> Inverted:
+        """List some films by those of their features that have slots."""
+        entries, movies = (
+            (self.content.starts, self.content.columns, self.content.tfidf),
+            indices(movie_indices),
+        )
+        return Inverted(len(movies), *kernels.invert(*entries, movies, self.slots, len(self.columns)))
+
+    def cosines(self, movie_indices: np.ndarray, others: Inverted) -> np.ndarray:
         """Give the TF-IDF cosines of two lists of films, over the features that the member has met."""
         entries = self.content.starts, self.content.columns, self.content.tfidf
-        return kernels.cosines(*entries, indices(columns), indices(rows), self.slots, len(self.columns))
+        return kernels.cosines(*entries, indices(movie_indices), self.slots, *others)
 
     def entry_evidence(self, entries: np.ndarray) -> np.ndarray:
         """Give what each entry adds to its film's `log_odds`."""

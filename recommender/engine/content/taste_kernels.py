@@ -11,6 +11,8 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
+from recommender.engine.content.naive_bayes import TINY, smoothed
+
 WIDTH = 4  # Values summed at a time. A constant lets the compiler unroll the inner loops.
 
 
@@ -36,14 +38,15 @@ def tally(
     slots: np.ndarray,
     n_slots: int,
 ) -> np.ndarray:
-    """Sum the films' (n, WIDTH) values by feature, times count and times TF-IDF: (n_slots, 2 WIDTH)."""
-    sums = np.zeros((n_slots, 2 * WIDTH), np.float32)
+    """Sum the films' (n, WIDTH) values by feature, times count and times TF-IDF: (2 WIDTH, n_slots)."""
+    sums = np.zeros((2 * WIDTH, n_slots), np.float32)
     for position, movie in enumerate(movie_indices):
         for entry in _span(starts, movie):
             slot, count, weight = _slot(slots, columns[entry]), np.float32(counts[entry]), tfidf[entry]
-            for value in range(WIDTH):
-                sums[slot, value] += count * values[position, value]
-                sums[slot, WIDTH + value] += weight * values[position, value]
+            if slot:
+                for value in range(WIDTH):
+                    sums[value, slot] += count * values[position, value]
+                    sums[WIDTH + value, slot] += weight * values[position, value]
     return sums
 
 
@@ -54,6 +57,48 @@ def mark_features(
     for movie in movie_indices:
         for entry in _span(starts, movie):
             wanted[np.uint32(columns[entry])] = True
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def compare_classes(
+    likes: np.ndarray,
+    dislikes: np.ndarray,
+    rates: np.ndarray,
+    edges: np.ndarray,
+    totals: np.ndarray,
+    sightings: np.ndarray,
+    n_movies: int,
+    alpha: float,
+    population_movies: float,
+) -> np.ndarray:
+    """Give four rows with a value a slot: P(feature | like), P(feature | dislike), their ratio, and the
+    ratio by bare counts. Kind k has the slots edges[k]:edges[k + 1], which are out of totals[:, k].
+    """
+    found = np.zeros((4, len(rates)), np.float32)
+    for kind in range(len(sightings)):
+        of_likes, of_dislikes = totals[0, kind], totals[1, kind]
+        # What an average film adds to the totals: about 1, or its number of words.
+        per_movie = (of_likes + of_dislikes) / max(n_movies, 1)
+        # The like and the dislike that the prior imagines are ordinary films. They give the likes of a
+        # member who has no dislikes something to stand out from.
+        ordinary, population = alpha * per_movie + 1e-6, population_movies * max(per_movie, 1.0)
+        liked, disliked, imagined = of_likes + ordinary, of_dislikes + ordinary, sightings[kind]
+        for slot in _span(edges, kind):
+            rate, met = rates[slot], likes[slot] + dislikes[slot]
+            own = max(smoothed(met, of_likes + of_dislikes, population, rate), 1e-12)
+            # Both classes are smoothed toward one rate, and in proportion to their size. Otherwise every
+            # feature that the member has never met would count as evidence for the smaller class.
+            share = imagined / (own * (liked + disliked))
+            like = smoothed(likes[slot] + ordinary * rate, liked, liked * share, own)
+            dislike = smoothed(dislikes[slot] + ordinary * rate, disliked, disliked * share, own)
+            # The population stands in for an empty class.
+            bare_like = likes[slot] / of_likes if of_likes else rate
+            bare_dislike = dislikes[slot] / of_dislikes if of_dislikes else rate
+            counted = max(bare_like, TINY) / max(bare_dislike, TINY) if met else 1.0
+            # Caution may weaken what the counts say, but never reverse it or add to it.
+            ratio = min(max(max(like, TINY) / max(dislike, TINY), min(counted, 1.0)), max(counted, 1.0))
+            found[0, slot], found[1, slot], found[2, slot], found[3, slot] = like, dislike, ratio, counted
+    return found
 
 
 @njit(cache=True, nogil=True)
@@ -106,42 +151,54 @@ def spread(
 
 
 @njit(cache=True, nogil=True)
+def invert(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    tfidf: np.ndarray,
+    movie_indices: np.ndarray,
+    slots: np.ndarray,
+    n_slots: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """List films by feature, as CSR: each slot's start, then the films' positions and TF-IDF values."""
+    firsts = np.zeros(n_slots + 2, np.int32)
+    for movie in movie_indices:
+        for entry in _span(starts, movie):
+            slot = _slot(slots, columns[entry])
+            firsts[slot + 2] += slot > 0
+    total = 0
+    for each in range(n_slots + 2):
+        total += firsts[each]
+        firsts[each] = total
+    positions, weights = np.zeros(total, np.int32), np.zeros(total, np.float32)
+    # Each slot's start is kept one place on, and moves up as the slot is filled, to be the next one's.
+    for position, movie in enumerate(movie_indices):
+        for entry in _span(starts, movie):
+            slot = _slot(slots, columns[entry])
+            if slot:
+                place = np.uint32(firsts[slot + 1])
+                positions[place], weights[place], firsts[slot + 1] = position, tfidf[entry], place + 1
+    return firsts, positions, weights
+
+
+@njit(cache=True, nogil=True)
 def cosines(
     starts: np.ndarray,
     columns: np.ndarray,
     tfidf: np.ndarray,
-    few: np.ndarray,
-    many: np.ndarray,
+    movie_indices: np.ndarray,
     slots: np.ndarray,
-    n_slots: int,
+    n_inverted: int,
+    firsts: np.ndarray,
+    positions: np.ndarray,
+    weights: np.ndarray,
 ) -> np.ndarray:
-    """Give the TF-IDF cosine of two lists of films, over the features with slots: (len(many), len(few)).
-
-    It lists the few by feature first, so that the time goes only on features that two films share.
-    """
-    ends = np.zeros(n_slots + 1, np.int32)
-    for movie in few:
+    """Give films' TF-IDF cosines to inverted ones, spending time only on the features that two share."""
+    sums = np.zeros((len(movie_indices), n_inverted), np.float32)
+    for row, movie in enumerate(movie_indices):
         for entry in _span(starts, movie):
-            slot = _slot(slots, columns[entry])
-            ends[slot + 1] += slot > 0
-    for each in range(n_slots):
-        ends[each + 1] += ends[each]
-    postings, weights = np.empty(ends[-1], np.uint32), np.empty(ends[-1], np.float32)
-    # Each slot's start moves up as it is filled, until it is that slot's end.
-    for position, movie in enumerate(few):
-        for entry in _span(starts, movie):
-            slot = _slot(slots, columns[entry])
-            if slot:
-                postings[ends[slot]], weights[ends[slot]] = position, tfidf[entry]
-                ends[slot] += 1
-    sums = np.zeros((len(many), len(few)), np.float32)
-    for position, movie in enumerate(many):
-        row = sums[position]
-        for entry in _span(starts, movie):
-            slot, weight = _slot(slots, columns[entry]), tfidf[entry]
-            if slot:
-                for place in range(np.uint32(ends[slot - 1]), np.uint32(ends[slot])):
-                    row[postings[place]] += weight * weights[place]
+            weight = tfidf[entry]
+            for place in _span(firsts, _slot(slots, columns[entry])):
+                sums[row, np.uint32(positions[place])] += weight * weights[place]
     return sums
 
 

@@ -44,11 +44,10 @@ def slot_strengths(taste: Taste, side: int) -> tuple[np.ndarray, np.ndarray]:
 
     Strength is √(films with it) × (log lift over the population + 3 × log-odds over the other class).
     """
-    kinds = taste.kinds
     own, other = taste.counts[side], taste.counts[1 - side]
     lean = taste.evidence * (1 if side == LIKE else -1)
-    lift = taste.lift(side, np.minimum(taste.rates, _HIGHEST_RATES[kinds]))
-    strengths = np.sqrt(own) * (lift * (1 if side == LIKE else 0.5) + 3 * lean) * _INTEREST[kinds]
+    lift = taste.lift(side, np.minimum(taste.rates, taste.by_kind(_HIGHEST_RATES)))
+    strengths = np.sqrt(own) * (lift * (1 if side == LIKE else 0.5) + 3 * lean) * taste.by_kind(_INTEREST)
     # Watching many films of a kind is a taste for it even if some disappoint, but never a distaste.
     leans = (own > other) & (lean > -0.1) if side == LIKE else (own >= other) & (lean > 0.02)
     return np.maximum(strengths, 0) * (own >= least_movies(taste, side)), leans
@@ -101,7 +100,7 @@ def _strongest(taste: Taste, side: int, count: int) -> list[Leaning]:
         int,
     )
     sightings, shares = (values[slots] for values in independent_shares(taste, side))
-    kinds = taste.kinds[slots]
+    kinds = taste.content.kinds[taste.columns[slots]]
     # Among thousands of people and words, some are in two of the films by chance.
     shares *= np.where(np.isin(kinds, list(_MOST_OF_A_KIND)), sightings / (sightings + 1.5), 1)
     worths = strengths[slots] * shares

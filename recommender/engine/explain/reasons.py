@@ -6,7 +6,7 @@ that it names. It depends on the member and the film alone, so it is the same on
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -25,7 +25,7 @@ from recommender.engine.prediction.predictor import Term
 _LEAST_LIFT, _LEAST_LIFT_UNRATED = 0.06, 0.015
 # A match is poor below the first chance. Up to the second, it is poor unless only the member's being hard to
 # please holds it down.
-_POOR, _DOUBTFUL = 0.35, 0.5
+_POOR, _DOUBTFUL = logit(0.35), logit(0.5)
 _ACCLAIMED, _ABOVE_USUAL = 3.85, 0.15  # Stars. The second is for a site whose members like everything.
 _NEIGHBOURS_AGREE, _NEIGHBOURS_LIFT = 0.75, 0.1  # The share of them who liked it, and their log-odds
 
@@ -62,16 +62,17 @@ def find_reasons(member: Member, movie_indices: np.ndarray) -> list[Reason]:
     if not len(member.feedback) or not len(movies):
         return [_by_renown(member, movie) for movie in movies]
     terms = member.predictor.terms(movies)
-    log_odds = np.sum(list(terms.values()), axis=0)
-    is_poor = log_odds < np.clip(terms[Term.GENEROSITY], logit(_POOR), logit(_DOUBTFUL))
+    log_odds = sum(terms.values())
+    is_poor = log_odds < np.minimum(np.maximum(terms[Term.GENEROSITY], _POOR), _DOUBTFUL)
     reasons = {
         row: _against(member, movies[row], {term: values[row] for term, values in terms.items()})
-        for row in np.flatnonzero(is_poor).tolist()
+        for row in is_poor.nonzero()[0].tolist()
     }
     loose: dict[int, Reason] = {}
-    if len(reasons) < len(movies):
-        for row, reason, is_loose in _by_own_movies(member, movies):
-            (loose if is_loose else reasons).setdefault(row, reason)
+    for row, reason, is_loose in _by_own_movies(member, movies, settled=reasons):
+        (loose if is_loose else reasons).setdefault(row, reason)
+    if len(reasons) == len(movies):
+        return [reasons[row] for row in range(len(movies))]
     votes, reception = member.predictor.votes(movies), member.model.predictor.reception
     by_neighbours = terms[Term.NEIGHBOURS] >= _NEIGHBOURS_LIFT
     by_neighbours &= votes.likes >= _NEIGHBOURS_AGREE * votes.voters
@@ -91,25 +92,43 @@ def _by_renown(member: Member, movie: int) -> Reason:
     return Reason(ReasonKind.POPULAR if member.model.content.popular[movie] else ReasonKind.DISCOVERY)
 
 
-def _by_own_movies(member: Member, movies: np.ndarray) -> Iterator[tuple[int, Reason, bool]]:
-    """Give rows, reasons and whether they are loose: from likes, then films watched, then those saved."""
-    taste, content = member.ranking_taste, member.model.content
-    if not taste.liked.any():
+def _by_own_movies(
+    member: Member, movies: np.ndarray, settled: Container[int]
+) -> Iterator[tuple[int, Reason, bool]]:
+    """Give rows, reasons and whether they are loose: from likes, then films watched, then those saved.
+
+    It passes over the rows that are `settled`, to which the caller adds.
+    """
+    rows = [row for row in range(len(movies)) if row not in settled]
+    if not rows or not member.feedback.liked.any():
         return
+    taste, content, movies = member.ranking_taste, member.model.content, movies[rows]
     tables, influence, closeness = Tables.of(taste), member.influence(movies), taste.closeness(movies)
     # A film that the member has rated or saved is no reason for itself.
-    is_other = movies[:, None] != taste.movie_indices
+    influence = np.multiply(
+        np.maximum(influence, 0), movies[:, None] != taste.movie_indices, dtype=np.float32
+    )
     least = np.interp(content.raters[movies], (0, 20), (_LEAST_LIFT_UNRATED, _LEAST_LIFT))
     for basis in (FeedbackKind.RATED, FeedbackKind.SEEN, FeedbackKind.SAVED):
-        citable = taste.liked & (member.feedback_kinds == basis)
-        if not citable.any():
+        if not (left := [place for place, row in enumerate(rows) if row not in settled]):
+            return
+        if len(left) < len(rows):
+            rows = [rows[place] for place in left]
+            movies, influence, closeness, least = (
+                part[left] for part in (movies, influence, closeness, least)
+            )
+            closeness.flags.writeable = False  # As it was, so that Numba compiles once.
+        citable = taste.liked & (member.feedback_kinds == basis.value)
+        if not (n_citable := np.count_nonzero(citable)):
             continue
-        lifts = np.multiply(np.maximum(influence, 0), citable & is_other, dtype=np.float32, order="C")
+        lifts = np.multiply(influence, citable, order="C")
         # Just under the mean, so that likes which all count equally still qualify after rounding.
-        ordinary = 0.999 * lifts.sum(axis=1, dtype=np.float64) / citable.sum()
+        ordinary = 0.999 * lifts.sum(axis=1, dtype=np.float64) / n_citable
         people = find_people(tables, content.kind_starts[1], movies, lifts, ordinary, least)
         fellows, is_loose = find_movies(tables, movies, lifts, np.maximum(0.7 * ordinary, least), closeness)
-        for row, (by_person, by_movies) in enumerate(zip(people.tolist(), fellows.tolist(), strict=True)):
+        for row, by_person, by_movies, loose in zip(
+            rows, people.tolist(), fellows.tolist(), is_loose.tolist(), strict=True
+        ):
             is_sequel = by_movies[0] >= 0 and by_movies[MOST_MOVIES] < 0
             if by_person[1] >= 0 and not is_sequel:
                 columns, cited = by_person[:2], by_person[2:]
@@ -120,7 +139,7 @@ def _by_own_movies(member: Member, movies: np.ndarray) -> Iterator[tuple[int, Re
                 continue
             features = tuple(content.feature(column) for column in columns if column >= 0)
             reason = Reason(kind, features, tuple(index for index in cited if index >= 0), basis)
-            yield row, reason, kind == ReasonKind.MOVIES and is_loose[row]
+            yield row, reason, kind == ReasonKind.MOVIES and loose
 
 
 def _against(member: Member, movie: int, terms: dict[Term, float]) -> Reason:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
+from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +38,18 @@ class Shelf:
     movie_indices: np.ndarray  # Every film that has all the features, rated or not.
 
 
+class _Shortlisted(NamedTuple):
+    kind: int
+    column: int
+    strength: float
+    leans: bool  # It is a taste by itself, and not only within a genre.
+
+    @property
+    def most_strength(self) -> float:
+        """Of any of its options. A pair's support can be a fraction more than its likes."""
+        return self.strength * (1.01 * _PAIR_BONUS if self.kind in _COVERAGE else 1)
+
+
 class _Option(NamedTuple):
     strength: float
     columns: tuple[int, ...]
@@ -58,13 +72,11 @@ def find_shelves(taste: Taste, count: int, allowed: np.ndarray | None = None) ->
     """Give up to `count` shelves, strongest first, each with an unrated film that `allowed` marks."""
     content = taste.content
     offered = taste.positions < 0 if allowed is None else allowed & (taste.positions < 0)
-    options = list(_options(taste))
-    strengths = np.array([option.strength for option in options])
     shelves: list[Shelf] = []
+    chosen: list[_Option] = []
     stocks: list[np.ndarray] = []
-    while len(shelves) < count and strengths.max(initial=0) > 0:
-        option = options[best := int(strengths.argmax())]
-        strengths[best] = 0
+    options = _strongest_first(taste, chosen)
+    while len(shelves) < count and (option := next(options, None)):
         movies = reduce(_common, map(content.movies_with, option.columns))
         stock = movies[offered[movies]]
         if not len(stock) or any(_is_near_copy(stock, other) for other in stocks):
@@ -72,43 +84,73 @@ def find_shelves(taste: Taste, count: int, allowed: np.ndarray | None = None) ->
         liked = tuple(taste.movie_indices[option.positions].tolist())
         shelves.append(Shelf(tuple(map(content.feature, option.columns)), liked, movies))
         stocks.append(stock)
-        strengths *= [_novelty(other, option) for other in options]
+        chosen.append(option)
     return shelves
 
 
-def _options(taste: Taste) -> Iterator[_Option]:
+def _strongest_first(taste: Taste, chosen: list[_Option]) -> Iterator[_Option]:
+    """Each option is marked down for those `chosen` so far, to which the caller adds.
+
+    Strengths only fall, so a feature is looked into only once the most that it could be worth is the best.
+    """
+    tables, features = Tables.of(taste), _shortlist(taste)
+    # Minus the strength, a place that breaks ties, how many chosen it is marked down for, and the option.
+    queue: list[tuple[float, tuple[int, ...], int, _Option | None]] = [
+        (-feature.most_strength, (place,), 0, None) for place, feature in enumerate(features)
+    ]
+    heapify(queue)
+    while queue and queue[0][0] < 0:
+        key, place, n_counted, option = heappop(queue)
+        if option is None:
+            for number, found in enumerate(_options(taste, tables, features[place[0]])):
+                heappush(queue, (-found.strength, (*place, number), 0, found))
+        elif n_counted < len(chosen):
+            novelty = math.prod(_novelty(option, other) for other in chosen[n_counted:])
+            heappush(queue, (key * novelty, place, len(chosen), option))
+        else:
+            yield option
+
+
+def _shortlist(taste: Taste) -> list[_Shortlisted]:
     strengths, leans = slot_strengths(taste, LIKE)
-    tables, movies, n_genres = Tables.of(taste), taste.movie_indices, taste.content.kind_starts[DECADE]
-    in_genre = taste.genres(movies) > 0
     sightings, shares = independent_shares(taste, LIKE)
-    is_enough = sightings >= least_movies(taste, LIKE)
-    for kind, most in _SHORTLIST.items():
+    leaning, least = strengths * leans, least_movies(taste, LIKE)
+    return [
+        _Shortlisted(
+            kind, taste.columns.item(slot), strengths.item(slot) * shares.item(slot), leans.item(slot)
+        )
+        for kind, most in _SHORTLIST.items()
         # An actor may be loved in action and not in comedy, so one who divides opinion stays in.
-        for slot in strongest_slots(taste, strengths * (leans | (kind == ACTOR)), kind, most):
-            if not is_enough[slot]:
-                continue
-            column = int(taste.columns[slot])
-            rated, billing = taste.rated_with(column)
-            likes = rated[taste.liked[rated] & (billing >= LEADING)]
-            if not is_worth_naming(tables, column, movies[likes]):
-                continue
-            strength = strengths[slot] * shares[slot]
-            if kind == ACTOR:  # The more films a member likes, the more actors recur in them by chance.
-                strength *= len(likes) / (len(likes) + np.log(max(taste.class_counts[LIKE] / 10, 1)))
-            subject = frozenset(likes.tolist()), kind in (DIRECTOR, ACTOR)
-            if leans[slot]:
-                yield _Option(strength * (0.5 if kind == DECADE else 1), (column,), likes.tolist(), *subject)
-            if kind in _COVERAGE:
-                dislikes = rated[~taste.liked[rated]]
-                supports = pair_supports(tables, n_genres, movies[likes], movies[dislikes], _COVERAGE[kind])
-                for genre in np.flatnonzero(supports).tolist():
-                    positions = likes[in_genre[likes, taste.slots[genre] - 1]].tolist()
-                    worth = _PAIR_BONUS * np.sqrt(supports[genre] / len(likes))
-                    yield _Option(strength * worth, (genre, column), positions, *subject)
+        for slot in strongest_slots(taste, strengths if kind == ACTOR else leaning, kind, most)
+        if sightings[slot] >= least
+    ]
+
+
+def _options(taste: Taste, tables: Tables, feature: _Shortlisted) -> Iterator[_Option]:
+    (kind, column, strength, leans), movies = feature, taste.movie_indices
+    rated, billing = taste.rated_with(column)
+    likes = rated[taste.liked[rated] & (billing >= LEADING)]
+    if not is_worth_naming(tables, column, movies[likes]):
+        return
+    if kind == ACTOR:  # The more films a member likes, the more actors recur in them by chance.
+        strength *= len(likes) / (len(likes) + math.log(max(taste.class_counts[LIKE] / 10, 1)))
+    subject = frozenset(likes.tolist()), kind in (DIRECTOR, ACTOR)
+    if leans:
+        yield _Option(strength * (0.5 if kind == DECADE else 1), (column,), likes.tolist(), *subject)
+    if kind in _COVERAGE:
+        n_genres, dislikes = taste.content.kind_starts[DECADE], rated[~taste.liked[rated]]
+        supports = pair_supports(tables, n_genres, movies[likes], movies[dislikes], _COVERAGE[kind])
+        in_genre = taste.genres(movies[likes]) > 0
+        for genre in supports.nonzero()[0].tolist():
+            positions = likes[in_genre[:, taste.slots[genre] - 1]].tolist()
+            worth = _PAIR_BONUS * math.sqrt(supports[genre] / len(likes))
+            yield _Option(strength * worth, (genre, column), positions, *subject)
 
 
 def _common(ones: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return ones[np.isin(ones, others, kind="table")]
+    """Both are in ascending order, as is the answer."""
+    few, many = sorted((ones, others), key=len)
+    return few[many.take(many.searchsorted(few), mode="clip") == few]
 
 
 def _is_near_copy(one: np.ndarray, other: np.ndarray) -> bool:

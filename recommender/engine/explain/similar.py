@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,15 +16,10 @@ from recommender.engine.model import Model
 MOST_SHARED = 4
 _RATERS_TO_TRUST = 20  # With this many raters, a film's audience counts for half of what it can.
 _WELL_DESCRIBED = 12  # Features.
-_NAMED = {
-    DIRECTOR: 1,
-    ACTOR: 2,
-    KEYWORD: 2,
-    GENRE: 2,
-    WORD: 1,
-    LANGUAGE: 1,
-    DECADE: 1,
-}  # In order, and how many.
+# In order, and how many
+_NAMED = {DIRECTOR: 1, ACTOR: 2, KEYWORD: 2, GENRE: 2, WORD: 1, LANGUAGE: 1, DECADE: 1}
+_PLACES_OF_KINDS = np.argsort(list(_NAMED))
+_appeals: WeakKeyDictionary[ContentModel, np.ndarray] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -42,51 +39,59 @@ def similar_movies(
     """
     content = model.content
     related, similarities = model.related(movie_index)
-    audience = np.zeros(len(content), np.float32)
-    audience[related] = np.maximum(similarities, 0) / max(similarities.max(initial=0), 1e-9)
     raters = content.raters[movie_index]
-    audience *= raters / (raters + _RATERS_TO_TRUST)
-    # Among films equally close, people want the one they may have heard of.
-    renown = 1 + 0.15 * np.log1p(content.raters, dtype=np.float32) + 0.5 * content.fame
-    scores = np.where(allowed, _resemblance(content, movie_index) * renown + 0.3 * audience, 0)
+    audience = similarities * (raters / (raters + _RATERS_TO_TRUST) / max(similarities.max(initial=0), 1e-9))
+    scores = _resemblance(content, movie_index)
+    scores[related] += 0.3 * audience
+    scores *= allowed
     scores[movie_index] = 0
     cut = np.partition(scores, -count)[-count] if 0 < count < len(scores) else 0
     best = np.flatnonzero((scores >= cut) & (scores > 0))
     best = best[np.argsort(-scores[best], kind="stable")[:count]]
-    silent = set(content.columns_of(muted).tolist())
+    same_audience, shared = set(related[audience > 0.1].tolist()), _shared(content, movie_index, best, muted)
     return [
-        SimilarMovie(
-            movie,
-            float(scores[movie]),
-            _shared(content, movie_index, movie, silent),
-            bool(audience[movie] > 0.1),
-        )
-        for movie in best.tolist()
+        SimilarMovie(movie, score, tuple(features), movie in same_audience)
+        for movie, score, features in zip(best.tolist(), scores[best].tolist(), shared, strict=True)
     ]
 
 
 def _resemblance(content: ContentModel, movie_index: int) -> np.ndarray:
-    """Temper the cosine, which overrates a director's film in another genre and films with no credits."""
+    """Temper the cosine, which overrates a director's film in another genre."""
     columns = content.columns[content.entries(movie_index)]
-    genres = columns[content.kinds[columns] == GENRE]
+    genres = columns[columns < content.kind_starts[DECADE]]
     overlap = np.ones(len(content), np.float32)
-    for genre in genres:
-        overlap[content.movies_with(genre)] += 1.5 / len(genres)
+    for genre in genres.tolist():
+        np.add.at(overlap, content.movies_with(genre), np.float32(1.5 / len(genres)))
+    if content not in _appeals:
+        _appeals[content] = _appeal(content)
+    return content.cosines_to_all(movie_index) * overlap * _appeals[content]
+
+
+def _appeal(content: ContentModel) -> np.ndarray:
+    """The cosine overrates films with no credits. Of equally close films, people want one they may know."""
     described = np.minimum(np.diff(content.starts).astype(np.float32) / _WELL_DESCRIBED, 1)
-    return content.cosines_to_all(movie_index) * overlap / 2.5 * described
+    return described * (1 + 0.15 * np.log1p(content.raters, dtype=np.float32) + 0.5 * content.fame) / 2.5
 
 
-def _shared(content: ContentModel, one: int, other: int, silent: set[int]) -> tuple[Feature, ...]:
-    ones, others = content.entries(one), content.entries(other)
-    columns, here, there = np.intersect1d(
-        content.columns[ones], content.columns[others], assume_unique=True, return_indices=True
-    )
-    here, there, kinds = here + ones.start, there + others.start, content.kinds[columns]
+def _shared(
+    content: ContentModel, one: int, others: np.ndarray, muted: frozenset[Feature]
+) -> list[list[Feature]]:
+    own = content.entries(one)
+    rows, there = content.entries_of(others)
+    columns = content.columns[there]
+    here = np.minimum(own.start + content.columns[own].searchsorted(columns), own.stop - 1)
+    common = ((content.columns[here] == columns) & (own.stop > own.start)).nonzero()[0]
+    rows, here, there, columns = rows[common], here[common], there[common], columns[common]
+    kinds = content.kinds[columns]
     telling = content.nameable(here) & content.nameable(there)
     telling &= (kinds != LANGUAGE) | (content.catalogue_rates[columns] < 0.25)
-    if silent:
-        telling &= np.array([column not in silent for column in columns.tolist()], bool)
-    order = np.argsort(-content.tfidf[here] * content.tfidf[there], kind="stable")
-    columns, kinds = columns[order][telling[order]], kinds[order][telling[order]]
-    named = [column for kind, most in _NAMED.items() for column in columns[kinds == kind][:most]]
-    return tuple(content.feature(column) for column in named[:MOST_SHARED])
+    order = np.lexsort((-content.tfidf[here] * content.tfidf[there], _PLACES_OF_KINDS[kinds]))
+    order = order[telling[order]]
+    named: list[list[Feature]] = [[] for _ in others]
+    counts: dict[tuple[int, int], int] = defaultdict(int)
+    for row, kind, column in zip(*(part[order].tolist() for part in (rows, kinds, columns)), strict=True):
+        has_room = len(named[row]) < MOST_SHARED and counts[row, kind] < _NAMED[kind]
+        if has_room and (feature := content.feature(column)) not in muted:
+            named[row].append(feature)
+            counts[row, kind] += 1
+    return named

@@ -10,12 +10,16 @@ The variances, in squared stars, are those that best predicted members' later ra
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
+from numba.extending import register_jitable
 from scipy.linalg import lapack
 from scipy.special import expit
 
+from recommender.engine.content import splicing
 from recommender.engine.content.features import GENRE
 from recommender.engine.content.taste import Taste
 from recommender.engine.data import DAY, NEUTRAL_STARS, FeatureKind
@@ -29,9 +33,11 @@ _HABIT, _DRIFT, _DRIFT_RATINGS, _MOOD = 0.16, 0.035, 30, 0.04
 _ACCLAIM, _POPULARITY, _LENGTH, _GENRE, _AUDIENCE_AXIS, _VERDICT_AXIS = 0.09, 0.01, 0.13, 0.03, 0.0035, 0.0002
 # Tastes for what is close: in content, in a franchise, in years and in audience.
 _CONTENT, _FRANCHISE, _ERA, _ERA_YEARS, _AUDIENCE, _AUDIENCE_FALL = 0.27, 0.15, 0.05, 10, 0.06, 3
+_FAR_AUDIENCE = _AUDIENCE * math.exp(-_AUDIENCE_FALL)  # Of two films whose audiences are unrelated
 _NOISE, _NOISE_OF_UNRATED = 0.12, 0.6  # The second is the doubt about an unrated film's usual value.
 _ALL_LIKENESS = 0.7  # What the tastes above add up to for a usual film.
 _CLOSE = 0.5  # The share of the greatest likeness from which a rated film may be called like another.
+_BEFORE_GENRES = 3  # Columns of `_Placed.linear`
 _ODDS_PER_STAR = 1.6  # Before anything is known of who is rating.
 
 
@@ -39,7 +45,8 @@ class _Placed(NamedTuple):
     movie_indices: np.ndarray
     linear: np.ndarray
     audience: np.ndarray  # Unit vectors
-    years: np.ndarray
+    eras: np.ndarray  # exp(year / _ERA_YEARS), up to a constant, and 0 where unknown
+    franchises: np.ndarray
 
 
 class GaussianProcess:
@@ -57,6 +64,7 @@ class GaussianProcess:
         )  # of anyone, for each rated film
         self.observed = np.column_stack([history.stars - usual, history.liked - self.expected_likes])
         self._rated = self._place(history.movie_indices[self.window])
+        self._inverted = taste.invert(self._rated.movie_indices)
         raters = reception.raters[self._rated.movie_indices]
         noise = _NOISE + _NOISE_OF_UNRATED * MOVIE_SHRINKAGE / (MOVIE_SHRINKAGE + raters)
         moods, self._next = _moods(history.times[self.window])
@@ -65,39 +73,34 @@ class GaussianProcess:
         # Before looking at a film, all that films differ by is noise.
         self.generosity = self._next @ _solve(moods.copy(), noise + _ALL_LIKENESS, observed)
         self._weights = _solve(np.add(alike, moods, out=alike), noise, observed)
+        self._older_residuals = self.observed[self._older] - self.generosity
 
     def lifts(self, movie_indices: np.ndarray) -> np.ndarray:
         """Give what the likeness of films to rated ones adds to `generosity`: (n, 2)."""
         likeness = self._likeness(self._place(movie_indices))
         near = (likeness + self._next) @ self._weights - self.generosity
-        return near + self._by_franchise(movie_indices) @ (self.observed[self._older] - self.generosity)
+        return near + self._by_franchise(movie_indices) @ self._older_residuals
 
     def contributions(self, movie_index: int) -> np.ndarray:
         """Give each rating's term in one film's lift, in stars. It is 0 for an unlike film."""
         movies, terms = np.array([movie_index]), np.zeros(len(self.observed))
         alike = self._likeness(self._place(movies))[0] * (self._rated.movie_indices != movie_index)
         terms[self.window] = alike * (alike >= _CLOSE * alike.max(initial=0)) * self._weights[:, 0]
-        terms[self._older] = (
-            self._by_franchise(movies)[0] * (self.observed[self._older] - self.generosity)[:, 0]
-        )
+        terms[self._older] = self._by_franchise(movies)[0] * self._older_residuals[:, 0]
         return terms
 
     def lifts_by_feature(self, entries: np.ndarray) -> np.ndarray:
         """Give the part of a film's lift that comes through each of its entries: (n_entries, 2)."""
-        taste, content = self._taste, self._taste.content
-        columns = content.columns[entries]
-        rows, theirs = content.entries_of(self._rated.movie_indices)
-        places = np.searchsorted(columns, content.columns[theirs])
-        is_shared = (np.append(columns, -1)[places] == content.columns[theirs]) & (
-            taste.slots[content.columns[theirs]] > 0
-        )
-        rows, theirs, places = rows[is_shared], theirs[is_shared], places[is_shared]
-        alike = _CONTENT * content.tfidf[entries[places]] * content.tfidf[theirs]
-        is_genre = content.kinds[columns[places]] == GENRE
-        alike += _GENRE * is_genre * content.weights[entries[places]] * content.weights[theirs]
-        return np.column_stack(
-            [np.bincount(places, alike * side, len(entries)) for side in self._weights[rows].T]
-        )
+        taste, content, inverted = self._taste, self._taste.content, self._inverted
+        slots = taste.slots[content.columns[entries]]
+        places, theirs = splicing.ranges(inverted.firsts, slots)
+        terms = inverted.tfidf[theirs] * self._weights[inverted.positions[theirs]].T
+        lifts = np.array([np.bincount(places, side, len(slots)) for side in terms], np.float64).T
+        lifts *= _CONTENT * content.tfidf[entries, None]
+        genres = ((slots > 0) & (slots < taste.spans[GENRE].stop)).nonzero()[0]
+        in_genres = self._rated.linear[:, _BEFORE_GENRES - 1 + slots[genres]].T @ self._weights
+        lifts[genres] += _GENRE**0.5 * content.weights[entries[genres], None] * in_genres
+        return lifts
 
     def _by_franchise(self, movie_indices: np.ndarray) -> np.ndarray:
         """Weigh the ratings from before the window. Only an earlier part says enough to be looked up."""
@@ -108,47 +111,90 @@ class GaussianProcess:
     def _place(self, movie_indices: np.ndarray) -> _Placed:
         taste, reception = self._taste, self._reception
         rows = np.minimum(movie_indices, len(self._audiences) - 1)
-        audiences, runtimes = self._audiences[rows], taste.measured(FeatureKind.RUNTIME, movie_indices)
+        audiences, runtimes = (
+            self._audiences.take(rows, 0),
+            taste.measured(FeatureKind.RUNTIME, movie_indices),
+        )
         linear = [
             _ACCLAIM**0.5 * reception.biases[movie_indices, None],
             _POPULARITY**0.5 * (np.log1p(reception.raters[movie_indices, None]) - reception.usual_log_raters),
             _LENGTH**0.5 * log_lengths(runtimes)[:, None],
             _GENRE**0.5 * taste.genres(movie_indices),
             _AUDIENCE_AXIS**0.5 * audiences,
-            _VERDICT_AXIS**0.5 * self._verdicts[rows],
+            _VERDICT_AXIS**0.5 * self._verdicts.take(rows, 0),
         ]
         return _Placed(
             movie_indices,
             np.concatenate(linear, axis=1, dtype=np.float32),
-            audiences / np.sqrt(np.vecdot(audiences, audiences)[:, None] + 1e-9),
-            taste.measured(FeatureKind.YEAR, movie_indices),
+            (audiences / np.sqrt(np.vecdot(audiences, audiences)[:, None] + 1e-9)).astype(np.float32),
+            # fmax turns the NaN of an unknown year into 0.
+            np.fmax(np.exp((taste.measured(FeatureKind.YEAR, movie_indices) - 2000) / _ERA_YEARS), 0),
+            taste.content.franchises[movie_indices],
         )
 
     def _likeness(self, movies: _Placed) -> np.ndarray:
         """Give the covariance of some films with those of the window."""
-        rated, franchises = self._rated, self._taste.content.franchises
-        alike = _CONTENT * self._taste.cosines(movies.movie_indices, rated.movie_indices)
-        alike += movies.linear @ rated.linear.T
-        alike += _AUDIENCE * np.exp(_AUDIENCE_FALL * (movies.audience @ rated.audience.T - 1))
-        # fmax turns the NaN of an unknown year into 0.
-        alike += _ERA * np.fmax(np.exp(np.abs(movies.years[:, None] - rated.years) / -_ERA_YEARS), 0)
-        alike[franchises[movies.movie_indices, None] == franchises[rated.movie_indices]] += _FRANCHISE
+        rated, contents = self._rated, self._taste.cosines(movies.movie_indices, self._inverted)
+        # A copy, as the product of an array with its own transpose takes a slower way.
+        alike, audiences = (
+            movies.linear.copy() @ rated.linear.T,
+            (_AUDIENCE_FALL * movies.audience) @ rated.audience.T,
+        )
+        np.exp(audiences, out=audiences)
+        _add_closeness(
+            alike, contents, audiences, movies.eras, rated.eras, movies.franchises, rated.franchises
+        )
         return alike
+
+
+@register_jitable(error_model="numpy")
+def _fading(one: float, other: float) -> float:
+    """Give exp(-|a - b|) from exp(a) and exp(b), or 0 if either is 0."""
+    return min(one, other) / max(max(one, other), np.float32(1e-30))
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _add_closeness(
+    alike: np.ndarray,
+    contents: np.ndarray,
+    audiences: np.ndarray,
+    eras: np.ndarray,
+    rated_eras: np.ndarray,
+    franchises: np.ndarray,
+    rated_franchises: np.ndarray,
+) -> None:
+    for row in range(len(eras)):
+        era, franchise = eras[row], franchises[row]
+        for rated in range(len(rated_eras)):
+            alike[row, rated] += (
+                _CONTENT * contents[row, rated]
+                + _FAR_AUDIENCE * audiences[row, rated]
+                + _ERA * _fading(era, rated_eras[rated])
+                + (_FRANCHISE if franchise == rated_franchises[rated] else 0.0)
+            )
 
 
 def _moods(times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Give the covariance of ratings made at these times, oldest first, and that of a later one with them."""
     if not len(times):
         return np.zeros((0, 0), np.float32), np.zeros(0, np.float32)
-    times = np.nan_to_num(times)  # Undated ratings are as one long-ago day.
+    times = np.where(np.isnan(times), 0, times)  # Undated ratings are as one long-ago day.
+    places, days = np.zeros((2, len(times) + 1), np.float32)
     # Tied times share a place, since they carry no order.
-    places = (times.searchsorted(times, "left") + times.searchsorted(times, "right")) / (2 * _DRIFT_RATINGS)
-    places = np.append(places, (1.1 * len(times) + 1) / _DRIFT_RATINGS).astype(np.float32)
-    days = np.append((times - times[-1]) / DAY, 0).astype(np.float32)
-    moods = _DRIFT * np.exp(-np.abs(places[:, None] - places[:-1]))
-    moods += _MOOD / (1 + np.abs(days[:, None] - days[:-1]))
-    moods += _HABIT
+    places[:-1] = (times.searchsorted(times, "left") + times.searchsorted(times, "right")) / 2
+    places[-1], days[:-1] = 1.1 * len(times) + 1, (times - times[-1]) / DAY
+    moods = np.empty((len(times) + 1, len(times)), np.float32)
+    _fill_moods(moods, np.exp(places / _DRIFT_RATINGS), days)
     return moods[:-1], moods[-1]
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _fill_moods(moods: np.ndarray, places: np.ndarray, days: np.ndarray) -> None:
+    for row in range(len(days)):
+        place, day = places[row], days[row]
+        for other in range(len(days) - 1):
+            mood = np.float32(_MOOD) / (np.float32(1) + abs(day - days[other]))
+            moods[row, other] = _HABIT + _DRIFT * _fading(place, places[other]) + mood
 
 
 def _solve(covariances: np.ndarray, noise: np.ndarray, observed: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -115,13 +116,17 @@ class MemberPredictor:
 
     def __init__(self, predictor: Predictor, taste: Taste) -> None:
         self.predictor, self.taste = predictor, taste
-        self._last = b"", np.zeros((0, len(COVARIATES)))
+        # A page's chances and reasons ask about the same films, so each film's covariates are kept.
+        self._rows: dict[int, int] = {}
+        self._known = np.zeros((0, len(COVARIATES)))
         self.process = GaussianProcess(taste, predictor.reception, predictor.audiences, predictor.verdicts)
 
     def predict(self, movie_indices: np.ndarray) -> Prediction:
         stars, log_odds = (self.covariates(movie_indices) @ self.predictor.weights).T
-        stars = np.clip(NEUTRAL_STARS + stars, LOWEST_STARS, HIGHEST_STARS)
-        return Prediction(stars, expit(log_odds).clip(1 - SUREST, SUREST))
+        return Prediction(
+            _within(NEUTRAL_STARS + stars, LOWEST_STARS, HIGHEST_STARS),
+            _within(expit(log_odds), 1 - SUREST, SUREST),
+        )
 
     def terms(self, movie_indices: np.ndarray) -> dict[Term, np.ndarray]:
         """Give each term's log-odds for each film."""
@@ -135,10 +140,12 @@ class MemberPredictor:
         by_counts = evidence * weights[_FEATURE_ROWS][is_narrow]
         # Where the counts and the likeness of films disagree, the likeness is not put down to the feature.
         room = (
-            taste.counted_evidence[taste.slots[taste.content.columns[entries]]] * (by_counts != 0) - by_counts
+            taste.counted_evidence(taste.slots[taste.content.columns[entries]]) * (by_counts != 0) - by_counts
         )
         by_likeness = self.process.lifts_by_feature(entries) @ weights[_OWN_ROWS]
-        return FeatureTerms(entries, by_counts, by_likeness.clip(np.minimum(room, 0), np.maximum(room, 0)))
+        return FeatureTerms(
+            entries, by_counts, _within(by_likeness, np.minimum(room, 0), np.maximum(room, 0))
+        )
 
     def votes(self, movie_indices: np.ndarray) -> Votes:
         # The member may be among the stored ones, and would be their own neighbour for a film they rated.
@@ -149,10 +156,11 @@ class MemberPredictor:
 
     def covariates(self, movie_indices: np.ndarray) -> np.ndarray:
         """Give (n, len(COVARIATES)) values."""
-        movies = np.asarray(movie_indices, np.int32)
-        if movies.tobytes() != self._last[0]:  # A page's chances and reasons both ask.
-            self._last = movies.tobytes(), self._covariates(movies)
-        return self._last[1]
+        rows, movies = self._rows, np.asarray(movie_indices).tolist()
+        if new := [movie for movie in dict.fromkeys(movies) if movie not in rows]:
+            self._known = np.concatenate([self._known, self._covariates(np.array(new, np.int32))])
+            rows.update(zip(new, count(len(rows))))
+        return self._known.take([rows[movie] for movie in movies], axis=0)
 
     def _covariates(self, movies: np.ndarray) -> np.ndarray:
         reception = self.predictor.reception
@@ -218,3 +226,8 @@ class MemberPredictor:
             # Keen raters run out of the films that they were keenest to see.
             "history_size": np.log1p(len(history) / 100),
         }
+
+
+def _within(values: np.ndarray, lows: np.ndarray | float, highs: np.ndarray | float) -> np.ndarray:
+    """`np.clip` takes several times as long over a page's few values."""
+    return np.minimum(np.maximum(values, lows), highs)

@@ -113,7 +113,7 @@ def member_means(ratings: Ratings, values: np.ndarray) -> np.ndarray:
 
 def log_lengths(runtimes: np.ndarray) -> np.ndarray:
     """Say how much longer than usual films are. One of unknown length is usual."""
-    return np.where(runtimes > 0, np.log(runtimes.clip(50, 220) / 105), 0)
+    return np.where(runtimes > 0, np.log(np.minimum(np.maximum(runtimes, 50), 220) / 105), 0)
 
 
 def _by_reputation(content: ContentModel, usual_stars: float) -> np.ndarray:

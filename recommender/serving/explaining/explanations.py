@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.utils.translation import gettext, gettext_lazy, ngettext
@@ -104,14 +105,19 @@ _NOTHING_KNOWN = NamedStep(
 @dataclass(frozen=True)
 class Explanation:
     pick: Pick
-    score: float  # What the ranking sorts by
     steps: list[NamedStep]  # The last ends at pick.like_probability.
+    find_score: Callable[[], float]
+
+    @property
+    def score(self) -> float:
+        """What the ranking sorts by, which the page doesn't show."""
+        return self.find_score()
 
 
 def explain_movie(viewer: Viewer, movie: Movie) -> Explanation:
     if not viewer.live or not len(index := known_indices(viewer.model, [movie.pk])):
-        return Explanation(unjudged_pick(movie), movie.popularity, [_NOTHING_KNOWN])
-    score, [pick] = viewer.score(int(index[0])), picks_at(viewer, index, known=[movie])
+        return Explanation(unjudged_pick(movie), [_NOTHING_KNOWN], lambda: movie.popularity)
+    [pick] = picks_at(viewer, index, known=[movie])
     steps = explain(viewer.member, int(index[0]), pick.reason.found)
     evidence = name_evidence(viewer.model, [step.evidence for step in steps], MOST_EXAMPLES)
     names = name_features(step.feature for step in steps if step.feature)
@@ -120,4 +126,4 @@ def explain_movie(viewer: Viewer, movie: Movie) -> Explanation:
         fields = vars(step).copy()
         fields.update(evidence=behind, feature=names[step.feature] if step.feature else None)
         named.append(NamedStep(**fields))
-    return Explanation(pick, score, named)
+    return Explanation(pick, named, lambda: viewer.score(int(index[0])))

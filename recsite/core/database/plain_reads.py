@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, Generic, TypeVar
 
-from django.db import connection, connections
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import JSONField, Model, QuerySet
 from django.db.models.base import ModelState
 from pydantic_core import from_json
@@ -33,18 +33,24 @@ class _Table(Generic[M]):
         ]
 
     def instances(self, rows: Iterable[Sequence[Any]]) -> list[M]:
-        """Fill each in as unpickling would. The constructor takes longer than all the rest."""
         database, found = connections[self.alias], []
         for row in rows:
-            instance, state = object.__new__(self.model), ModelState()
-            state.adding, state.db = False, self.alias
-            values = vars(instance)
-            values["_state"] = state
-            values.update(zip(self.attributes, row, strict=True))
+            values = dict(zip(self.attributes, row, strict=True))
             for name, convert, column in self.conversions:
                 values[name] = convert(values[name], column, database)
-            found.append(instance)
+            found.append(as_instance(self.model, values))
         return found
+
+
+def as_instance(model: type[M], values: dict[str, Any]) -> M:
+    """Fill in a stored row as unpickling would, which is far quicker than the constructor.
+
+    Fields that are left out are deferred.
+    """
+    instance, state = object.__new__(model), ModelState()
+    state.adding, state.db = False, DEFAULT_DB_ALIAS
+    instance.__dict__ = {"_state": state, **values}
+    return instance
 
 
 def _read_json(text: str | None, *_: object) -> Any:
@@ -69,26 +75,39 @@ class Prepared(Generic[M]):
 
     def among(self, ids: Iterable[int]) -> list[M]:
         """Give its rows that have these ids, in no order."""
-        numbers = ", ".join(map(str, map(int, ids)))
-        sql = f"SELECT * FROM ({self.sql}) AS found WHERE id IN ({numbers})"
-        return self.table.instances(fetch_rows(sql, self.values)) if numbers else []
+        return self.table.instances(fetch_among(f"SELECT * FROM ({self.sql}) AS found", ids, self.values))
 
 
 def fetch_rows(sql: str, values: Sequence[Any] | None = None) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
         cursor.execute(sql, values)
         return cursor.fetchall()
 
 
+def one_of(ids: Iterable[int]) -> tuple[str, str]:
+    """Give SQL to follow a column, and its one value. The SQL never varies, so SQLite compiles it once."""
+    numbers = ",".join(map(str, map(int, ids)))
+    if connection.vendor == "sqlite":
+        return "IN (SELECT value FROM json_each(%s))", f"[{numbers}]"
+    return "= ANY(CAST(%s AS bigint[]))", f"{{{numbers}}}"
+
+
+def fetch_among(select: str, ids: Iterable[int], values: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+    if not (ids := list(ids)):
+        return []
+    condition, numbers = one_of(ids)
+    return fetch_rows(f"{select} WHERE id {condition}", [*values, numbers])
+
+
 def read_column(model: type[Model], column: str, ids: Iterable[int]) -> dict[int, Any]:
     """Give the values as the database has them: JSON comes as text."""
-    return dict(_select_by_id(model, f"id, {column}", ids))
+    return dict(fetch_among(f"SELECT id, {column} FROM {model._meta.db_table}", ids))
 
 
 def read_instances(model: type[M], ids: Iterable[int]) -> list[M]:
     """Give the rows with these ids, in no order. No manager has a say in which."""
     table = _table(model)
-    return table.instances(_select_by_id(model, table.columns, ids))
+    return table.instances(fetch_among(f"SELECT {table.columns} FROM {table.name}", ids))
 
 
 def read_instance(model: type[M], column: str, value: Any, *, related: str = "") -> M | None:
@@ -106,10 +125,3 @@ def read_instance(model: type[M], column: str, value: Any, *, related: str = "")
     if related:
         setattr(found, related, *other.instances([rows[0][len(table.attributes) :]]))
     return found
-
-
-def _select_by_id(model: type[Model], columns: str, ids: Iterable[int]) -> list[tuple[Any, ...]]:
-    numbers = ", ".join(map(str, map(int, ids)))
-    return (
-        fetch_rows(f"SELECT {columns} FROM {model._meta.db_table} WHERE id IN ({numbers})") if numbers else []
-    )

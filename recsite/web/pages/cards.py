@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from django.contrib.auth.models import AnonymousUser
 from django.utils.html import format_html_join
 from django.utils.translation import get_language, ngettext
+from django.utils.translation import gettext as _
 
 from catalog.models import STAR_VALUES, Movie
 from catalog.ratings.lists import MovieMarks, read_marks
@@ -25,27 +26,26 @@ class Card:
     like_probability: float | None = None
     note: str = ""
     is_banned: bool = False  # By a "never" rule
+    shows_runtime: bool = False
 
     # A card's parts are memoized under these keys, so each must hold all that its part shows.
 
     @property
     def face_key(self) -> Hashable:
         movie = self.movie
-        return self._names, movie.year, tuple(movie.genre_names), movie.plot, movie.poster_url
+        facts = movie.year, self.shows_runtime and movie.runtime, *movie.genre_names
+        return movie.id, movie.title, movie.korean_title, facts, movie.plot, movie.poster_url
 
-    @cached_property
+    @property
     def marks_key(self) -> Hashable:
-        rating = self.marks.rating
-        return self._names, rating and (rating.stars, rating.rough), self.marks.on_watchlist
+        movie, rating = self.movie, self.marks.rating
+        said = rating and (rating.stars, rating.rough), self.marks.on_watchlist
+        return movie.id, movie.title, movie.korean_title, said
 
     @property
     def verdict_key(self) -> Hashable:
         per_cent = None if self.like_probability is None else round(100 * self.like_probability)
         return self.marks_key, per_cent, self.is_banned, self.note
-
-    @cached_property
-    def _names(self) -> Hashable:
-        return self.movie.pk, self.movie.title, self.movie.korean_title
 
     @cached_property
     def url(self) -> str:
@@ -61,7 +61,9 @@ class Card:
 
     @property
     def facts(self) -> str:
-        return " · ".join(filter(None, [str(self.movie.year or ""), ", ".join(self.movie.local_genres[:3])]))
+        movie = self.movie
+        length = duration(movie.runtime) if self.shows_runtime and movie.runtime else ""
+        return " · ".join(filter(None, [str(movie.year or ""), length, ", ".join(movie.local_genres[:3])]))
 
     @property
     def star_buttons(self) -> str:
@@ -87,12 +89,29 @@ def show_bans(viewer: Viewer, cards: Sequence[Card]) -> None:
         card.is_banned = bool(bans[card.movie.pk])
 
 
-def pick_cards(viewer: Viewer, picks: Iterable[Pick]) -> list[Card]:
+def pick_cards(viewer: Viewer, picks: Iterable[Pick], *, reasons: bool = True) -> list[Card]:
     """Make cards for picks, which by their nature are not rated, saved or hidden."""
     return [
-        Card(pick.movie, MovieMarks(), pick.like_probability if viewer.live else None, pick.reason.text)
+        Card(
+            pick.movie,
+            MovieMarks(),
+            pick.like_probability if viewer.live else None,
+            pick.reason.text if reasons else "",
+        )
         for pick in picks
     ]
+
+
+def duration(minutes: int) -> str:
+    hours, rest = divmod(minutes, 60)
+    wording = (
+        _("%(hours)s h %(minutes)s min")
+        if hours and rest
+        else _("%(hours)s h")
+        if hours
+        else _("%(minutes)s min")
+    )
+    return wording % {"hours": hours, "minutes": rest}
 
 
 def stars_in_words(stars: float) -> str:

@@ -43,7 +43,8 @@ def chance_bar(update: Update) -> dict[str, str]:
 @dataclass(frozen=True)
 class Bar:
     stars: float
-    count: int
+    label: str  # The stars, written out
+    count: str
     x: int
     y: int
     height: int
@@ -52,6 +53,6 @@ class Bar:
 def spread_bars(spread: list[int]) -> list[Bar]:
     heights = [max(1, round(BAR_HEIGHT * count / max(spread))) for count in spread]
     return [
-        Bar(STAR_VALUES[index], spread[index], index * BAR_STEP, BAR_HEIGHT - height, height)
-        for index, height in enumerate(heights)
+        Bar(stars, f"{stars:g}", f"{count:,}", index * BAR_STEP, BAR_HEIGHT - height, height)
+        for index, (stars, count, height) in enumerate(zip(STAR_VALUES, spread, heights, strict=False))
     ]

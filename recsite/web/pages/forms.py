@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from copy import deepcopy
 from dataclasses import replace
+from functools import lru_cache
 from operator import itemgetter
 from typing import Any, TypeVar
 
@@ -11,12 +13,12 @@ from django import forms
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
+from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from catalog.models import ADULT_AGE, FIRST_YEAR, LAST_YEAR, Credit
 from catalog.search.browse import MovieSort
-from catalog.search.filters import MovieFilter, filter_choices
+from catalog.search.filters import FilterChoices, MovieFilter, filter_choices
 from catalog.search.names import MAX_QUERY_LENGTH
 from catalog.search.own_ratings import RatingSort
 from recommender.engine.settings import Algorithm
@@ -26,6 +28,7 @@ from recsite.accounts.models import User
 from recsite.core.languages.terms import local_term
 
 Page = TypeVar("Page")
+Choices = list[tuple[str, str]]
 
 RUNTIMES = {
     "-89": gettext_lazy("Under 90 minutes"),
@@ -78,9 +81,6 @@ class QueryForm(forms.Form):
         """Stand for every field's choices, where a template memoizes them."""
         return type(self), getattr(self, "known", None)
 
-    def offer(self, name: str, choices: list[tuple[str, str]]) -> None:
-        self.fields[name].choices = choices  # type: ignore[attr-defined]
-
 
 class CursorForm(QueryForm):
     cursor = forms.CharField(label=gettext_lazy("Page"), required=False, max_length=100)
@@ -101,13 +101,20 @@ class FilterForm(QueryForm):
     suitable_for = OptionalChoice(gettext_lazy("Suitable for"))
 
     def __init__(self, data: QueryDict, user: User | AnonymousUser) -> None:
+        self.base_fields = {}  # Nothing changes a field, so forms share theirs in place of copying them.
         super().__init__(data)
         self.known = filter_choices(user)
+        self.fields = _fields_offering(type(self), self.known, get_language())
+
+    @classmethod
+    def offers(cls, known: FilterChoices) -> dict[str, Choices]:
+        """Give the choices that depend on the catalogue or the language."""
         ages = ((str(age), _("Age %(age)s") % {"age": age}) for age in range(ADULT_AGE + 1))
-        self.offer("suitable_for", [("", _("Any age")), *ages])
-        self.genres = sorted(((one.slug, one.local_name) for one in self.known.genres), key=itemgetter(1))
-        languages = [(name, local_term("language", name)) for name in self.known.languages]
-        self.offer("language", [("", _("Any")), *sorted(languages, key=itemgetter(1))])
+        languages = [(name, local_term("language", name)) for name in known.languages]
+        return {
+            "suitable_for": [("", _("Any age")), *ages],
+            "language": [("", _("Any")), *sorted(languages, key=itemgetter(1))],
+        }
 
     def filter_with(self, **limits: Any) -> MovieFilter:
         shortest, longest = (self.cleaned_data["runtime"] or "-").split("-")
@@ -118,6 +125,18 @@ class FilterForm(QueryForm):
             suitable_for=int(age) if (age := self.cleaned_data["suitable_for"]) else None,
             **limits,
         )
+
+
+@lru_cache(maxsize=32)
+def _fields_offering(form: type[FilterForm], known: FilterChoices, language: str) -> dict[str, forms.Field]:
+    fields: dict[str, Any] = deepcopy(form.base_fields)
+    for name, choices in form.offers(known).items():
+        fields[name].choices = choices
+    return fields
+
+
+def genre_choices(known: FilterChoices) -> Choices:
+    return sorted(((one.slug, one.local_name) for one in known.genres), key=itemgetter(1))
 
 
 class SearchForm(QueryForm):
@@ -135,16 +154,14 @@ class BrowseForm(FilterForm):
     )
     page = forms.IntegerField(label=gettext_lazy("Page"), required=False, min_value=1, max_value=100_000)
 
-    def __init__(self, data: QueryDict, user: User | AnonymousUser) -> None:
-        super().__init__(data, user)
-        self.offer("genre", [("", _("Any")), *self.genres])
-        self.offer(
-            "decade",
-            [
-                ("", _("Any")),
-                *((str(decade), _("%(year)ss") % {"year": decade}) for decade in self.known.decades),
-            ],
-        )
+    @classmethod
+    def offers(cls, known: FilterChoices) -> dict[str, Choices]:
+        anything = [("", _("Any"))]
+        decades = [(str(decade), _("%(year)ss") % {"year": decade}) for decade in known.decades]
+        return super().offers(known) | {
+            "genre": anything + genre_choices(known),
+            "decade": anything + decades,
+        }
 
     @property
     def page_number(self) -> int:
@@ -163,10 +180,9 @@ class PickFilterForm(FilterForm, CursorForm):
     year_to = year_field(gettext_lazy("To year"))
     in_sight: dict[str, Any] = {}  # The filters that a page has outside the panel, each with its empty value
 
-    def __init__(self, data: QueryDict, user: User | AnonymousUser) -> None:
-        super().__init__(data, user)
-        self.offer("genre", self.genres)
-        self.offer("without", self.genres)
+    @classmethod
+    def offers(cls, known: FilterChoices) -> dict[str, Choices]:
+        return super().offers(known) | dict.fromkeys(["genre", "without"], genre_choices(known))
 
     def clean(self) -> None:
         first, last = self.cleaned_data.get("year_from"), self.cleaned_data.get("year_to")

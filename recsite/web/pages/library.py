@@ -15,7 +15,7 @@ from recommender.serving.viewer import Viewer
 from recommender.serving.watchlist import count_genres, watchlist_picks
 from recsite.core.paging import numbered_page
 from recsite.web.pages.cards import Card, pick_cards, show_bans
-from recsite.web.pages.forms import RatingsForm, WatchlistForm
+from recsite.web.pages.forms import RatingsForm, WatchlistForm, genre_choices
 from recsite.web.pages.requests import MemberRequest
 
 PAGE_LENGTH = 36
@@ -62,13 +62,13 @@ def watchlist(request: MemberRequest) -> HttpResponse:
     cards = pick_cards(viewer, page.picks if page else [])
     marks = read_marks(request.user, (card.movie.pk for card in cards))
     for card in cards:
-        card.marks = marks[card.movie.pk]
+        card.marks, card.shows_runtime = marks[card.movie.pk], True
         if card.marks.rating:
             card.like_probability, card.note = None, _when(card.marks.rating)
     show_bans(viewer, cards)
     by_name, chosen = count_genres(viewer), request.GET.getlist("genre")
     counts = {genre.slug: by_name[genre.name] for genre in form.known.genres}
-    genres = [(slug, label) for slug, label in form.genres if counts[slug] or slug in chosen]
+    genres = [(slug, label) for slug, label in genre_choices(form.known) if counts[slug] or slug in chosen]
     genres.sort(key=lambda genre: -counts[genre[0]])
     context = {"form": form, "page": page, "cards": cards, "count": len(viewer.saved_ids), "genres": genres}
     return render(request, "pages/watchlist.html", context, status=form.status)

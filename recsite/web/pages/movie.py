@@ -51,7 +51,7 @@ def movie(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect(movie, permanent=True)
     similar = find_similar(viewer, movie, limit=SIMILAR_MOVIES)
     marks = read_marks(request.user, [pk, *(other.movie.pk for other in similar)])
-    details = read_details(movie)
+    details = read_details(movie, short_cast=LEADING_CAST)
     cast = [part for part in details.parts if part.role == Credit.Role.ACTOR]
     if len(cast) > LEADING_CAST:  # Long casts come in alphabetical order, which would bury their stars.
         cast.sort(key=lambda part: (part.billing is None, -part.credits))

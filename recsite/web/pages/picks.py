@@ -31,9 +31,12 @@ def for_you(request: MemberRequest) -> HttpResponse:
     if page:
         context["cards"] = pick_cards(viewer, page.picks)
         context["saved"] = [
-            replace(card, marks=MovieMarks(on_watchlist=True)) for card in pick_cards(viewer, page.watchlist)
+            replace(card, marks=MovieMarks(on_watchlist=True))
+            for card in pick_cards(viewer, page.watchlist, reasons=False)
         ]
-        context["shelves"] = [(shelf, pick_cards(viewer, shelf.picks)) for shelf in page.shelves]
+        context["shelves"] = [
+            (shelf, pick_cards(viewer, shelf.picks, reasons=False)) for shelf in page.shelves
+        ]
     due = due_movies(request.user, MOST_ASKED)
     marks = read_marks(request.user, (movie.pk for movie in due))
     context["asked"] = [Card(movie, marks[movie.pk]) for movie in due]

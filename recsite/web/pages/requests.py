@@ -9,6 +9,7 @@ from django_htmx.http import trigger_client_event
 from django_htmx.middleware import HtmxDetails
 
 from recsite.accounts.models import User
+from recsite.core.languages.text import one_full_stop
 
 
 class MemberRequest(HttpRequest):
@@ -24,7 +25,7 @@ def go_back(request: HttpRequest, otherwise: str) -> HttpResponse:
 
 def confirm(request: MemberRequest, sentence: str, *, otherwise: str, **context: object) -> HttpResponse:
     """Say what a button did: in a toast while the page refreshes itself, or else back on that page."""
-    context["sentence"] = sentence
+    context["sentence"] = one_full_stop(sentence)
     if request.htmx:
         return trigger_client_event(render(request, "pages/_toast.html", context), "changed")
     messages.success(request, render_to_string("pages/_confirmation.html", context, request))

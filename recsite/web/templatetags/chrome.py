@@ -1,21 +1,22 @@
 """What the frame around every page needs."""
 
-from functools import cache
+from html import escape
 
 from django import template
 from django.conf import settings
-from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from recsite.core.addresses import named_path
 
 register = template.Library()
-_path = cache(reverse)
 
 
 @register.simple_tag(takes_context=True)
 def nav_link(context: template.Context, name: str, label: str) -> str:
-    url = _path(name)
+    url = named_path(name)
     is_current = "request" in context and context["request"].path.startswith(url)
-    return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if is_current else "false", label)
+    current = "page" if is_current else "false"
+    return SafeString(f'<a href="{url}" aria-current="{current}">{escape(str(label))}</a>')
 
 
 @register.simple_tag

@@ -2,21 +2,24 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from html import escape
 from itertools import starmap
 
 from django import template
-from django.utils.html import format_html
-from django.utils.safestring import mark_safe
-from django.utils.translation import gettext as _
+from django.utils.safestring import SafeString
 
 from catalog.covers.drawing import cover_url
 from catalog.models import Movie, Person
+from recsite.core.addresses import path_to
 from recsite.core.languages.terms import local_term
-from recsite.web.pages.cards import stars_in_words
+from recsite.core.languages.text import one_full_stop
+from recsite.web.pages.cards import duration, stars_in_words
 
 register = template.Library()
 register.filter(stars_in_words)
 register.filter(cover_url)
+register.filter(duration)
+register.filter("one_full_stop", one_full_stop, is_safe=True)
 
 
 @register.filter
@@ -28,20 +31,9 @@ def chance(probability: float) -> str:
 @register.filter
 def share(fraction: float) -> str:
     """Write a share in per cent, with a decimal where it is small."""
+    if fraction < 0.0005:
+        return "<0.1%" if fraction > 0 else "0%"
     return f"{fraction:.1%}" if fraction < 0.095 else f"{fraction:.0%}"
-
-
-@register.filter
-def duration(minutes: int) -> str:
-    hours, rest = divmod(minutes, 60)
-    wording = (
-        _("%(hours)s h %(minutes)s min")
-        if hours and rest
-        else _("%(hours)s h")
-        if hours
-        else _("%(minutes)s min")
-    )
-    return wording % {"hours": hours, "minutes": rest}
 
 
 @register.filter
@@ -57,16 +49,16 @@ def local_keyword(keyword: str) -> str:
 @register.filter
 def links(named: Iterable[Movie | Person]) -> str:
     """List films or people as links, for a sentence to take whole."""
-    names = (
-        (one.get_absolute_url(), one.local_title if isinstance(one, Movie) else one.local_name)
+    keys = [
+        ("movie", one.id, one.local_title) if isinstance(one, Movie) else ("person", one.id, one.local_name)
         for one in named
-    )
-    return mark_safe(", ".join(starmap(_link, names)))
+    ]
+    return SafeString(", ".join(starmap(_link, keys)))
 
 
 @lru_cache(maxsize=4096)
-def _link(path: str, name: str) -> str:
-    return format_html('<a href="{}">{}</a>', path, name)
+def _link(route: str, pk: int, name: str) -> str:
+    return f'<a href="{path_to(route, pk)}">{escape(name)}</a>'
 
 
 @register.filter

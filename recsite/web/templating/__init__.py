@@ -1,1 +1,1 @@
-"""Django's template language, rendered sooner: short cuts, translation when compiling, and memoized parts."""
+"""Django's template language, rendered sooner: compiled to Python for each language, with memoized parts."""

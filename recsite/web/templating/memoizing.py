@@ -25,13 +25,18 @@ class MemoizedNode(Node):
 
     def render(self, context: Context) -> str:
         key = tuple([expression.resolve(context) for expression in self.keys])
-        text = self.rendered.get(key)
-        if text is None:
-            if self.characters > MOST_CHARACTERS or len(self.rendered) > MOST_PARTS:
-                self.rendered, self.characters = {}, 0
-            self.rendered[key] = text = self.nodelist.render(context)
-            self.characters += len(text)
+        if (text := self.recall(key)) is None:
+            self.remember(key, text := self.nodelist.render(context))
         return text
+
+    def recall(self, key: Hashable) -> str | None:
+        return self.rendered.get(key)
+
+    def remember(self, key: Hashable, text: str) -> None:
+        if self.characters > MOST_CHARACTERS or len(self.rendered) > MOST_PARTS:
+            self.rendered, self.characters = {}, 0
+        self.rendered[key] = text
+        self.characters += len(text)
 
 
 @register.tag

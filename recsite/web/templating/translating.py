@@ -10,7 +10,7 @@ from django.templatetags import i18n
 from django.utils.translation import gettext
 
 from recsite.core.languages.recorded import translate_recorded
-from recsite.web.templating.short_cuts import as_text
+from recsite.web.templating.runtime import as_text
 
 register = Library()
 register.filters.update(i18n.register.filters, translate_recorded=translate_recorded)

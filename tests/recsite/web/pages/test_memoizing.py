@@ -41,10 +41,7 @@ def test_a_page_is_what_a_new_process_would_give(trained, fan, member_client, mo
         remembering = page()
         answers._holders.cache_clear()
         with monkeypatch.context() as patch:
-            patch.setattr(
-                "recsite.web.templating.memoizing.MemoizedNode.render",
-                lambda node, context: node.nodelist.render(context),
-            )
+            patch.setattr("recsite.web.templating.memoizing.MemoizedNode.recall", lambda node, key: None)
             assert remembering == page()
         page()
 
