@@ -5,6 +5,7 @@ import gc
 import os
 import sys
 
+from recsite.core.memory import return_freed_memory
 from recsite.ops.supervisor import stop_with_supervisor
 
 # The site shares its work between cores itself, and a library's own threads would only fight it for them.
@@ -14,6 +15,7 @@ ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIM
 def main() -> None:
     os.umask(0o077)  # The data folder may have been made by hand, open to other users.
     os.environ.update(ONE_THREAD)
+    os.register_at_fork(before=return_freed_memory)
     stop_with_supervisor()
     gc.set_threshold(10_000)  # At the usual 700, much of a start or an import goes in looking for garbage.
     atexit.register(gc.freeze)  # Or Python would spend a fifth of a second looking for garbage as it exits.

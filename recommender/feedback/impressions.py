@@ -14,7 +14,6 @@ from django.db.models import F
 from django.utils import timezone
 
 from catalog.models import Movie
-from recommender.engine.ranking.discovery import FREE_SHOWINGS
 from recommender.models import Impression
 from recsite.accounts.models import User
 from recsite.core.batches import batches
@@ -81,6 +80,8 @@ def store_impressions(rows: list[Row]) -> None:
 
 def often_shown(user_id: int) -> list[tuple[int, int]]:
     """Give (movie id, days) for the picks that a member has been shown often enough to sink."""
+    from recommender.engine.ranking.discovery import FREE_SHOWINGS  # A worker is spared the engine's memory.
+
     with connection.cursor() as cursor:
         cursor.execute(_SELECT_OFTEN_SHOWN, [timezone.localdate().isoformat(), user_id, FREE_SHOWINGS])
         return cursor.fetchall()

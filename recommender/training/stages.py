@@ -88,6 +88,7 @@ class Training:
         digest = fingerprint(self.data, settings.to_dict(), *["provisional"] * self.provisional)
         if same := self._same_version(digest):
             return self._finish(lambda: self._keep(same))
+        del self.executor  # With the models that it evaluated.
         version = self._make_version(settings, digest)
         self._finish(lambda: self._release(version, collapse))
 

@@ -13,6 +13,7 @@ from celery.exceptions import SecurityWarning
 from django.conf import settings
 
 from recsite.celery import app
+from recsite.core.memory import return_large_blocks
 
 logger = logging.getLogger(__name__)
 
@@ -46,6 +47,7 @@ def _keep_schedule() -> None:
 
 def run_training() -> None:
     os.nice(TRAINING_NICENESS)
+    return_large_blocks()
     signals.worker_ready.connect(lambda **_: signal.signal(signal.SIGTERM, _interrupt_training), weak=False)
     # A busy worker must not hold back a part that an idle one could take. Only Redis supports this.
     app.conf.worker_disable_prefetch = bool(settings.REDIS_URL)

@@ -12,6 +12,7 @@ from django.db import Error, connection
 from recommender.engine.data import Progress
 from recommender.models import TrainingRun
 from recsite.core.database.leases import hold
+from recsite.core.memory import return_freed_memory
 
 logger = logging.getLogger(__name__)
 
@@ -69,6 +70,7 @@ class Monitor:
         self.stage, self.share, self.stopped = TrainingRun.Stage.READ, 0.0, False
 
     def begin(self, stage: TrainingRun.Stage) -> None:
+        return_freed_memory()
         self.stage, self.share = stage, 0.0
         self.beat()
         self.report(str(stage.label), 0)
