@@ -125,6 +125,11 @@ def retrain(side: Side, kind: str) -> None:
         side.site.run("retrain", kind, timeout=3600)
 
 
+def recommend_to_all(side: Side) -> None:
+    with side.timing("recommend --all --csv (s)"):
+        side.site.run("recommend", "--all", "--csv", timeout=3600)
+
+
 def time_requests(served: dict[Side, ServedCopy], turns: int) -> None:
     """Each request follows a new rating, which is then taken back so that the history keeps its length."""
     for turn in range(WARM_UP + turns):
@@ -213,6 +218,8 @@ def main() -> None:
         for kind in ["--refresh"] * ROUNDS + ["--tune"] * options.tune:
             for side in sides:
                 retrain(side, kind)
+        for side in sides * (1 if options.data else ROUNDS):  # A site that is given may be a large one.
+            recommend_to_all(side)
 
 
 if __name__ == "__main__":

@@ -3,12 +3,14 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from typing import TypeVar
 
 import django
+from django.db import connections
 
 PIECES_A_MESSAGE = 25
 
@@ -21,8 +23,10 @@ def map_in_processes(work: Callable[[T], R], pieces: Iterable[T], processes: int
     if processes < 2:
         yield from map(work, pieces)
         return
-    # Not forked: they would share this process's connections.
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _set_up)
+    # A fork starts with all that is loaded, but macOS's linear algebra cannot be used across one.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    connections.close_all()  # Each process must open its own.
+    pool = ProcessPoolExecutor(processes, context, _set_up)
     try:
         yield from pool.map(work, pieces, chunksize=PIECES_A_MESSAGE)
     finally:

@@ -20,7 +20,7 @@ from recsite.core.processes import map_in_processes
 from recsite.core.spreadsheets import as_text
 
 COLUMNS = ["username", "rank", "movielens_id", "title", "like_probability"]
-MEMBERS_WORTH_A_PROCESS = 300  # Starting one takes as long as scoring this many.
+MEMBERS_WORTH_A_PROCESS = 100
 
 
 class Line(NamedTuple):
