@@ -17,7 +17,6 @@ _SELECT_DETAILS = """
         FROM catalog_movie_genres JOIN catalog_genre AS genre ON genre.id = genre_id WHERE movie_id = %s
     UNION ALL SELECT 'title', NULL, 0, 0, title, '', 0 FROM catalog_othertitle WHERE movie_id = %s
     UNION ALL SELECT 'id', NULL, id, 0, source, value, 0 FROM catalog_outsideid WHERE movie_id = %s
-    ORDER BY 2 NULLS LAST, 3, 5
 """
 
 
@@ -40,7 +39,11 @@ def read_details(movie: Movie, *, short_cast: int = 0) -> Details:
     """People's credits are counted only if the film has more than a `short_cast`."""
     values = [movie.pk, short_cast, *[movie.pk] * 4]
     details = Details()
-    for kind, billing, _, pk, name, text, credits in fetch_rows(_SELECT_DETAILS, values):
+    # The database would set up a sorter for each part of the query.
+    rows = sorted(
+        fetch_rows(_SELECT_DETAILS, values), key=lambda row: (row[1] is None, row[1], row[2], row[4])
+    )
+    for kind, billing, _, pk, name, text, credits in rows:
         if kind == "genre":
             details.genres.append(as_instance(Genre, {"id": pk, "name": name, "slug": text}))
         elif kind == "title":

@@ -11,7 +11,7 @@ from catalog.models import HiddenMovie, Movie, Rating, WatchlistEntry
 from catalog.models.fields import EPOCH, MICROSECOND
 from catalog.ratings.marks import MarkChange, MarkKind, set_mark
 from recsite.accounts.models import User
-from recsite.core.database.plain_reads import fetch_rows, one_of
+from recsite.core.database.plain_reads import as_instance, fetch_rows, one_of
 
 WATCHLIST = MarkKind("watchlist", WatchlistEntry, "added_at")
 HIDDEN = MarkKind("hidden", HiddenMovie, "hidden_at", "reason")
@@ -45,15 +45,10 @@ def read_marks(user: User | AnonymousUser, movie_ids: Iterable[int]) -> dict[int
     for mark, movie_id, stars, microseconds, source, rough in rows:
         if mark == "rated":
             rated_at = None if microseconds is None else EPOCH + microseconds * MICROSECOND
-            rating = Rating(
-                user_id=user.pk,
-                movie_id=movie_id,
-                stars=stars,
-                rated_at=rated_at,
-                source=source,
-                rough=bool(rough),
+            said = {"stars": stars, "rated_at": rated_at, "source": source, "rough": bool(rough)}
+            marks[movie_id].rating = as_instance(
+                Rating, {"id": None, "user_id": user.pk, "movie_id": movie_id, **said}
             )
-            marks[movie_id].rating = rating
         elif mark == "saved":
             marks[movie_id].on_watchlist = True
         else:

@@ -71,7 +71,7 @@ def picks_at(viewer: Viewer, indices: np.ndarray, known: Sequence[Movie] = ()) -
     """Judge the films at some movie indices."""
     if not len(indices):
         return []
-    movies = MovieLookup(viewer.model, shown=(shown := indices.tolist()), known=known).at
+    movies = viewer.movies_at(shown := indices.tolist(), known)
     shown = [index for index in shown if index in movies]
     reasons = cache(partial(_name_reasons, viewer, movies))
     return [

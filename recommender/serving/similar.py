@@ -9,7 +9,6 @@ from catalog.search.filters import MovieFilter
 from recommender.engine.data import FeatureKind
 from recommender.engine.explain.similar import similar_movies
 from recommender.feature_names import NamedFeature, name_features
-from recommender.serving.movies import MovieLookup
 from recommender.serving.viewer import Viewer, known_indices
 from recsite.core.languages.terms import local_term
 
@@ -25,14 +24,12 @@ def find_similar(viewer: Viewer, movie: Movie, *, limit: int) -> list[Similar]:
     if not viewer.live or not len(index := known_indices(viewer.model, [movie.pk])):
         return _of_the_same_genre(viewer, movie, limit)
     found = similar_movies(viewer.model, int(index[0]), viewer.permitted(), limit, viewer.muted)
-    movies = MovieLookup(viewer.model, shown=(other.movie_index for other in found))
+    movies = viewer.movies_at(other.movie_index for other in found)
     names = name_features(feature for other in found for feature in other.shared)
     return [
-        Similar(
-            movies.at[other.movie_index], [names[feature] for feature in other.shared], other.same_audience
-        )
+        Similar(movies[other.movie_index], [names[feature] for feature in other.shared], other.same_audience)
         for other in found
-        if other.movie_index in movies.at
+        if other.movie_index in movies
     ]
 
 

@@ -24,8 +24,10 @@ from recommender.feedback.impressions import often_shown
 from recommender.models import TasteRule
 from recommender.serving.answers import answers_for, digest
 from recommender.serving.live import live_model
+from recommender.serving.movies import MovieLookup
 from recommender.serving.private_movies import with_private_movies
 from recsite.accounts.models import User, age_limit
+from recsite.core.database.plain_reads import fetch_rows
 
 T = TypeVar("T")
 
@@ -39,6 +41,10 @@ _SELECT_WISHES = """
     UNION ALL SELECT 'private', MAX(id), COUNT(*), '', '' FROM catalog_movie WHERE owner_id = %s
 """
 _SECONDS = {"sqlite": "(julianday({}) - 2440587.5) * 86400", "postgresql": "date_part('epoch', {})"}
+_WISHES_BY_VENDOR = {
+    vendor: _SELECT_WISHES.format(hidden_at=seconds.format("hidden_at"), added_at=seconds.format("added_at"))
+    for vendor, seconds in _SECONDS.items()
+}
 _MARKS = {
     "saved": FeedbackKind.SAVED,
     "seen": FeedbackKind.SEEN,
@@ -50,16 +56,14 @@ class Viewer:
     """Make one after a request's writes, and hand it to each function: they share its scoring.
 
     `present` is False where the member isn't the one looking, so that picks don't count as shown.
+    `averages` is False where no listed film's ratings are shown, so that they need not be read afresh.
     """
 
-    def __init__(self, user: User | AnonymousUser, *, present: bool = True) -> None:
+    def __init__(self, user: User | AnonymousUser, *, present: bool = True, averages: bool = True) -> None:
         self.user_id: int | None = user.pk
         self.user, self.present, self.age = user, present, age_limit(user)
-        self.shared = live_model()
-        with connection.cursor() as cursor:
-            times = {name: _SECONDS[connection.vendor].format(name) for name in ("hidden_at", "added_at")}
-            cursor.execute(_SELECT_WISHES.format(**times), [self.user_id] * 4)
-            wishes = cursor.fetchall()
+        self.averages, self.shared = averages, live_model()
+        wishes = fetch_rows(_WISHES_BY_VENDOR[connection.vendor], [self.user_id] * 4)
         # Private films are never edited, so the latest and their number tell whether they have changed.
         self._private_version = next(row[1:3] for row in wishes if row[0] == "private")
         barred = self._barred_among(row[1] for row in wishes if row[1])
@@ -185,6 +189,12 @@ class Viewer:
             return {}
         chances = (chance for chance, _ in self.predictions(indices.tolist()))
         return dict(zip(self.model.movie_ids[indices].tolist(), chances, strict=True))
+
+    def movies_at(self, indices: Iterable[int], known: Iterable[Movie] = ()) -> dict[int, Movie]:
+        """Give the films to list, by movie index."""
+        if self.averages:
+            return MovieLookup(self.model, shown=indices, known=known).at
+        return MovieLookup(self.model, cited=indices, known=known).at
 
     def permitted(self, filters: MovieFilter | None = None) -> np.ndarray:
         """Mark the model's films that pass the filters and any age limit, and aren't banned or hidden."""

@@ -85,28 +85,32 @@ class Multinomial(DiscreteLikelihood):
 
 @dataclass(frozen=True)
 class Gaussian:
-    """One measured value, normally distributed in each class."""
+    """A measured value, normally distributed in each class. A leading axis holds several such values."""
 
     means: np.ndarray  # (K,)
     variances: np.ndarray  # (K,)
 
     @classmethod
     def fit(
-        cls, values: np.ndarray, classes: np.ndarray, weight: float = 0, mean: float = 0, variance: float = 1
+        cls,
+        values: np.ndarray,
+        classes: np.ndarray,
+        weight: float = 0,
+        mean: np.ndarray | float = 0,
+        variance: np.ndarray | float = 1,
     ) -> Gaussian:
         """Fit to (n,) values and (K, n) class membership, skipping NaN.
 
         Each class also gets `weight` imagined samples with the given mean and variance.
         """
         known = ~np.isnan(values)
-        offsets = np.where(known, values - np.float64(mean), 0)
-        totals = classes @ known.astype(np.float64)
-        shifts = Smoothing(weight, 0.0).estimate(classes @ offsets, totals)
-        squares = Smoothing(weight, variance).estimate(classes @ offsets**2, totals)
-        return cls(mean + shifts, np.maximum(squares - shifts**2, 1e-9))
+        offsets = np.where(known, values - np.asarray(mean, np.float64), 0)
+        totals, sums, squares = np.array([known, offsets, offsets * offsets]) @ classes.T
+        shifts, squares = smoothed(sums, totals, weight, 0.0), smoothed(squares, totals, weight, variance)
+        return cls(mean + shifts, np.maximum(squares - shifts * shifts, 1e-9))
 
     def log_likelihood(self, values: np.ndarray) -> np.ndarray:
         """Map (n,) values to (n, K). NaN is no evidence."""
-        means, variances = self.means[:, None], self.variances[:, None]
-        density = -0.5 * (np.log(2 * np.pi * variances) + (values - means) ** 2 / variances)
-        return np.where(np.isnan(values), 0, density).T
+        values, means, variances = values[..., None, :], self.means[..., None], self.variances[..., None]
+        density = -0.5 * (np.log(2 * np.pi * variances) + np.square(values - means) / variances)
+        return np.where(np.isnan(values), 0, density).swapaxes(-1, -2)

@@ -54,6 +54,7 @@ class TasteSettings:
 DEFAULT_SETTINGS = TasteSettings()
 UNSMOOTHED = TasteSettings(0, 0, (0.0,) * len(KINDS), (1.0,) * len(KINDS), 1.0, 1.0)
 
+_MEASURED = Feature(FeatureKind.YEAR, ""), Feature(FeatureKind.RUNTIME, "")
 _GROUPS = ("genre", "setting", "director", "actor", "word")
 _GROUP_OF_KIND = np.array([0, 1, 1, 2, 3, 4, 4], np.uint8)
 SIGNAL_NAMES = (
@@ -112,15 +113,11 @@ class Taste:
     def _assign_slots(self) -> tuple[np.ndarray, np.ndarray]:
         """Give each column's slot, and each slot's column: in ascending order, after -1 for slot 0."""
         content = self.content
-        wanted = np.zeros(len(content.names), bool)
+        wanted = np.zeros(len(content.names), np.uint8)
         # Never choosing a genre, decade or language says something, so these always have slots.
         wanted[: content.kind_starts[DIRECTOR]] = True
-        kernels.mark_features(content.starts, content.columns, self.movie_indices, wanted)
-        if self.muted:
-            wanted[content.columns_of(self.muted)] = False
-        found, slots = wanted.nonzero()[0], np.zeros(len(wanted), np.int32)
-        slots[found] = np.arange(1, len(found) + 1, dtype=np.int32)
-        return slots, np.concatenate([[-1], found], dtype=np.int32)
+        muted = content.columns_of(self.muted)
+        return kernels.assign_slots(content.starts, content.columns, self.movie_indices, wanted, muted)
 
     def _rating_values(self, recency: np.ndarray | None) -> np.ndarray:
         """Give what each rating adds to the rows of `counts`: (n_history, 4)."""
@@ -182,24 +179,18 @@ class Taste:
         return _lift(self.counts[row], self.by_kind(self._totals[row]), rates)
 
     @cached_property
-    def _measured(self) -> list[tuple[np.ndarray, Gaussian]]:
-        """For year and runtime: every film's value, and its spread in likes, dislikes and the population."""
-        measured = []
+    def _measured(self) -> Gaussian:
+        """The spread of year and of runtime, in the likes, the dislikes and the population."""
         classes = np.zeros((3, len(self.history)))
         classes[LIKE], classes[DISLIKE] = self.liked, ~self.liked
-        kinds = {FeatureKind.YEAR: self.content.years, FeatureKind.RUNTIME: self.content.runtimes}
-        for (kind, values), spread in zip(kinds.items(), self.content.spreads, strict=True):
-            heard = classes * (Feature(kind, "") not in self.muted)
-            weight = 2 * self.settings.population_movies
-            measured.append((values, Gaussian.fit(values[self.movie_indices], heard, weight, *spread)))
-        return measured
+        means, variances = np.array(self.content.spreads).T[..., None]
+        weight = 2 * self.settings.population_movies
+        return Gaussian.fit(self.measured(self.movie_indices), classes, weight, means, variances)
 
     def _measured_odds(self, movie_indices: np.ndarray) -> np.ndarray:
         """Give (n, 4): like against dislike for year and runtime, then like against the population."""
-        densities = np.array(
-            [model.log_likelihood(values[movie_indices]) for values, model in self._measured]
-        )
-        odds = np.concatenate([densities[..., LIKE] - densities[..., other] for other in (DISLIKE, -1)])
+        densities = self._measured.log_likelihood(self.measured(movie_indices)).transpose(2, 0, 1)
+        odds = (densities[LIKE] - densities[DISLIKE:]).reshape(4, len(movie_indices))
         # A bell curve's tails are too thin: one silent film or four-hour epic would outweigh all else.
         return self.settings.measured_trust * np.minimum(np.maximum(odds, -3), 3).T
 
@@ -306,10 +297,12 @@ class Taste:
         entries = content.starts, content.columns, content.weights
         return kernels.first_slots(*entries, indices(movie_indices), self.slots, span.stop)[:, span]
 
-    def measured(self, kind: FeatureKind, movie_indices: np.ndarray) -> np.ndarray:
-        """Give films' years or runtimes: NaN where unknown, and for all if the kind is muted."""
-        values = (self.content.years if kind == FeatureKind.YEAR else self.content.runtimes)[movie_indices]
-        return np.full_like(values, np.nan) if Feature(kind, "") in self.muted else values
+    def measured(self, movie_indices: np.ndarray) -> np.ndarray:
+        """Give films' years and runtimes, (2, n): NaN where unknown, and for all if the kind is muted."""
+        values = np.array([self.content.years.take(movie_indices), self.content.runtimes.take(movie_indices)])
+        if self.muted:
+            values[[feature in self.muted for feature in _MEASURED]] = np.nan
+        return values
 
 
 def _lift(counts: np.ndarray, totals: np.ndarray, rates: np.ndarray) -> np.ndarray:

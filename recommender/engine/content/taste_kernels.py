@@ -51,12 +51,25 @@ def tally(
 
 
 @njit(cache=True, nogil=True)
-def mark_features(
-    starts: np.ndarray, columns: np.ndarray, movie_indices: np.ndarray, wanted: np.ndarray
-) -> None:
+def assign_slots(
+    starts: np.ndarray, columns: np.ndarray, movie_indices: np.ndarray, wanted: np.ndarray, muted: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Mark the films' features as `wanted` too. Give each column's slot, and each slot's column."""
+    most = 2
     for movie in movie_indices:
         for entry in _span(starts, movie):
-            wanted[np.uint32(columns[entry])] = True
+            wanted[np.uint32(columns[entry])] = 1
+    for column in muted:
+        wanted[column] = 0
+    for column in range(len(wanted)):
+        most += wanted[column]
+    slots, found, last = np.zeros(len(wanted), np.int32), np.zeros(most, np.int32), np.uint32(0)
+    for column in range(len(wanted)):  # With no branch, which would often be mispredicted.
+        found[np.uint32(last + 1)] = column
+        last = np.uint32(last + wanted[column])
+        slots[column] = last * wanted[column]
+    found[0] = -1
+    return slots, found[:-1]
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

@@ -22,7 +22,7 @@ from scipy.special import expit
 from recommender.engine.content import splicing
 from recommender.engine.content.features import GENRE
 from recommender.engine.content.taste import Taste
-from recommender.engine.data import DAY, NEUTRAL_STARS, FeatureKind
+from recommender.engine.data import DAY, NEUTRAL_STARS
 from recommender.engine.ordering import chronological
 from recommender.engine.prediction.reception import MOVIE_SHRINKAGE, Reception, log_lengths
 
@@ -31,6 +31,7 @@ WINDOW = 160  # The latest ratings that take part, as the cost is cubic. Twice a
 _HABIT, _DRIFT, _DRIFT_RATINGS, _MOOD = 0.16, 0.035, 30, 0.04
 # Straight-line tastes: for acclaim, popularity, length and each genre, and along each axis of two embeddings.
 _ACCLAIM, _POPULARITY, _LENGTH, _GENRE, _AUDIENCE_AXIS, _VERDICT_AXIS = 0.09, 0.01, 0.13, 0.03, 0.0035, 0.0002
+_VARIANCES = np.array([_ACCLAIM, _POPULARITY, _LENGTH, _GENRE, _AUDIENCE_AXIS, _VERDICT_AXIS], np.float32)
 # Tastes for what is close: in content, in a franchise, in years and in audience.
 _CONTENT, _FRANCHISE, _ERA, _ERA_YEARS, _AUDIENCE, _AUDIENCE_FALL = 0.27, 0.15, 0.05, 10, 0.06, 3
 _FAR_AUDIENCE = _AUDIENCE * math.exp(-_AUDIENCE_FALL)  # Of two films whose audiences are unrelated
@@ -64,6 +65,7 @@ class GaussianProcess:
         )  # of anyone, for each rated film
         self.observed = np.column_stack([history.stars - usual, history.liked - self.expected_likes])
         self._rated = self._place(history.movie_indices[self.window])
+        self._latest: dict[int, np.ndarray] = {}
         self._inverted = taste.invert(self._rated.movie_indices)
         raters = reception.raters[self._rated.movie_indices]
         noise = _NOISE + _NOISE_OF_UNRATED * MOVIE_SHRINKAGE / (MOVIE_SHRINKAGE + raters)
@@ -77,14 +79,14 @@ class GaussianProcess:
 
     def lifts(self, movie_indices: np.ndarray) -> np.ndarray:
         """Give what the likeness of films to rated ones adds to `generosity`: (n, 2)."""
-        likeness = self._likeness(self._place(movie_indices))
+        likeness = self._likeness_of(movie_indices)
         near = (likeness + self._next) @ self._weights - self.generosity
         return near + self._by_franchise(movie_indices) @ self._older_residuals
 
     def contributions(self, movie_index: int) -> np.ndarray:
         """Give each rating's term in one film's lift, in stars. It is 0 for an unlike film."""
         movies, terms = np.array([movie_index]), np.zeros(len(self.observed))
-        alike = self._likeness(self._place(movies))[0] * (self._rated.movie_indices != movie_index)
+        alike = self._likeness_of(movies)[0] * (self._rated.movie_indices != movie_index)
         terms[self.window] = alike * (alike >= _CLOSE * alike.max(initial=0)) * self._weights[:, 0]
         terms[self._older] = self._by_franchise(movies)[0] * self._older_residuals[:, 0]
         return terms
@@ -111,26 +113,29 @@ class GaussianProcess:
     def _place(self, movie_indices: np.ndarray) -> _Placed:
         taste, reception = self._taste, self._reception
         rows = np.minimum(movie_indices, len(self._audiences) - 1)
-        audiences, runtimes = (
-            self._audiences.take(rows, 0),
-            taste.measured(FeatureKind.RUNTIME, movie_indices),
-        )
-        linear = [
-            _ACCLAIM**0.5 * reception.biases[movie_indices, None],
-            _POPULARITY**0.5 * (np.log1p(reception.raters[movie_indices, None]) - reception.usual_log_raters),
-            _LENGTH**0.5 * log_lengths(runtimes)[:, None],
-            _GENRE**0.5 * taste.genres(movie_indices),
-            _AUDIENCE_AXIS**0.5 * audiences,
-            _VERDICT_AXIS**0.5 * self._verdicts.take(rows, 0),
+        audiences, (years, runtimes) = self._audiences.take(rows, 0), taste.measured(movie_indices)
+        traits = [
+            reception.biases.take(movie_indices),
+            np.log1p(reception.raters.take(movie_indices)) - reception.usual_log_raters,
+            log_lengths(runtimes),
         ]
+        parts = [np.array(traits).T, taste.genres(movie_indices), audiences, self._verdicts.take(rows, 0)]
+        variances = _VARIANCES.repeat([1, 1, 1, *(part.shape[1] for part in parts[1:])])
         return _Placed(
             movie_indices,
-            np.concatenate(linear, axis=1, dtype=np.float32),
+            np.concatenate(parts, axis=1, dtype=np.float32) * np.sqrt(variances),
             (audiences / np.sqrt(np.vecdot(audiences, audiences)[:, None] + 1e-9)).astype(np.float32),
-            # fmax turns the NaN of an unknown year into 0.
-            np.fmax(np.exp((taste.measured(FeatureKind.YEAR, movie_indices) - 2000) / _ERA_YEARS), 0),
-            taste.content.franchises[movie_indices],
+            np.fmax(np.exp((years - 2000) / _ERA_YEARS), 0),  # fmax turns the NaN of an unknown year into 0.
+            taste.content.franchises.take(movie_indices),
         )
+
+    def _likeness_of(self, movie_indices: np.ndarray) -> np.ndarray:
+        """A film's chance and its explanation both ask."""
+        if len(movie_indices) == 1 and (movie := movie_indices.item()) in self._latest:
+            return self._latest[movie][None]
+        likeness = self._likeness(self._place(movie_indices))
+        self._latest = dict(zip(movie_indices.tolist(), likeness, strict=True))
+        return likeness
 
     def _likeness(self, movies: _Placed) -> np.ndarray:
         """Give the covariance of some films with those of the window."""

@@ -46,7 +46,7 @@ FACTS = {
 
 @require_safe
 def movie(request: HttpRequest, pk: int) -> HttpResponse:
-    movie, viewer = get_movie_or_404(request.user, pk), Viewer(request.user)
+    movie, viewer = get_movie_or_404(request.user, pk), Viewer(request.user, averages=False)
     if movie.pk != pk:
         return redirect(movie, permanent=True)
     similar = find_similar(viewer, movie, limit=SIMILAR_MOVIES)

@@ -23,7 +23,7 @@ TOP_PICKS, LATER_PICKS, MATCHES, MOST_ASKED = 12, 24, 6, 2
 @login_required
 @require_safe
 def for_you(request: MemberRequest) -> HttpResponse:
-    form, viewer = ForYouForm(request.GET, request.user), Viewer(request.user)
+    form, viewer = ForYouForm(request.GET, request.user), Viewer(request.user, averages=False)
     page = form.fetch(
         lambda cursor: for_you_page(viewer, form.options(), top=TOP_PICKS, limit=LATER_PICKS, cursor=cursor)
     )

@@ -22,7 +22,7 @@ PICKS_BESIDE = 6
 @login_required
 @require_safe
 def taste(request: MemberRequest) -> HttpResponse:
-    viewer = Viewer(request.user)
+    viewer = Viewer(request.user, averages=False)
     context = {
         "viewer": viewer,
         "taste": member_taste(viewer),

@@ -37,6 +37,17 @@ def share(fraction: float) -> str:
 
 
 @register.filter
+def tenths(stars: float) -> str:
+    """Round as `floatformat:1` does, half up, but without its decimal arithmetic."""
+    return f"{stars + 1e-9:.1f}"
+
+
+@register.filter
+def grouped(count: int) -> str:
+    return f"{count:,}"
+
+
+@register.filter
 def local_language(language: str) -> str:
     return local_term("language", language)
 
