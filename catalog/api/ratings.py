@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from django.shortcuts import get_object_or_404
+from django.http import Http404
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -11,8 +11,9 @@ from typing_extensions import TypedDict
 
 from catalog.api.cards import MovieCardJson, movie_cards
 from catalog.api.movies import SearchQuery
-from catalog.models import STAR_VALUES, Rating, of_visible_movies
+from catalog.models import STAR_VALUES, Rating
 from catalog.movies.lookup import get_movie_or_404
+from catalog.ratings.lists import read_marks
 from catalog.ratings.writing import rate_movie, unrate_movie
 from catalog.search.own_ratings import RatingSort, ratings_page
 from recsite.accounts.api.views import MemberView
@@ -91,8 +92,8 @@ class RatingView(MemberView):
         )
 
     def read(self, movie_id: int) -> MemberRatingJson:
-        ratings = of_visible_movies(self.member.ratings.select_related("movie"), self.member)
-        rating = ratings.filter(movie_id=movie_id).first() or get_object_or_404(
-            ratings, movie__former_ids=movie_id
-        )
+        movie = get_movie_or_404(self.member, movie_id)
+        if not (rating := read_marks(self.member, [movie.pk])[movie.pk].rating):
+            raise Http404
+        rating.movie = movie
         return _present(self.request, [rating])[0]
