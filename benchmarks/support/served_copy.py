@@ -13,24 +13,41 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from urllib3 import encode_multipart_formdata
+
 from tests.processes import ROOT, Site
 
 NO_LIMIT = str(10**9)
+_CSRF = "a" * 32
+
+
+class Form(dict[str, Any]):
+    """A form's fields. A file is a pair of its name and bytes."""
+
+
+def _as_json(body: object) -> tuple[bytes | None, str]:
+    return json.dumps(body).encode() if body else None, "application/json"
 
 
 class ServedCopy:
-    def __init__(self, url: str, cast: dict[str, Any]) -> None:
-        self.cast = cast  # See benchmarks.request_cast.
-        self.connection = HTTPConnection(url.removeprefix("http://"))  # Adds less time than `requests`.
+    def __init__(self, site: Site, cast: dict[str, Any]) -> None:
+        self.site, self.cast = site, cast  # See benchmarks.request_cast.
+        self.connection = HTTPConnection(site.url.removeprefix("http://"))  # Adds less time than `requests`.
 
     def __str__(self) -> str:
         return f"{self.cast['ratings']:,} ratings of {self.cast['films']:,} films"
 
     def ask(self, who: str, path: str, method: str = "GET", body: object = None) -> tuple[int, bytes, float]:
-        """Give a request's status, body and seconds. It is made as a phone or browser would: with gzip."""
-        headers = {"Accept-Encoding": "gzip", "Content-Type": "application/json"} | self.cast["headers"][who]
+        """Give a request's status, body and seconds. It is made as a phone or browser would: with gzip.
+
+        A body is sent as JSON, unless it is a `Form`.
+        """
+        content, kind = encode_multipart_formdata(body) if isinstance(body, Form) else _as_json(body)
+        headers = {"Accept-Encoding": "gzip", "Content-Type": kind} | self.cast["headers"][who]
+        if isinstance(body, Form):
+            headers |= {"Cookie": f"{headers['Cookie']}; csrftoken={_CSRF}", "X-CSRFToken": _CSRF}
         start = time.perf_counter()
-        self.connection.request(method, path, body and json.dumps(body), headers)  # type: ignore[arg-type]
+        self.connection.request(method, path, content, headers)
         response = self.connection.getresponse()
         content = response.read()
         seconds = time.perf_counter() - start
@@ -42,7 +59,7 @@ class ServedCopy:
 
     def time(self, who: str, path: str, method: str = "GET", body: object = None) -> float:
         status, content, seconds = self.ask(who, path, method, body)
-        if status >= 300:
+        if status >= 300 and not (isinstance(body, Form) and status == 302):
             raise SystemExit(f"{method} {path} answered {status}: {content[:200]!r}")
         return seconds
 
@@ -60,7 +77,7 @@ def serve_copy(data_folder: Path, checkout: Path = ROOT, **environment: str) -> 
         cast = json.loads(site.python("from benchmarks.request_cast import print_cast; print_cast()"))
         server = site.serve("--only", "web")
         try:
-            yield ServedCopy(site.url, cast)
+            yield ServedCopy(site, cast)
         finally:
             server.terminate()
             server.wait()
