@@ -113,7 +113,8 @@ def read_private_movie_features(user_id: int) -> Movies:
 
 def _movie_features(movies: MovieQuerySet, parts: Iterable[tuple[Any, ...]]) -> Movies:
     """`parts` are credits, as (movie id, role, person id, billing)."""
-    rows = movies.order_by("id").values_list(*_MOVIE_FIELDS)
+    # Asked for this order, SQLite would go through every film to find the few that have changed.
+    rows = sorted(movies.values_list(*_MOVIE_FIELDS))
     column = dict(zip(_MOVIE_FIELDS, _columns(rows, len(_MOVIE_FIELDS)), strict=True))
     ids = column["id"]
     people: dict[tuple[int, str], list[int]] = defaultdict(list)

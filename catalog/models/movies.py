@@ -102,6 +102,11 @@ class CatalogueManager(_MovieManager["Movie"]):
     def visible_to(self, user: User | AnonymousUser | None) -> MovieQuerySet:
         return MovieQuerySet(self.model, using=self._db).visible_to(user)
 
+    def quick_count(self) -> int:
+        """Count by two indexes, where `count` would read every row for its owner."""
+        everything = "SELECT COUNT(*) FROM catalog_movie"
+        return fetch_rows(f"SELECT ({everything}) - ({everything} WHERE owner_id IS NOT NULL)")[0][0]
+
     def last_change(self) -> datetime | None:
         """Tell when the catalogue last changed, which is the key of all that processes cache about it."""
         [(at,)] = fetch_rows("SELECT MAX(changed_at) FROM catalog_movie WHERE owner_id IS NULL")

@@ -6,6 +6,7 @@ import json
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
+from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Exists, OuterRef, Q, TextField, Value
@@ -13,6 +14,7 @@ from django.db.models.functions import Cast, Concat
 
 from catalog.models import Credit, Genre, Movie, MovieQuerySet
 from recsite.accounts.models import User, age_limit
+from recsite.core.database.plain_reads import fetch_rows
 from recsite.core.languages.terms import stored_term
 
 
@@ -97,11 +99,24 @@ def filter_choices(user: User | AnonymousUser | None = None) -> FilterChoices:
 
 @lru_cache(maxsize=32)
 def _filter_choices(changed_at: datetime | None, age: int | None) -> FilterChoices:
-    movies = Movie.objects.all().suitable_for(age)
-    used = movies.filter(genres=OuterRef("pk"))
-    years = movies.values_list("year", flat=True).distinct()
+    used = Movie.objects.all().suitable_for(age).filter(genres=OuterRef("pk"))
     return FilterChoices(
         genres=list(Genre.objects.filter(Exists(used))),
-        decades=sorted({year // 10 * 10 for year in years if year}, reverse=True),
-        languages=sorted(movies.exclude(language="").values_list("language", flat=True).distinct()),
+        decades=sorted({year // 10 * 10 for year in _distinct("year", "0", age)}, reverse=True),
+        languages=sorted(_distinct("language", "''", age)),
     )
+
+
+def _distinct(column: str, blank: str, age: int | None) -> list[Any]:
+    """Leap through the column's index from each value to the next, where DISTINCT would read every film."""
+    suitable = "" if age is None else f"AND minimum_age <= {age:d}"
+    least_after = (
+        f"SELECT MIN({column}) FROM catalog_movie WHERE {column} > {{}} AND owner_id IS NULL {suitable}"
+    )
+    rows = fetch_rows(f"""
+        WITH RECURSIVE found(latest) AS (
+            SELECT ({least_after.format(blank)})
+            UNION ALL SELECT ({least_after.format("latest")}) FROM found WHERE latest IS NOT NULL
+        ) SELECT latest FROM found WHERE latest IS NOT NULL
+    """)
+    return [value for (value,) in rows]

@@ -13,8 +13,8 @@ from catalog.api.movies import SearchQuery
 from recommender.api.picks import FeatureJson, PickJson, as_rated, present_feature, present_picks
 from recommender.engine.settings import Algorithm
 from recommender.serving.for_you import for_you_page
-from recommender.serving.recommendations import Options, note_shown, recommend_movies
-from recommender.serving.shelves import SHELF_LENGTH, NamedShelf, member_shelves
+from recommender.serving.recommendations import Options, recommend_movies
+from recommender.serving.shelves import SHELF_LENGTH, NamedShelf, member_shelves, note_shelved
 from recommender.serving.viewer import Viewer
 from recommender.serving.watchlist import WatchlistSort, watchlist_picks
 from recsite.accounts.api.views import MemberView
@@ -92,14 +92,12 @@ class ShelvesView(MemberView):
     @endpoint(query=ShelvesQuery)
     def get(self, request: Request, query: dict[str, Any]) -> Page[ShelfJson]:
         """Get rows of picks named for the member's strongest tastes."""
-        viewer = Viewer(self.member, present=False)  # Only this page's shelves will count as shown.
+        viewer = Viewer(self.member)
         shelves = member_shelves(viewer, _read_options(query), length=query["length"])
         shelves, cursor = turn_short_list(
             f"shelves-{self.member.pk}", query, shelves, lambda one: one.features
         )
-        picks = [pick for shelf in shelves for pick in shelf.picks]
-        viewer.present = True
-        note_shown(viewer, picks, on_shelves=True)
+        note_shelved(viewer, shelves)
         return make_page(request, _present_shelves(request, shelves), cursor)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from recommender.serving.picks import Pick
 from recommender.serving.recommendations import NONE_SKIPPED, Options, note_shown, pick_source
-from recommender.serving.shelves import NamedShelf, member_shelves
+from recommender.serving.shelves import NamedShelf, member_shelves, note_shelved
 from recommender.serving.viewer import Viewer
 from recommender.serving.watchlist import best_of_watchlist
 from recsite.core.paging import SNAPSHOT_DEPTH, turn_page
@@ -65,5 +65,6 @@ def for_you_page(viewer: Viewer, options: Options, *, top: int, limit: int, curs
     note_shown(viewer, picks := order.source.picks(ids if cursor else ids[:top]))
     if cursor:
         return ForYouPage(picks, next_cursor, [], [])
+    note_shelved(viewer, order.shelves)
     saved = best_of_watchlist(viewer, options.filters, limit=FROM_WATCHLIST)
     return ForYouPage(picks, next_cursor, saved, order.shelves)

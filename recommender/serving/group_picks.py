@@ -12,6 +12,7 @@ from catalog.search.filters import MovieFilter
 from recommender.engine.group import LEAST_LIKE_PROBABILITY, rank_for_group
 from recommender.feedback.voting import Ballot, read_ballot
 from recommender.models import MovieNight
+from recommender.serving.answers import digest
 from recommender.serving.recommendations import ModelSource, Options, PopularSource
 from recommender.serving.viewer import EVEN_PROBABILITY, Viewer
 from recsite.core.batches import batches
@@ -37,10 +38,15 @@ class _GroupSource(ModelSource):
     def __init__(self, viewers: list[Viewer], filters: MovieFilter, ruled_out_ids: list[int]) -> None:
         unseen = np.all([viewer.unseen(filters) for viewer in viewers], axis=0)
         super().__init__(viewers[0], Options(), viewers[0].without(unseen, ruled_out_ids))
-        self.members = [viewer.member for viewer in viewers]
+        self.viewers, self.members = viewers, [viewer.member for viewer in viewers]
 
     def rank(self, skipped_ids: np.ndarray, count: int) -> np.ndarray:
+        """Every guest asks for the same list, so it is kept under all of their marks."""
         allowed = self.remaining(skipped_ids)
+        question = "group", count, digest(np.packbits(allowed)), *(viewer.inputs for viewer in self.viewers)
+        return self.viewer.recall(question, lambda: self._rank(allowed, count)).copy()
+
+    def _rank(self, allowed: np.ndarray, count: int) -> np.ndarray:
         best = rank_for_group(self.members, allowed, count)
         if len(best) < count:  # Few of the guests' own favourites suit them all, but other films may.
             allowed[best] = False
@@ -52,7 +58,11 @@ class _GroupSource(ModelSource):
     def check(self, movie_ids: np.ndarray) -> np.ndarray:
         """Since the order was made, a guest may have joined, or rated something that sours a film."""
         indices = self.viewer.model.indices_of(movie_ids)
-        return np.isin(indices, self._suiting_all(indices[super().check(movie_ids)]))
+        suiting = indices[super().check(movie_ids)].tolist()
+        for viewer in self.viewers:
+            judged = zip(suiting, viewer.predictions(suiting), strict=True)
+            suiting = [index for index, (chance, _) in judged if chance >= LEAST_LIKE_PROBABILITY]
+        return np.isin(indices, suiting)
 
     def _search(self, allowed: np.ndarray, count: int) -> np.ndarray:
         """Mark `count` or more films that suit everyone, or all there are, the best known first."""

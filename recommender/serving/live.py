@@ -7,9 +7,9 @@ import os
 import threading
 import time
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
-
-from django.db import connection
+from typing import NamedTuple
 
 from catalog.models.fields import EPOCH, MICROSECOND
 from recommender.arrays import read_movie_features
@@ -17,17 +17,26 @@ from recommender.engine.model import Model
 from recommender.engine.model_files import UnreadableModel
 from recommender.models import ModelVersion
 from recommender.training.registry.storage import copy_folder, open_version
+from recsite.core.database.plain_reads import fetch_rows
 from recsite.core.queueing import queue_task
 
 logger = logging.getLogger(__name__)
 
 RETRY_SECONDS = 30  # How soon a live version that would not load is tried again.
+PATIENCE_SECONDS = 0.2  # Enough for another thread to take in a few edited films
 INSPECT_SECONDS = 1  # How often the mapped files are looked at, since writing to them changes the model.
 # Plain SQL, as this runs in most requests and the ORM would take ten times as long as the database.
 _WHAT_IS_LIVE = """
     SELECT (SELECT "key" FROM recommender_modelversion WHERE is_live),
            (SELECT MAX(changed_at) FROM catalog_movie)
 """
+
+
+class Origin(NamedTuple):
+    """A model as it was trained, before any later changes to films."""
+
+    trained: Model
+    catalogue_changed_at: datetime
 
 
 @dataclass(frozen=True)
@@ -57,8 +66,8 @@ class _Holder:
                 loaded = self.loaded = self.wanted_key = None
         if loaded and not self._needs_loading(key) and changed_at <= loaded.catalogue_changed_at:
             return loaded.model
-        # One thread does the slow work, and the others carry on with what there is.
-        if not self.lock.acquire(blocking=loaded is None):
+        # One thread does the work. If that is slow, the others carry on with what there is.
+        if not self.lock.acquire(timeout=PATIENCE_SECONDS if loaded else -1):
             return loaded.model if loaded else None
         try:
             return self._update(key, changed_at)
@@ -90,10 +99,23 @@ def live_model() -> Model | None:
 
     The same object comes back until the live version or the catalogue changes.
     """
-    with connection.cursor() as cursor:
-        cursor.execute(_WHAT_IS_LIVE)
-        key, changed_at = cursor.fetchone()
+    key, changed_at = what_is_live()
     return _holder.get(key, changed_at or 0) if key else None
+
+
+def what_is_live() -> tuple[str | None, int | None]:
+    """Give the live version's key, and when a film last changed."""
+    return fetch_rows(_WHAT_IS_LIVE)[0]
+
+
+def origin_of(model: Model) -> Origin | None:
+    """None if the model has just been replaced."""
+    loaded = _holder.loaded
+    return (
+        Origin(loaded.trained, loaded.version.catalogue_changed_at)
+        if loaded and loaded.model is model
+        else None
+    )
 
 
 def _load_best(key: str, held: _Loaded | None) -> _Loaded | None:

@@ -37,6 +37,10 @@ class NamedShelf:
     picks: list[Pick]
 
 
+def note_shelved(viewer: Viewer, shelves: list[NamedShelf]) -> None:
+    note_shown(viewer, [pick for shelf in shelves for pick in shelf.picks], on_shelves=True)
+
+
 def member_shelves(
     viewer: Viewer,
     options: Options | None = None,
@@ -54,7 +58,6 @@ def member_shelves(
     if not any(shelf.features for shelf in shelves):
         n_popular = min(count - len(shelves), _POPULAR_SHELVES)
         shelves += _popular_shelves(viewer, options, n_popular, length, on_page) if n_popular else []
-    note_shown(viewer, [pick for shelf in shelves for pick in shelf.picks], on_shelves=True)
     return shelves
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -24,6 +24,7 @@ from recommender.feedback.impressions import often_shown
 from recommender.models import TasteRule
 from recommender.serving.answers import answers_for, digest
 from recommender.serving.live import live_model
+from recommender.serving.masks import masks_of
 from recommender.serving.movies import MovieLookup
 from recommender.serving.private_movies import with_private_movies
 from recsite.accounts.models import User, age_limit
@@ -162,11 +163,15 @@ class Viewer:
         return self.recall_each("prediction", indices, predict)
 
     @cached_property
-    def answers(self) -> dict[Hashable, Any]:
+    def inputs(self) -> Hashable:
+        """Stand for all that the engine is told of the viewer."""
         said = self.ratings.movie_ids, self.ratings.stars, self.ratings.times
         marks = np.array([(movie_id, *mark) for movie_id, mark in self._marks.items()], float)
-        inputs = self.user_id, self._private_version, self.muted | self.never, digest(*said), digest(marks)
-        return answers_for(self.shared, inputs)
+        return self.user_id, self._private_version, self.muted | self.never, digest(*said), digest(marks)
+
+    @cached_property
+    def answers(self) -> dict[Hashable, Any]:
+        return answers_for(self.shared, self.inputs)
 
     @cached_property
     def _showings(self) -> Showings:
@@ -198,7 +203,7 @@ class Viewer:
 
     def permitted(self, filters: MovieFilter | None = None) -> np.ndarray:
         """Mark the model's films that pass the filters and any age limit, and aren't banned or hidden."""
-        passing = _masks(self.shared)
+        passing = masks_of(self.shared)
         mask = passing(filters or MovieFilter()).copy()
         if self.age is not None:
             mask &= passing(MovieFilter(suitable_for=self.age))
@@ -259,16 +264,3 @@ def having(feature: Feature) -> MovieFilter:
 def known_indices(model: Model, movie_ids: Iterable[int]) -> np.ndarray:
     indices = model.indices_of(list(movie_ids))
     return indices[indices >= 0]
-
-
-@lru_cache(maxsize=1)
-def _masks(model: Model) -> Callable[[MovieFilter], np.ndarray]:
-    """Remember which films pass each filter. The live model is a new object once any film changes."""
-
-    @lru_cache(maxsize=256)
-    def passing(filters: MovieFilter) -> np.ndarray:
-        mask = np.zeros(len(model.movie_ids), bool)
-        mask[known_indices(model, filters.movies().values_list("id", flat=True))] = True
-        return mask
-
-    return passing

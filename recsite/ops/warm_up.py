@@ -1,13 +1,17 @@
 """Doing once what is slow only the first time, so that no member waits for it."""
 
 import logging
+import math
+import time
 
 from django.contrib.auth.models import AnonymousUser
-from django.db import connections
+from django.db import Error, close_old_connections, connections
 
 from catalog.models import Rating
 from catalog.search.browse import browse_movies
+from catalog.search.filters import filter_choices
 from recommender.serving.explaining.explanations import explain_movie
+from recommender.serving.live import what_is_live
 from recommender.serving.recommendations import top_picks
 from recommender.serving.shelves import member_shelves
 from recommender.serving.similar import find_similar
@@ -15,6 +19,9 @@ from recommender.serving.viewer import Viewer
 from recsite.core.database.locks import PREPARING
 
 logger = logging.getLogger(__name__)
+
+REST = 10  # times as long as warming up took, so that a long import of films isn't followed step by step
+LONGEST_REST = 60  # Seconds
 
 
 def warm_up() -> None:
@@ -26,6 +33,7 @@ def warm_up() -> None:
         browse_movies(search="the", limit=1)
         with PREPARING.held(shared=True):
             pass  # A first start gets this far while it trains.
+        filter_choices()
         rating = Rating.objects.select_related("user").last()
         viewer = Viewer(rating.user if rating else AnonymousUser(), present=False)
         member_shelves(viewer)
@@ -36,3 +44,26 @@ def warm_up() -> None:
         logger.exception("Warming up failed")
     finally:
         connections.close_all()
+
+
+class Keeper:
+    """Warms up again once a model has gone live or a film has changed, and so mostly before a member asks."""
+
+    def __init__(self) -> None:
+        self.state: object = None
+        self.resting_until = 0.0
+
+    def look(self) -> None:
+        if (start := time.monotonic()) < self.resting_until:
+            return
+        self.resting_until = math.inf
+        try:
+            close_old_connections()
+            if (state := what_is_live()) != self.state:
+                if self.state:
+                    warm_up()
+                self.state = state
+        except Error:
+            pass  # Requests report an outage.
+        finally:
+            self.resting_until = time.monotonic() + min(REST * (time.monotonic() - start), LONGEST_REST)

@@ -16,6 +16,7 @@ import numpy as np
 from django.db import connection
 from django.utils import timezone
 
+from catalog.models import Movie
 from catalog.search.indexing.segments import Segment
 
 logger = logging.getLogger(__name__)
@@ -29,10 +30,6 @@ _SELECT_STATE = f"""
     WHERE owner_id IS NULL ORDER BY changed_at DESC LIMIT {LATEST_CHANGES}
 """
 _SELECT_STAMPS = "SELECT id, changed_at FROM catalog_movie WHERE changed_at > %s AND owner_id IS NULL"
-_COUNT_MOVIES = """
-    SELECT (SELECT COUNT(*) FROM catalog_movie)
-         - (SELECT COUNT(*) FROM catalog_movie WHERE owner_id IS NOT NULL)
-"""
 
 
 class CatalogueState(NamedTuple):
@@ -92,10 +89,7 @@ class Index:
         since = self.state.stamps[-1] if is_later else 0
         changed = _differing(_read_stamps(since), *known)
         gone = np.zeros(0, np.int64)
-        with connection.cursor() as cursor:
-            cursor.execute(_COUNT_MOVIES)
-            [count] = cursor.fetchone()
-        if count != len(known[0]) + np.count_nonzero(~np.isin(changed, known[0])):
+        if Movie.objects.quick_count() != len(known[0]) + np.count_nonzero(~np.isin(changed, known[0])):
             rows = _read_stamps(0)
             changed, gone = _differing(rows, *known), np.setdiff1d(known[0], rows[:, 0], assume_unique=True)
         parts, (last, last_current) = list(self.parts), self.parts[-1]

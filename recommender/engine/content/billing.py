@@ -27,7 +27,8 @@ def guess_billing(
     acting = entry_kinds == ACTOR
     rows, columns, places = entries.rows[acting], entries.columns[acting], entries.places[acting]
     sizes = np.bincount(rows)[rows]
-    usual = _usual_sizes(np.bincount(rows, minlength=len(years)), years, raters)[rows]
+    listed, among_listed, cast_sizes = np.unique(rows, return_inverse=True, return_counts=True)
+    usual = _usual_sizes(cast_sizes, years[listed], raters[listed])[among_listed]
     is_lead = places > 0
     is_known = _totals(rows, is_lead) > 0
     parts, known, leads = (_totals(columns, values) for values in (np.ones(len(rows)), is_known, is_lead))
@@ -58,11 +59,10 @@ def guess_billing(
 
 def _usual_sizes(sizes: np.ndarray, years: np.ndarray, raters: np.ndarray) -> np.ndarray:
     """Predict each film's cast size, since newer and better-known films have fuller lists."""
-    listed, logs = sizes > 0, np.log(np.maximum(sizes, 1))
-    usual = np.zeros(len(sizes))
+    logs, usual = np.log(sizes), np.zeros(len(sizes))
     for levels in (years // 10, np.log2(raters + 1).round()):
         groups = np.unique(levels, return_inverse=True)[1]
-        usual += _totals(groups, listed * (logs - usual)) / np.maximum(_totals(groups, listed), 1)
+        usual += _totals(groups, logs - usual) / np.bincount(groups)[groups]
     return np.exp(usual)
 
 

@@ -21,7 +21,7 @@ from gunicorn.workers.base import Worker
 from recsite.ops.server import start_page
 from recsite.ops.server.gateway import Gateway
 from recsite.ops.server.protocol import IDLE_SECONDS, Protocol
-from recsite.ops.warm_up import warm_up
+from recsite.ops.warm_up import Keeper, warm_up
 
 BACKLOG = 2048
 OPEN_FILES = 10_240  # Each connection is one. The usual limit is 1,024, and 256 on macOS.
@@ -66,8 +66,9 @@ class WebProcess(Worker):
         start_page.finish()
         sys.setswitchinterval(SWITCH_SECONDS)
         gc.set_threshold(YOUNG_OBJECTS)
+        self.gateway, self.keeper = Gateway(self.wsgi), Keeper()
         config = uvicorn.Config(
-            Gateway(self.wsgi),
+            self.gateway,
             http=Protocol,
             ws="none",
             lifespan="off",
@@ -87,6 +88,7 @@ class WebProcess(Worker):
 
     async def check_in(self) -> None:
         self.notify()
+        self.gateway.threads.submit(self.keeper.look)
         if os.getppid() != self.ppid:
             self.server.should_exit = True
 
