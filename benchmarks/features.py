@@ -73,16 +73,13 @@ def time_sync(copy: ServedCopy, films: list[list]) -> None:
 def time_voting(copy: ServedCopy) -> None:
     page, night = (copy.cast["addresses"][f"{root}/…/"] for root in ("/nights", f"{API}movie-nights"))
     films = iter(copy.cast["unrated"]["typical"])
-    for size in ("few", "twenty"):
-        votes = [Form(movie=next(films), vote="for") for _ in range(3)]
-        show(
-            f"A vote among {size}: page", (copy.time("typical", f"{page}vote/", "POST", one) for one in votes)
-        )
-        paths = [f"{night}votes/{next(films)}/" for _ in range(3 if size == "twenty" else 11)]
-        times = [copy.time("typical", path, "PUT", {"vote": "for"}) for path in paths]
-        show(f"A vote among {size}: API", times[:3])
+    for size in ("first", "last"):  # A guest has ten votes.
+        votes = [Form(movie=next(films), vote="for") for _ in range(2)]
+        show(f"The {size} votes: page", (copy.time("typical", f"{page}vote/", "POST", one) for one in votes))
+        paths = [f"{night}votes/{next(films)}/" for _ in range(3)]
+        show(f"The {size} votes: API", (copy.time("typical", path, "PUT", {"vote": "for"}) for path in paths))
         for name, path in {"page": f"{page}ballot/", "API": f"{night}ballot/", "whole night": page}.items():
-            show(f"The ballot: {name}", (copy.time("typical", path) for _ in range(5)))
+            show(f"Then the ballot: {name}", (copy.time("typical", path) for _ in range(5)))
 
 
 def time_workbooks(copy: ServedCopy, films: list[list]) -> None:
