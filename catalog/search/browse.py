@@ -1,7 +1,7 @@
 """Lists of films to browse and search."""
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import F, TextChoices
@@ -63,10 +63,15 @@ def browse_movies(
     return list(_slice(movies, sort, offset, limit))
 
 
-def movies_in_order(movie_ids: Iterable[int], user: User | AnonymousUser | None = None) -> list[Movie]:
-    """Fetch films in the order given, without any that are gone or that the user may not see."""
-    ids = list(movie_ids)
-    found = {movie.pk: movie for movie in _prepare_visible(*_identify(user)).among(ids)}
+def movies_in_order(
+    movie_ids: Iterable[int], user: User | AnonymousUser | None = None, *, vetted: bool = False
+) -> list[Movie]:
+    """Fetch films in the order given, without any that are gone or that the user may not see.
+
+    With `vetted`, the caller has settled who may see them, so private films come too.
+    """
+    ids, movies = list(movie_ids), _prepare_all() if vetted else _prepare_visible(*_identify(user))
+    found = {movie.pk: movie for movie in movies.among(ids)}
     return [found[pk] for pk in ids if pk in found]
 
 
@@ -78,6 +83,11 @@ def _slice(movies: MovieQuerySet, sort: str, offset: int, limit: int) -> MovieQu
 def _identify(user: User | AnonymousUser | None) -> tuple[int | None, int | None]:
     """Give all that decides which films someone may see. The user itself could hold on to its request."""
     return user.pk if user else None, age_limit(user)
+
+
+@cache
+def _prepare_all() -> Prepared[Movie]:
+    return Prepared(Movie.all_objects.all())
 
 
 @lru_cache(maxsize=256)

@@ -8,8 +8,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from catalog.models import Movie
+from catalog.search.browse import movies_in_order
 from recommender.engine.model import Model
-from recsite.core.database.plain_reads import read_column, read_instances
+from recsite.core.database.plain_reads import read_column
 
 MOST_REMEMBERED = 10_000  # Films, for one model
 # The live model is a new object once any film changes or is deleted.
@@ -53,6 +54,6 @@ def _recall_movies(model: Model, ids: set[int], current: set[int]) -> dict[int, 
     for pk in checked:
         if spreads.get(pk) != str(found[pk].spread):  # A list of whole numbers prints as JSON.
             del found[pk]
-    for movie in read_instances(Movie, [pk for pk in ids if pk not in found]):
+    for movie in movies_in_order(ids - found.keys(), vetted=True):
         found[movie.pk] = remembered[movie.pk] = movie
     return found

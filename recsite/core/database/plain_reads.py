@@ -104,12 +104,6 @@ def read_column(model: type[Model], column: str, ids: Iterable[int]) -> dict[int
     return dict(fetch_among(f"SELECT id, {column} FROM {model._meta.db_table}", ids))
 
 
-def read_instances(model: type[M], ids: Iterable[int]) -> list[M]:
-    """Give the rows with these ids, in no order. No manager has a say in which."""
-    table = _table(model)
-    return table.instances(fetch_among(f"SELECT {table.columns} FROM {table.name}", ids))
-
-
 def read_instance(model: type[M], column: str, value: Any, *, related: str = "") -> M | None:
     """Find a row by a unique column. `related` names a required foreign key, as for `select_related`."""
     table = _table(model)

@@ -1,7 +1,7 @@
 from catalog.models import Movie
 from recsite.accounts.devices.tokens import create_token
 from recsite.accounts.models import DeviceToken, User
-from recsite.core.database.plain_reads import read_instance, read_instances
+from recsite.core.database.plain_reads import Prepared, read_instance
 from tests.factories import make_movie, rate
 
 
@@ -14,7 +14,9 @@ def test_a_plain_read_gives_what_the_orm_does(member):
     bare = make_movie("Untitled", None)
     rate(member, {heat: 4})
 
-    assert described(read_instances(Movie, [heat.pk, bare.pk, bare.pk + 1])) == described(Movie.objects.all())
+    assert described(Prepared(Movie.objects.all()).among([heat.pk, bare.pk, bare.pk + 1])) == described(
+        Movie.objects.all()
+    )
 
 
 def test_a_related_row_comes_in_the_same_query(member, django_assert_num_queries):
