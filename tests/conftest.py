@@ -1,3 +1,4 @@
+import gc
 import shutil
 from copy import deepcopy
 from types import SimpleNamespace
@@ -22,8 +23,9 @@ hypothesis_settings.load_profile("seeded")
 _DATABASE_USES = {"db", "transactional_db", "django_db", "original"}
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "any_database: slow, and checks nothing that depends on the database")
+def pytest_collection_finish():
+    """Spare the collector searching all that was imported, again and again."""
+    gc.freeze()
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,11 +1,13 @@
 """The site's settings, with a throw-away data folder and quick password hashing."""
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
 from urllib.parse import urlsplit
 
+gc.set_threshold(10_000)  # As the site’s own command does
 os.environ["RECSITE_DATA_DIR"] = tempfile.mkdtemp(prefix="recsite-tests-")
 atexit.register(shutil.rmtree, os.environ["RECSITE_DATA_DIR"], ignore_errors=True)
 os.environ.setdefault("NUMBA_CACHE_DIR", "")  # Beside the source, so that each run and site need not compile.

@@ -23,6 +23,8 @@ def test_a_double_click_acts_once_and_pages_keep_up(member_page, fan, trained, p
     button(page, "Undo").click()
     expect(page.locator("#toast")).to_have_text("Undone.")
     assert list(ratings.all()) == before
+    # An answer that is still on its way would clear the next notice.
+    expect(page.locator("#films .card").first).not_to_contain_text(movie.title)
 
     page.context.set_offline(True)
     button(page, f"Remove your rating of {movie.title}").click()

@@ -11,6 +11,7 @@ from urllib.parse import unquote_plus, urlencode
 import jwt
 from cryptography.hazmat.primitives.asymmetric import rsa
 from flask import Flask, abort, redirect, request
+from jwt.algorithms import RSAAlgorithm
 from werkzeug.serving import make_server
 
 from recsite.environment import oidc_providers
@@ -63,7 +64,7 @@ class Provider(Flask):
         return {
             "access_token": "access",
             "token_type": "Bearer",
-            "id_token": jwt.encode(claims, self.key, "RS256"),
+            "id_token": jwt.encode(claims, jwt.PyJWK(RSAAlgorithm.to_jwk(self.key, as_dict=True)), "RS256"),
         }
 
     def userinfo(self):

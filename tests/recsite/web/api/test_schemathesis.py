@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +10,8 @@ from django.core.signals import request_started
 from tests.api_client import ROOT, ApiClient
 from tests.recsite.web.api.operations import operations
 
-pytestmark = pytest.mark.slow
+# It feeds ids from answers back in, so they must not depend on the tests before it.
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True, reset_sequences=True)]
 
 CONFIG = Path(__file__).with_name("schemathesis.toml")
 
@@ -38,7 +40,9 @@ def test_schemathesis_finds_nothing(live_server, secret, signed_in, tmp_path, mo
         [f"--header=Authorization: {secret}"] if signed_in else ["--phases=fuzzing", "--max-examples=10"]
     )
 
-    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=900)
+    environment = os.environ | {"PYTHONHASHSEED": "0"}  # What it generates follows the order of sets too.
+
+    run = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=900)
 
     assert run.returncode == 0, run.stdout + run.stderr
     assert f"Tested: {len(operations()) - 1}" in run.stdout  # All but the schema itself
