@@ -8,9 +8,9 @@ from importlib.resources import files
 from catalog.models import OutsideId
 from catalog.movies.records import MovieRecord, PersonIdentity
 
-# By band, from 1 to 5. The public records' fame, which sees less, seldom passes 0.7.
-FAME = (0.35, 0.5, 0.65, 0.78, 0.9)
-REPUTATION = (2.1, 2.8, 3.35, 3.8, 4.15)  # The middle of each band of acclaim, in stars.
+# By band, from 1. The public records' fame, which sees less, seldom passes 0.7.
+FAME = (0.35, 0.5, 0.65, 0.78, 0.9, 0.95, 0.99)
+REPUTATION = (2.1, 2.8, 3.35, 3.8, 4.15, 4.35)  # The middle of each band of acclaim, in stars.
 _MOVIES, _PEOPLE = (files(__package__) / name for name in ("movies.csv", "people.csv"))
 _QUALIFIED = re.compile(r"(?P<name>.*?)(?: \[(?P<qualifier>.+)\])?")  # "Steve McQueen [director]"
 
