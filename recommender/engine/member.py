@@ -35,7 +35,9 @@ class Member:
         self, model: Model, history: History, muted: frozenset[Feature] = frozenset(), marks: Marks = NO_MARKS
     ) -> None:
         self.model, self.history, self.muted = model, history, muted
-        unrated = ~np.isin(marks.movie_indices, history.movie_indices)
+        self._unrated = np.ones(len(model.movie_ids), bool)
+        self._unrated[history.movie_indices] = False
+        unrated = self._unrated[marks.movie_indices]
         kinds = marks.kinds[unrated]
         self.feedback_kinds = np.append(np.full(len(history), FeedbackKind.RATED, np.int8), kinds)
         self.feedback = History(
@@ -73,8 +75,7 @@ class Member:
         A shorter list is a prefix of a longer one, and variety rules can put a lower score above a higher.
         `obscurity` runs from -1, for familiar films, to 1, for hidden gems.
         """
-        offered = np.ones(len(self.model.movie_ids), bool) if allowed is None else allowed.copy()
-        offered[self.history.movie_indices] = False
+        offered = self._unrated.copy() if allowed is None else self._unrated & allowed
         if obscurity > 0:
             places, previous_parts = self.model.renown_places, self.model.content.previous_parts
             offered &= ~discovery.too_well_known(places, previous_parts, offered, obscurity)
@@ -83,7 +84,7 @@ class Member:
             n_seen = int(np.count_nonzero(self.feedback_kinds <= FeedbackKind.SEEN))
             bonus += discovery.canon_bonus(self.model.sources.cold_start, n_seen)
             discovery.sink_ignored(bonus, showings)
-            order = self._reranker.order(np.flatnonzero(offered), bonus, count)
+            order = self._reranker.order(offered, bonus, count)
         else:
             movies = self.model.by_popularity[offered[self.model.by_popularity]]
             keys = self.score(movies, algorithm)

@@ -68,8 +68,7 @@ class Model:
     @cached_property
     def familiarity(self) -> np.ndarray:
         """The log of raters, real or inferred, but level among films with too few to be called gems."""
-        cold_start = self.sources.cold_start
-        expected = from_log_share(cold_start.coldness * cold_start.inferred, self.sources.stats.n_members)
+        expected = from_log_share(self.sources.cold_start.unseen_audience, self.sources.stats.n_members)
         known_to = np.maximum(self.popularity, expected)
         return np.log(known_to + 0.03 * known_to.max(initial=0) + 0.1).astype(np.float32)
 

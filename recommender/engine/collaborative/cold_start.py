@@ -41,6 +41,11 @@ class ColdStart:
     def audience(self) -> np.ndarray:
         return self.observed + self.coldness * (self.inferred - self.observed)
 
+    @cached_property
+    def unseen_audience(self) -> np.ndarray:
+        """The part of the inferred audience that has had no time to show in ratings."""
+        return self.coldness * self.inferred
+
     def with_movies(self, content: ContentModel, movie_indices: np.ndarray) -> ColdStart:
         """Infer afresh for these films alone, which were added or edited since training."""
         added = 0, len(content) - len(self.coldness)

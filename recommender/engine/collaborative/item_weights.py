@@ -57,8 +57,8 @@ class QuantizedMatrix:
         """Give weights[c, r] times the cell at (rows[r], columns[c]), reading no row that is negligible."""
         sizes = np.abs(weights).max(axis=0, initial=0)
         kept = np.flatnonzero(sizes > _NEGLIGIBLE * sizes.max(initial=0))
-        cells = np.zeros_like(weights)
-        cells[:, kept] = self.levels[rows[kept, None], columns].T * self.scales[rows[kept]]
+        cells, places = np.zeros_like(weights), rows[kept] * len(self.levels) + columns[:, None]
+        cells[:, kept] = self.levels.take(places) * self.scales[rows[kept]]
         return cells * weights
 
 
@@ -75,13 +75,7 @@ class ItemWeights:
 
 def fit_item_weights(ratings: Ratings, raters: np.ndarray, settings: Settings) -> ItemWeights:
     """`ratings` are in canonical order."""
-    supported = max(
-        len(
-            ratings
-        )  # A larger head than the ratings can support takes far longer to solve, and ranks no better.
-        // _RATINGS_A_HEAD_MOVIE,
-        _SMALL_HEAD,
-    )
+    supported = max(len(ratings) // _RATINGS_A_HEAD_MOVIE, _SMALL_HEAD)
     head = np.argsort(-raters, kind="stable")[: min(settings.head_size, supported, int((raters >= 2).sum()))]
     head_indices = np.full(len(raters) + 1, -1, np.int32)
     head_indices[head] = np.arange(len(head))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from recommender.engine.collaborative.appetite import UNKNOWN_AGE
@@ -14,23 +16,33 @@ from recommender.engine.data import DAY, YEAR, Columns, History
 
 # Ways in which films differ, and members' choices with them.
 AXES = ("audience", "stars", "age", "coldness")
+_AGE = AXES.index("age")
 _LEAST_VARIANCE = 0.05
 
 
+@dataclass(frozen=True, eq=False)
+class MovieFacts:
+    """What members' choices are measured by. It is derived from a model, not stored."""
+
+    acclaim: np.ndarray  # reputation less the usual, or 0 where unknown
+    axes: np.ndarray  # (n_movies, len(AXES)), with the year in place of the age
+
+    @classmethod
+    def of(cls, content: ContentModel, stats: RatingStats, cold_start: ColdStart) -> MovieFacts:
+        rows = stats.rows(np.arange(len(content)))
+        acclaim = np.nan_to_num(content.reputations - USUAL_REPUTATION)
+        steadied = STEADYING_RATINGS / (STEADYING_RATINGS + stats.raters[rows])
+        stars = 3 * (stats.above_usual[rows] + steadied * acclaim)
+        return cls(acclaim, np.column_stack([cold_start.audience, stars, content.years, cold_start.coldness]))
+
+
 class MemberFeatures:
-    def __init__(
-        self,
-        history: History,
-        timeline: Timeline,
-        content: ContentModel,
-        stats: RatingStats,
-        cold_start: ColdStart,
-    ) -> None:
-        self.timeline, self.content, self.stats, self.cold_start = timeline, content, stats, cold_start
+    def __init__(self, history: History, timeline: Timeline, movies: MovieFacts, stats: RatingStats) -> None:
+        self.timeline, self.movies, self.stats = timeline, movies, stats
         self.period = int(stats.periods.of(timeline.latest))
         self.now = timeline.latest if len(timeline.dated) else stats.periods.ends[-1]
         if not len(timeline.dated):  # The member's newest film may tell a later time.
-            newest = np.fmax.reduce(content.years[history.movie_indices], initial=1970)
+            newest = np.fmax.reduce(movies.axes[history.movie_indices, _AGE], initial=1970)
             self.now = np.fmax(self.now, (float(newest) + 1 - 1970) * YEAR)
         axes = self._axes(history.movie_indices)
         above = history.stars - stats.usual_stars - stats.above_usual[stats.rows(history.movie_indices)]
@@ -49,21 +61,17 @@ class MemberFeatures:
         gaps["far"] = np.log1p(np.abs(gaps["just"]) / self.spreads)
         on_site = (self.now - self.stats.first_rated[self.stats.rows(movie_indices)]) / YEAR
         return {
-            "movie_age": axes[:, AXES.index("age")],
+            "movie_age": axes[:, _AGE],
             "movie_time_on_site": np.where(np.isnan(on_site), 0, np.arcsinh(np.maximum(on_site, -1))),
             **{f"gap_{axis}_{span}": gap[:, n] for span, gap in gaps.items() for n, axis in enumerate(AXES)},
             **self._own,
         }
 
     def _axes(self, movie_indices: np.ndarray) -> np.ndarray:
-        ages = np.float32(1970 + self.now / YEAR) - self.content.years[movie_indices]
-        ages = np.log1p(np.where(np.isnan(ages), UNKNOWN_AGE, np.maximum(ages, 0)) / 2)
-        rows = self.stats.rows(movie_indices)
-        coldness = self.cold_start.coldness[movie_indices]
-        reputed = np.nan_to_num(self.content.reputations[movie_indices] - USUAL_REPUTATION)
-        steadied = STEADYING_RATINGS / (STEADYING_RATINGS + self.stats.raters[rows])
-        stars = 3 * (self.stats.above_usual[rows] + steadied * reputed)
-        return np.column_stack([self.cold_start.audience[movie_indices], stars, ages, coldness])
+        axes = self.movies.axes.take(movie_indices, axis=0)
+        ages = np.float32(1970 + self.now / YEAR) - axes[:, _AGE]
+        axes[:, _AGE] = np.log1p(np.where(np.isnan(ages), UNKNOWN_AGE, np.maximum(ages, 0)) / 2)
+        return axes
 
     def _pace(self) -> Columns:
         weights, periods = self.timeline.weights, self.stats.periods

@@ -8,18 +8,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from recommender.engine.content.model import ContentModel
 from recommender.engine.data import DAY, LIKE_THRESHOLD, YEAR, History, Progress, Ratings, TrainingData
+from recommender.engine.forks import map_in_forks
 from recommender.engine.ordering import first_members, member_bounds
 from recommender.engine.ranking.signals import Signals, Sources, fit_sources, stack
 from recommender.engine.settings import Settings
 from recommender.engine.splits import without
-from recommender.engine.threads import helper_thread
 
 MOST_RATINGS = 1_500_000  # Larger sites are sampled.
 _FOLDS_OF_MEMBERS = 4
@@ -65,22 +66,15 @@ def make_examples(
     by_time = list(_folds_by_time(ratings, int(_BY_TIME_SHARE * settings.blend_examples), rng))
     wanted = settings.blend_examples - sum(len(moments) for _, moments in by_time)
     folds = [fold for fold in (*by_time, *_folds_by_member(ratings, wanted, rng)) if fold[1]]
-    examples: list[Example] = []
 
-    def fit_without(hidden: np.ndarray) -> Sources:
+    def examples_of(fold: int) -> list[Example]:
+        (hidden, moments), rng = folds[fold], np.random.default_rng([1, fold])
         train = without(data, hidden)
-        return fit_sources(train, content.refit(train), settings)
+        sources = fit_sources(train, content.refit(train), settings)
+        return [example for moment in moments if (example := _example(sources, ratings, moment, rng))]
 
-    # Fitting is mostly compiled code and describing mostly Python, so the next fold is fitted meanwhile.
-    with helper_thread() as helper:
-        fits = (helper.submit(fit_without, hidden) for hidden, _ in folds)
-        upcoming = next(fits, None)
-        for number, (_, moments) in enumerate(folds):
-            progress("Learning from hidden ratings", number / len(folds))
-            assert upcoming is not None
-            sources, upcoming = upcoming.result(), next(fits, None)
-            examples += filter(None, (_example(sources, ratings, moment, rng) for moment in moments))
-    return examples
+    by_fold = map_in_forks(examples_of, range(len(folds)), partial(progress, "Learning from hidden ratings"))
+    return list(chain.from_iterable(by_fold))
 
 
 def _folds_by_member(

@@ -20,15 +20,15 @@ class Reranker:
         self._inputs = np.zeros((0, len(blend.names)), np.float32)
         self._rows = np.full(len(self._scores), -1, np.int32)
 
-    def order(self, movies: np.ndarray, bonus: np.ndarray, count: int) -> np.ndarray:
-        """Give at least `count` of these films, if there are as many, best first by score plus bonus."""
-        retrieval = self.signals.retrieval_scores[movies] + bonus[movies]
+    def order(self, offered: np.ndarray, bonus: np.ndarray, count: int) -> np.ndarray:
+        """Give at least `count` of the marked films, if there are as many, best first by score plus bonus."""
+        retrieval = self.signals.retrieval_scores + bonus
         # Half a batch to spare, for the films that variety rules hold back.
         n_batches = (count + BATCH // 2) // BATCH + 1
         is_new, share = self.signals.sources.strata.is_new, self.signals.appetite.new_share
-        kinds = np.flatnonzero(is_new[movies]), np.flatnonzero(~is_new[movies])
+        kinds = np.flatnonzero(offered & is_new), np.flatnonzero(offered & ~is_new)
         best = np.concatenate([kind[largest(retrieval[kind], n_batches * BATCH)] for kind in kinds])
-        movies = movies[best[np.lexsort((best, -retrieval[best]))]]
+        movies = best[np.lexsort((best, -retrieval[best]))]
         movies = in_proportion(movies, is_new, share)[: n_batches * BATCH]
         movies = movies[np.lexsort((-(self.scores(movies) + bonus[movies]), np.arange(len(movies)) // BATCH))]
         return in_proportion(movies, is_new, share)
@@ -63,5 +63,5 @@ def largest(values: np.ndarray, count: int) -> np.ndarray:
     if count >= len(values) or not count:
         return np.arange(min(count, len(values)))
     cut = np.partition(values, -count)[-count]
-    above = np.flatnonzero(values > cut)
-    return np.concatenate([above, np.flatnonzero(values == cut)[: count - len(above)]])
+    found = np.flatnonzero(values >= cut)
+    return found if len(found) == count else found[np.argsort(-values[found], kind="stable")[:count]]

@@ -9,10 +9,10 @@ from functools import cached_property
 import numpy as np
 
 from recommender.engine.collaborative.appetite import Appetite, Strata
-from recommender.engine.collaborative.cold_start import USUAL_REPUTATION, ColdStart, fit_cold_start
+from recommender.engine.collaborative.cold_start import ColdStart, fit_cold_start
 from recommender.engine.collaborative.item_scores import ItemScores
 from recommender.engine.collaborative.item_weights import ItemWeights, fit_item_weights
-from recommender.engine.collaborative.member_features import MemberFeatures
+from recommender.engine.collaborative.member_features import MemberFeatures, MovieFacts
 from recommender.engine.collaborative.popularity_over_time import LEAVERS
 from recommender.engine.collaborative.rating_stats import RatingStats, fit_rating_stats
 from recommender.engine.collaborative.scorers import votes
@@ -24,15 +24,17 @@ from recommender.engine.content.taste import Taste
 from recommender.engine.data import Columns, Feature, History, Movies, TrainingData
 from recommender.engine.settings import Settings
 
-# The retrieval rule. Each weight is in log-odds for a unit of its signal. A cold film has no item scores, so
-# its inferred audience and its content count for more.
-_ITEM_WEIGHTS = dict.fromkeys(("ease_all", "ease_recent", "sequential_lately", "sequential_just"), 0.2)
-_SESSION_WEIGHT = 0.3
-_POPULARITY_WEIGHT, _COLD_POPULARITY_WEIGHT = 0.3, 0.5
-_APPETITE_WEIGHT = 0.3
-_CONTENT_WEIGHT, _COLD_CONTENT_WEIGHT = 0.2, 0.15
+# The retrieval rule. Each weight is in log-odds for a unit of its signal, rounded from a conditional logit on
+# two MovieLens sets. Where there are two, they are for an empty history and for a long one.
+_ITEM_WEIGHTS = {"ease_all": 0.22, "ease_recent": 0.1, "sequential_lately": 0.17, "sequential_just": 0.18}
+_SESSION_WEIGHT, _APPETITE_WEIGHT = 0.6, 0.25
+_POPULARITY_WEIGHTS, _CONTENT_WEIGHTS = (1.0, 0.4), (0.15, 0.5)
+_FAME_WEIGHT, _REPUTATION_WEIGHT = 1.7, 0.27
+# What content and an inferred audience gain where members say nothing: of a cold film, or on a small site.
+_LONE_CONTENT_WEIGHT, _LONE_AUDIENCE_WEIGHT = 0.2, 0.3
 _DEVOTION_WEIGHT, _USUAL_DEVOTION = 1.0, 0.4
-_HALF_HISTORY = 15  # With this many ratings, item scores have half their weight.
+_UNRELEASED_WEIGHT = 2.0
+_HALF_HISTORY = 15  # With this many ratings, a history is halfway to long.
 _TAKEN_OVER = 0.8  # The share that best matched the effect of really deleting ratings.
 
 
@@ -55,6 +57,19 @@ class Sources:
     def strata(self) -> Strata:
         return Strata.of(self.content, self.cold_start)
 
+    @cached_property
+    def movie_facts(self) -> MovieFacts:
+        return MovieFacts.of(self.content, self.stats, self.cold_start)
+
+    @cached_property
+    def renown(self) -> np.ndarray:
+        """The part of each film's retrieval score that is the same for everyone."""
+        return _FAME_WEIGHT * self.content.fame + _REPUTATION_WEIGHT * self.movie_facts.acclaim
+
+    @cached_property
+    def lone_content_weights(self) -> np.ndarray:
+        return _LONE_CONTENT_WEIGHT * (1 - self.stats.trust * (1 - self.cold_start.coldness))
+
 
 def fit_sources(data: TrainingData, content: ContentModel, settings: Settings) -> Sources:
     """`data` is in canonical order."""
@@ -75,36 +90,40 @@ class Signals:
         """`weights` says how much of a rating each row of the history is worth."""
         self.sources, self.history, self.timeline = sources, history, Timeline(history, weights)
         content, stats, timeline = sources.content, sources.stats, self.timeline
-        self.member = MemberFeatures(history, timeline, content, stats, sources.cold_start)
+        self.member = MemberFeatures(history, timeline, sources.movie_facts, stats)
         self.appetite = Appetite(sources.strata, history, timeline, self.member.now)
         self.taste = Taste(content, history, muted, timeline.weights[RECENT])
         self.item_scores = ItemScores(sources.item_weights, history, timeline)
         self.session_scores = SessionScores(sources.sessions, stats.periods, history, timeline, len(content))
-        self._confidence = stats.trust * len(history) / (len(history) + _HALF_HISTORY)
+        self._settled = len(history) / (len(history) + _HALF_HISTORY)
+        self._confidence = stats.trust * self._settled
 
     @cached_property
     def content_scores(self) -> np.ndarray:
         """How well each film's content suits the member, in standard deviations of the catalogue."""
         scores = self.taste.scores()
-        scores = scores - scores.mean()
-        return scores / (np.sqrt(scores @ scores / len(scores)) + np.float32(0.1))
+        scores -= scores.mean()
+        scores /= np.sqrt(scores @ scores / len(scores)) + np.float32(0.1)
+        return scores
 
     @cached_property
     def retrieval_scores(self) -> np.ndarray:
         """Score the whole catalogue by a fixed rule: it picks candidates, and the blend corrects it."""
-        stats, cold_start, trust = self.sources.stats, self.sources.cold_start, self.sources.stats.trust
+        sources, stats = self.sources, self.sources.stats
+        by_content, by_popularity = (
+            empty + self._settled * (long - empty) for empty, long in (_CONTENT_WEIGHTS, _POPULARITY_WEIGHTS)
+        )
         # Few members keep to one genre, so the blend can hardly learn that those who do want more of it.
-        devotion = _DEVOTION_WEIGHT * max(self.taste.devotion - _USUAL_DEVOTION, 0)
-        scores = (_CONTENT_WEIGHT * (2 - trust) + devotion) * self.content_scores
-        scores += _POPULARITY_WEIGHT * (1 - trust) * self.sources.content.fame
+        by_content += _DEVOTION_WEIGHT * max(self.taste.devotion - _USUAL_DEVOTION, 0)
+        scores = (by_content + sources.lone_content_weights) * self.content_scores + sources.renown
+        scores += stats.trust * (by_popularity + _LONE_AUDIENCE_WEIGHT) * sources.cold_start.unseen_audience
         then = stats.periods.shares[self.member.period, LEAVERS, :-1].astype(np.float32)
-        scores[: stats.n_movies] += _POPULARITY_WEIGHT * trust * then
-        when_cold = _COLD_POPULARITY_WEIGHT * cold_start.inferred + _COLD_CONTENT_WEIGHT * self.content_scores
-        scores += trust * cold_start.coldness * when_cold
+        scores[: stats.n_movies] += stats.trust * by_popularity * then
         by_year = _APPETITE_WEIGHT * np.asarray(sum(self.appetite.lifts.values()))
         # The blend never meets films that came out after a member's last rating.
         if len(self.timeline.dated):
-            by_year -= (self.appetite.ages < 0) * np.log1p(np.abs(self.appetite.ages - 1))
+            ages = self.appetite.ages
+            by_year -= _UNRELEASED_WEIGHT * (ages < 0) * np.log1p(np.abs(ages - 1))
         scores += by_year.astype(np.float32)[self.sources.strata.years]
         scores[self.sources.item_weights.head] += self._confidence * self.item_scores.total(_ITEM_WEIGHTS)
         scores[self.session_scores.movies] += self._confidence * _SESSION_WEIGHT * self.session_scores.signals
@@ -126,7 +145,7 @@ class Signals:
             "movie_audience": cold_start.audience[movie_indices],
             "movie_inferred_audience": cold_start.inferred[movie_indices],
             "movie_fame": content.fame[movie_indices],
-            "movie_reputation": np.nan_to_num(content.reputations[movie_indices] - USUAL_REPUTATION),
+            "movie_reputation": self.sources.movie_facts.acclaim[movie_indices],
             "content_score": self.content_scores[movie_indices],
             # Counts of raters mean something else in a fold than in the whole.
             **{f"content_{name}": values for name, values in tastes if not name.endswith("_raters")},

@@ -63,7 +63,7 @@ def _earlier_part(content: ContentModel, movie: int, allowed: np.ndarray) -> int
     # An order guessed from the cast is wrong if most people watch this film without that one.
     if (
         earlier >= 0
-        and not content.title_keys[movie, [PART, SERIES_PART]].any()
+        and not (content.title_keys[movie, PART] or content.title_keys[movie, SERIES_PART])
         and 2 * content.raters[earlier] < content.raters[movie]
     ):
         return -1
