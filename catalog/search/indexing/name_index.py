@@ -49,6 +49,7 @@ class NameIndex:
         self.size = len(names)
         self.typed, self.wholes, self.initials = PackedText(typed), PackedText(wholes), PackedText(initials)
         self.words = sorted(postings)
+        self.letters = _letter_sets(self.words)
         self.starts = np.cumsum([0, *(len(postings[word]) for word in self.words)])
         self.positions = np.fromiter(chain.from_iterable(postings[word] for word in self.words), np.int32)
 
@@ -117,7 +118,11 @@ class NameIndex:
         word = words[at]
         # Alone, a very short word is near too many others. In company, the rest tell which was meant.
         in_company = not word.isdigit() and max(map(len, words)) > 2
-        near = _near(word, self.words, max(_edits_allowed(word), in_company))
+        edits, letters = max(_edits_allowed(word), in_company), _letter_sets([word])
+        # An edit gains one letter at most, and loses one, which rules out nearly every word at little cost.
+        gained, lost = np.bitwise_count(self.letters & ~letters), np.bitwise_count(letters & ~self.letters)
+        likely = np.flatnonzero(np.maximum(gained, lost) <= edits).tolist()
+        near = [likely[place] for place in _near(word, [self.words[other] for other in likely], edits)]
         if at == len(words) - 1 and len(word) >= 5 and not word.isdigit():
             first, end = _prefixed(self.words, word[:2])
             beginnings = [other[: len(word)] for other in self.words[first:end]]
@@ -141,6 +146,13 @@ def _fit_without(word: str, words: list[str], lenient: bool) -> float:
 
 def _run_together(folded: str) -> str:
     return without_article(folded).replace(" ", "")
+
+
+def _letter_sets(words: list[str]) -> np.ndarray:
+    """Give each word a bit for each letter that it has. Letters that share a bit only rule out less."""
+    codes = np.frombuffer("".join(f" {word}" for word in words).encode("utf-32-le", "replace"), np.uint32)
+    bits = np.uint64(1) << (codes % 64).astype(np.uint64)
+    return np.bitwise_or.reduceat(bits, np.flatnonzero(codes == ord(" ")))
 
 
 def _near(text: str, others: list[str], edits: int) -> list[int]:
