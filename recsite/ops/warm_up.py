@@ -1,7 +1,6 @@
 """Doing once what is slow only the first time, so that no member waits for it."""
 
 import logging
-import math
 import time
 
 from django.contrib.auth.models import AnonymousUser
@@ -56,7 +55,6 @@ class Keeper:
     def look(self) -> None:
         if (start := time.monotonic()) < self.resting_until:
             return
-        self.resting_until = math.inf
         try:
             close_old_connections()
             if (state := what_is_live()) != self.state:

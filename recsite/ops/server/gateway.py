@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import lru_cache
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 from urllib.parse import unquote_to_bytes
 
 from django.conf import settings
@@ -31,6 +31,7 @@ CHUNK_BYTES = 256 * 2**10  # A longer body waits on disk.
 MAX_BODY_BYTES = MAX_BODY_MEGABYTES * 2**20
 MAX_WAITING_BYTES = 4 * MAX_BODY_BYTES  # Of all the uploads that one process holds.
 
+T = TypeVar("T")
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
@@ -45,7 +46,10 @@ class Gateway:
 
     def __init__(self, application: Callable) -> None:
         self.application = application
-        self.threads = ThreadPoolExecutor(THREADS, "request")
+        # The thread last used is lent first: its database connection has the likeliest pages at hand.
+        self.idle_threads: asyncio.LifoQueue[ThreadPoolExecutor] = asyncio.LifoQueue()
+        for _ in range(THREADS):
+            self.idle_threads.put_nowait(ThreadPoolExecutor(1, "request"))
         self.health_thread = ThreadPoolExecutor(1, "health")
         self.bulkheads: dict[object, asyncio.Semaphore] = defaultdict(
             lambda: asyncio.Semaphore(THREADS_A_ROUTE)
@@ -98,7 +102,14 @@ class Gateway:
         if path in HEALTH_PATHS:
             return await loop.run_in_executor(self.health_thread, self._respond, environ, answer)
         async with self.bulkheads[environ["REQUEST_METHOD"] == "GET", _route(path)]:
-            return await loop.run_in_executor(self.threads, self._respond, environ, answer)
+            return await self.in_a_thread(self._respond, environ, answer)
+
+    async def in_a_thread(self, work: Callable[..., T], *arguments: object) -> T:
+        thread = await self.idle_threads.get()
+        try:
+            return await asyncio.get_running_loop().run_in_executor(thread, work, *arguments)
+        finally:
+            self.idle_threads.put_nowait(thread)
 
     def _respond(self, environ: Message, answer: IO[bytes]) -> Message:
         start: Message = {}

@@ -4,6 +4,7 @@ gunicorn forks them after Django is loaded, so that they share its memory. uvico
 Granian is no faster under Django, starts each process afresh, and cannot be handed a socket.
 """
 
+import asyncio
 import gc
 import logging
 import os
@@ -61,6 +62,8 @@ class WebServer(BaseApplication):
 
 
 class WebProcess(Worker):
+    looking: asyncio.Task[None] | None = None
+
     def run(self) -> None:
         warm_up()
         start_page.finish()
@@ -88,7 +91,8 @@ class WebProcess(Worker):
 
     async def check_in(self) -> None:
         self.notify()
-        self.gateway.threads.submit(self.keeper.look)
+        if not self.looking or self.looking.done():
+            self.looking = asyncio.create_task(self.gateway.in_a_thread(self.keeper.look))
         if os.getppid() != self.ppid:
             self.server.should_exit = True
 
