@@ -55,6 +55,8 @@ class _Order:
 def for_you_page(viewer: Viewer, options: Options, *, top: int, limit: int, cursor: str = "") -> ForYouPage:
     """Give `top` picks and the shelves or, for a cursor, `limit` more picks."""
     order = _Order(viewer, options, top)
+    if viewer.live and not cursor and not options.filters:
+        viewer.expect(viewer.saved_ids)
     ids, next_cursor = turn_page(
         owner=f"for-you-{viewer.user_id}",
         cursor=cursor,

@@ -93,8 +93,7 @@ def _personal_shelves(
         allowed[movie_indices] = offered[movie_indices]
         best = viewer.rank(allowed, 2 * length, options.algorithm, options.obscurity)
         rows.append(_stock(viewer.model.movie_ids[best], length, shown).tolist())
-    # The page's top picks are among `shown`, and predicting for them all at once costs less than twice.
-    viewer.like_probabilities(shown)
+    viewer.expect(shown)  # The page's top picks are among them.
     indices = known_indices(viewer.model, dict.fromkeys(chain.from_iterable(rows)))
     picks = {pick.movie.pk: pick for pick in picks_at(viewer, indices)}
     for (named, _), row in zip(plans, rows, strict=False):

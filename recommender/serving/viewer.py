@@ -63,6 +63,7 @@ class Viewer:
     def __init__(self, user: User | AnonymousUser, *, present: bool = True, averages: bool = True) -> None:
         self.user_id: int | None = user.pk
         self.user, self.present, self.age = user, present, age_limit(user)
+        self._expected: list[int] = []
         self.averages, self.shared = averages, live_model()
         wishes = fetch_rows(_WISHES_BY_VENDOR[connection.vendor], [self.user_id] * 4)
         # Private films are never edited, so the latest and their number tell whether they have changed.
@@ -160,7 +161,12 @@ class Viewer:
             stars, like_probabilities = self.member.predict(new)
             return zip(like_probabilities.tolist(), stars.tolist(), strict=True)
 
-        return self.recall_each("prediction", indices, predict)
+        wanted, self._expected = [*indices, *self._expected], []
+        return self.recall_each("prediction", wanted, predict)[: len(indices)]
+
+    def expect(self, movie_ids: Iterable[int]) -> None:
+        """Have these films predicted with the next that are asked about: one call costs less than two."""
+        self._expected += known_indices(self.model, movie_ids).tolist()
 
     @cached_property
     def inputs(self) -> Hashable:

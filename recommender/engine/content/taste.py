@@ -285,7 +285,8 @@ class Taste:
     def cosines(self, movie_indices: np.ndarray, others: Inverted) -> np.ndarray:
         """Give the TF-IDF cosines of two lists of films, over the features that the member has met."""
         entries = self.content.starts, self.content.columns, self.content.tfidf
-        return kernels.cosines(*entries, indices(movie_indices), self.slots, *others)
+        postings = others.firsts, others.positions, others.tfidf
+        return kernels.cosines(*entries, indices(movie_indices), self.slots, others.n_movies, *postings)
 
     def entry_evidence(self, entries: np.ndarray) -> np.ndarray:
         """Give what each entry adds to its film's `log_odds`."""

@@ -18,7 +18,7 @@ WIDTH = 4  # Values summed at a time. A constant lets the compiler unroll the in
 
 # Both give unsigned numbers, which spare numba a test for a negative index at every use.
 @register_jitable
-def _span(starts: np.ndarray, row: int) -> range:
+def _span(starts: np.ndarray, row: int | np.uint32) -> range:
     return range(np.uint64(starts[row]), np.uint64(starts[row + 1]))
 
 

@@ -11,7 +11,7 @@ The variances, in squared stars, are those that best predicted members' later ra
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -153,7 +153,7 @@ class GaussianProcess:
 
 
 @register_jitable(error_model="numpy")
-def _fading(one: float, other: float) -> float:
+def _fading(one: Any, other: Any) -> float:
     """Give exp(-|a - b|) from exp(a) and exp(b), or 0 if either is 0."""
     return min(one, other) / max(max(one, other), np.float32(1e-30))
 

@@ -101,7 +101,8 @@ class FilterForm(QueryForm):
     suitable_for = OptionalChoice(gettext_lazy("Suitable for"))
 
     def __init__(self, data: QueryDict, user: User | AnonymousUser) -> None:
-        self.base_fields = {}  # Nothing changes a field, so forms share theirs in place of copying them.
+        # Nothing changes a field, so forms share theirs in place of copying them.
+        self.base_fields = {}  # type: ignore[misc]
         super().__init__(data)
         self.known = filter_choices(user)
         self.fields = _fields_offering(type(self), self.known, get_language())

@@ -30,7 +30,7 @@ class CompiledNodes(NodeList):
         super().__init__(nodes)
         self.engine = engine
         # `extends` searches its parent for blocks each time that it is rendered.
-        self.get_nodes_by_type = cache(nodes.get_nodes_by_type)  # type: ignore[method-assign]
+        self.get_nodes_by_type = cache(nodes.get_nodes_by_type)  # type: ignore[assignment,method-assign]
 
     @cached_property
     def write(self) -> Callable[[Any, dict[str, Any], list[str]], None]:
@@ -102,7 +102,7 @@ class _Source:
             with self.under("else:"):
                 self.branches(others)
 
-    def loop(self, node: ForNode) -> None:
+    def loop(self, node: Any) -> None:
         loop, targets = f"loop{self.depth}", ", ".join(f"v[{name!r}]" for name in node.loopvars)
         self.line(f"{loop} = Loop({self.value(node.sequence, None)}, v.get('forloop'))")
         with self.under(f"if {loop}.items:"), self.layer(f"{{**v, 'forloop': {loop}}}"):  # noqa: SIM117
