@@ -33,9 +33,9 @@ BLANKS = {
         **dict.fromkeys(["genre_names", "spread", "edited_fields", "labelled_fields", "keywords"], "[]"),
     },
     "accounts_user": {
-        **dict.fromkeys(["first_name", "last_name", "email", "dataset"], ""),
+        **dict.fromkeys(["first_name", "last_name", "email"], ""),
         **dict.fromkeys(["is_superuser", "is_staff", "is_sample"], 0),
-        **{"password": "!", "is_active": 1, "date_joined": "2000-01-01 00:00:00"},
+        **{"dataset": "floor", "password": "!", "is_active": 1, "date_joined": "2000-01-01 00:00:00"},
     },
     "catalog_rating": {"source": 4, "rough": 0},
 }
@@ -57,7 +57,7 @@ def load_floor(folder: Path) -> None:
     raters = pd.Series(ratings.userId.unique())
     tables = {
         "catalog_movie": {"id": movies.movieId, "title": movies.title},
-        "accounts_user": {"id": raters, "username": raters.astype(str)},
+        "accounts_user": {"id": raters, "username": raters.astype(str), "rater_id": raters},
         "catalog_rating": {
             "user_id": ratings.userId,
             "movie_id": ratings.movieId,
