@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from catalog.models import Movie
 from catalog.search.filters import MovieFilter
@@ -13,8 +13,7 @@ from recommender.serving.viewer import Viewer, known_indices
 from recsite.core.languages.terms import local_term
 
 
-@dataclass(frozen=True)
-class Similar:
+class Similar(NamedTuple):
     movie: Movie
     shared: list[NamedFeature]  # Most telling first
     same_audience: bool  # The same people tend to rate both.

@@ -6,6 +6,7 @@ The API goes by Accept-Language alone, so a choice made on the site never change
 from collections.abc import Callable
 
 from django.conf import settings
+from django.contrib.auth.middleware import get_user
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.utils import translation
@@ -50,10 +51,10 @@ def use_browsers_language(get_response: Responder) -> Responder:
 
 def use_members_language(get_response: Responder) -> Responder:
     def respond(request: HttpRequest) -> HttpResponse:
-        if not request.path_info.startswith(_IMPERSONAL) and (
-            chosen := getattr(request.user, "language", "")
-        ):
-            translation.activate(chosen)
+        if not request.path_info.startswith(_IMPERSONAL):
+            request.user = get_user(request)  # In place of its lazy stand-in, which slows each later use.
+            if chosen := getattr(request.user, "language", ""):
+                translation.activate(chosen)
         return get_response(request)
 
     return respond

@@ -170,8 +170,8 @@ class Taste:
         return self._of_slots(self.content.rates)
 
     def _of_slots(self, by_column: np.ndarray) -> np.ndarray:
-        values = np.ones(len(self.columns), np.float32)
-        values[1:] = by_column.take(self.columns[1:])
+        values = by_column.take(self.columns) if len(by_column) else np.ones(1, np.float32)
+        values[0] = 1
         return values
 
     def lift(self, row: int, rates: np.ndarray) -> np.ndarray:
@@ -237,12 +237,10 @@ class Taste:
         return class_prior(self.class_counts, self.settings.alpha)
 
     def _series_signals(self, movie_indices: np.ndarray) -> np.ndarray:
-        content = self.content
-        sums = kernels.sum_by_group(content.franchises, self.movie_indices, self._values, movie_indices)
-        earlier = content.previous_parts[movie_indices]
-        seen = np.where(earlier >= 0, self.positions[earlier], -1)
-        liked = np.append(self.liked, False)[seen]
-        return np.column_stack([np.arcsinh(sums), liked, (earlier >= 0) & (seen < 0)])
+        series = self.content.franchises, self.content.previous_parts
+        found = kernels.sum_series(*series, self.movie_indices, self._values, movie_indices)
+        np.arcsinh(found[:, : kernels.WIDTH], out=found[:, : kernels.WIDTH])
+        return found
 
     def scores(self) -> np.ndarray:
         """Score the whole catalogue by how likely the member is to choose a film and like it."""
@@ -276,10 +274,8 @@ class Taste:
 
     def invert(self, movie_indices: np.ndarray) -> Inverted:
         """List some films by those of their features that have slots."""
-        entries, movies = (
-            (self.content.starts, self.content.columns, self.content.tfidf),
-            indices(movie_indices),
-        )
+        entries = self.content.starts, self.content.columns, self.content.tfidf
+        movies = indices(movie_indices)
         return Inverted(len(movies), *kernels.invert(*entries, movies, self.slots, len(self.columns)))
 
     def cosines(self, movie_indices: np.ndarray, others: Inverted) -> np.ndarray:

@@ -236,19 +236,33 @@ def first_slots(
 
 
 @njit(cache=True, nogil=True)
-def sum_by_group(groups: np.ndarray, rated: np.ndarray, values: np.ndarray, movies: np.ndarray) -> np.ndarray:
-    """For each film, sum the (len(rated), WIDTH) values of the rated films in its group."""
-    places = np.zeros(len(groups), np.int32)
+def sum_series(
+    franchises: np.ndarray,
+    previous_parts: np.ndarray,
+    rated: np.ndarray,
+    values: np.ndarray,
+    movies: np.ndarray,
+) -> np.ndarray:
+    """Give each film WIDTH + 2 values: the sums of those of the rated films of its franchise, the first
+    value of its previous part, and 1 if it has a previous part that is not rated.
+    """
+    places, positions = np.zeros(len(franchises), np.int32), np.zeros(len(franchises), np.int32)
     sums = np.zeros((len(rated) + 1, WIDTH), np.float32)
     for position, movie in enumerate(rated):
-        if not places[groups[movie]]:
-            places[groups[movie]] = position + 1
+        positions[movie] = position + 1
+        if not places[franchises[movie]]:
+            places[franchises[movie]] = position + 1
         for value in range(WIDTH):
-            sums[places[groups[movie]], value] += values[position, value]
-    found = np.zeros((len(movies), WIDTH), np.float32)
+            sums[places[franchises[movie]], value] += values[position, value]
+    found = np.zeros((len(movies), WIDTH + 2), np.float32)
     for position, movie in enumerate(movies):
         for value in range(WIDTH):
-            found[position, value] = sums[places[groups[movie]], value]
+            found[position, value] = sums[places[franchises[movie]], value]
+        earlier = previous_parts[movie]
+        if earlier >= 0 and positions[earlier]:
+            found[position, WIDTH] = values[positions[earlier] - 1, 0]
+        elif earlier >= 0:
+            found[position, WIDTH + 1] = 1
     return found
 
 

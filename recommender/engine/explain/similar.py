@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -22,8 +22,7 @@ _PLACES_OF_KINDS = np.argsort(list(_NAMED))
 _appeals: WeakKeyDictionary[ContentModel, np.ndarray] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True)
-class SimilarMovie:
+class SimilarMovie(NamedTuple):
     movie_index: int
     score: float
     shared: tuple[Feature, ...]  # Most telling first.

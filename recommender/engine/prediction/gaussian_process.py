@@ -60,12 +60,10 @@ class GaussianProcess:
         history, order = taste.history, chronological(taste.history)
         self.window, self._older = order[-WINDOW:], order[:-WINDOW]
         usual = reception.usual_stars + reception.biases[history.movie_indices]
-        self.expected_likes = expit(
-            _ODDS_PER_STAR * (usual - NEUTRAL_STARS)
-        )  # of anyone, for each rated film
-        self.observed = np.column_stack([history.stars - usual, history.liked - self.expected_likes])
+        self.expected_likes = expit(_ODDS_PER_STAR * (usual - NEUTRAL_STARS))  # Of anyone
+        self.observed = np.array([history.stars - usual, taste.liked - self.expected_likes]).T
         self._rated = self._place(history.movie_indices[self.window])
-        self._latest: dict[int, np.ndarray] = {}
+        self._last: tuple[list[int] | None, np.ndarray] = None, np.zeros(0)
         self._inverted = taste.invert(self._rated.movie_indices)
         raters = reception.raters[self._rated.movie_indices]
         noise = _NOISE + _NOISE_OF_UNRATED * MOVIE_SHRINKAGE / (MOVIE_SHRINKAGE + raters)
@@ -131,20 +129,16 @@ class GaussianProcess:
 
     def _likeness_of(self, movie_indices: np.ndarray) -> np.ndarray:
         """A film's chance and its explanation both ask."""
-        if len(movie_indices) == 1 and (movie := movie_indices.item()) in self._latest:
-            return self._latest[movie][None]
-        likeness = self._likeness(self._place(movie_indices))
-        self._latest = dict(zip(movie_indices.tolist(), likeness, strict=True))
-        return likeness
+        if (asked := movie_indices.tolist()) != self._last[0]:
+            self._last = asked, self._likeness(self._place(movie_indices))
+        return self._last[1]
 
     def _likeness(self, movies: _Placed) -> np.ndarray:
         """Give the covariance of some films with those of the window."""
         rated, contents = self._rated, self._taste.cosines(movies.movie_indices, self._inverted)
         # A copy, as the product of an array with its own transpose takes a slower way.
-        alike, audiences = (
-            movies.linear.copy() @ rated.linear.T,
-            (_AUDIENCE_FALL * movies.audience) @ rated.audience.T,
-        )
+        alike = movies.linear.copy() @ rated.linear.T
+        audiences = (_AUDIENCE_FALL * movies.audience) @ rated.audience.T
         np.exp(audiences, out=audiences)
         _add_closeness(
             alike, contents, audiences, movies.eras, rated.eras, movies.franchises, rated.franchises

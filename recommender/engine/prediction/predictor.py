@@ -8,6 +8,7 @@ So a term is its evidence's whole share of the chance. Predicted stars are the s
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
@@ -20,7 +21,14 @@ from scipy.special import expit
 from recommender.engine.content.features import DIRECTOR
 from recommender.engine.content.model import ContentModel
 from recommender.engine.content.taste import Taste
-from recommender.engine.data import HIGHEST_STARS, LOWEST_STARS, NEUTRAL_STARS, Prediction, Ratings
+from recommender.engine.data import (
+    HIGHEST_STARS,
+    LIKE_THRESHOLD,
+    LOWEST_STARS,
+    NEUTRAL_STARS,
+    Prediction,
+    Ratings,
+)
 from recommender.engine.ordering import first_members
 from recommender.engine.prediction.embeddings import fit_embedding
 from recommender.engine.prediction.gaussian_process import GaussianProcess
@@ -200,19 +208,14 @@ class MemberPredictor:
     def _habits(self) -> dict[str, float]:
         """All are 0 for a member with no ratings, who so gets the chance that anyone has."""
         process, history = self.process, self.taste.history
-        stars, likes = process.generosity
-        latest = history.take(process.window)
-        size, n_likes, expected = (
-            len(latest),
-            latest.liked.sum(),
-            process.expected_likes[process.window].sum(),
-        )
-        spread = np.square(process.observed[process.window, 0] - stars).sum()
-        steadiness = -np.log((spread + 5 * 0.7) / ((size + 5) * 0.7)) / 2
-        odds = np.log((n_likes + 1) / (size - n_likes + 1) * (size - expected + 1) / (expected + 1))
-        settled = len(history) / (
-            len(history) + 15
-        )  # People begin with their favourites, which say little of the rest.
+        stars, likes = process.generosity.tolist()
+        latest, size = history.stars[process.window], len(process.window)
+        n_likes, expected = np.count_nonzero(latest >= LIKE_THRESHOLD), process.expected_likes[process.window]
+        n_expected, strays = float(expected.sum()), process.observed[process.window, 0] - stars
+        steadiness = -math.log((float(strays @ strays) + 5 * 0.7) / ((size + 5) * 0.7)) / 2
+        odds = math.log((n_likes + 1) / (size - n_likes + 1) * (size - n_expected + 1) / (n_expected + 1))
+        # People begin with their favourites, which say little of the rest.
+        settled = len(history) / (len(history) + 15)
         return {
             "generosity": stars,
             "generosity_stars": settled * stars,
@@ -222,9 +225,9 @@ class MemberPredictor:
             "generosity_steadiness": steadiness
             * (self.predictor.reception.usual_stars + stars - NEUTRAL_STARS),
             # Someone who never gives half stars needs to reach four for a like.
-            "whole_stars": ((latest.stars % 1 == 0).sum() - 0.7 * size) / (size + 5),
+            "whole_stars": (np.count_nonzero(latest % 1 == 0) - 0.7 * size) / (size + 5),
             # Keen raters run out of the films that they were keenest to see.
-            "history_size": np.log1p(len(history) / 100),
+            "history_size": math.log1p(len(history) / 100),
         }
 
 

@@ -1,6 +1,7 @@
 """The geometry of the pages' SVG drawings."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from catalog.models import STAR_VALUES
 from recommender.engine.explain.explanation import Update
@@ -40,11 +41,10 @@ def chance_bar(update: Update) -> dict[str, str]:
     return {"kept": f"{kept:.2%}", "moved": f"{moved:.2%}"}
 
 
-@dataclass(frozen=True)
-class Bar:
+class Bar(NamedTuple):
     stars: float
     label: str  # The stars, written out
-    count: str
+    ratings: str
     x: int
     y: int
     height: int

@@ -22,10 +22,10 @@ def step(value: Any, name: str) -> Any:
     """Follow one dot, in Django's order: a key, an attribute, a position."""
     if value is ABSENT or (value := settled(value, ABSENT)) is None:
         return ABSENT
-    if not hasattr(type(value), "__getitem__"):
+    if not hasattr(type(value), "__getitem__") or type(value).__getitem__ is tuple.__getitem__:
         if not callable(value):
             ATTRIBUTES_ONLY.add(type(value))
-    elif not isinstance(value, tuple | list | str):
+    elif not isinstance(value, list | str):
         try:
             return value[name]
         except (TypeError, LookupError):
