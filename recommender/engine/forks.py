@@ -17,10 +17,15 @@ from typing import IO, Any, NoReturn, TypeVar
 
 from recommender.engine.threads import count_cores
 
-MOST_PROCESSES = 4  # Each adds to the memory.
+_most_processes = 4  # Each adds to the memory.
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+
+def limit_processes(most: int) -> None:
+    global _most_processes
+    _most_processes = most
 
 
 def map_in_forks(
@@ -32,7 +37,7 @@ def map_in_forks(
     engine meanwhile, since a lock that it held would stay locked in the fork.
     """
     # On macOS, the system's linear algebra cannot be used across a fork.
-    n_parts = max(min(count_cores(), MOST_PROCESSES, len(pieces)), 1) if sys.platform == "linux" else 1
+    n_parts = max(min(count_cores(), _most_processes, len(pieces)), 1) if sys.platform == "linux" else 1
     parts = [pieces[part::n_parts] for part in range(n_parts)]
     results: list[Any] = [None] * len(pieces)
 

@@ -12,6 +12,7 @@ from celery import beat, signals
 from celery.exceptions import SecurityWarning
 from django.conf import settings
 
+from recommender.engine.forks import limit_processes
 from recsite.celery import app
 from recsite.core.memory import return_large_blocks
 
@@ -47,6 +48,8 @@ def _keep_schedule() -> None:
 
 def run_training() -> None:
     os.nice(TRAINING_NICENESS)
+    # Nobody is waiting for this worker, and the site beside it needs the memory and the other cores.
+    limit_processes(1)
     return_large_blocks()
     signals.worker_ready.connect(lambda **_: signal.signal(signal.SIGTERM, _interrupt_training), weak=False)
     # A busy worker must not hold back a part that an idle one could take. Only Redis supports this.

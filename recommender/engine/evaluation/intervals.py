@@ -59,5 +59,5 @@ def coverage_estimate(lists: Sequence[np.ndarray], n_movies: int) -> Estimate:
 @lru_cache(maxsize=2)
 def _resamples(n_members: int) -> np.ndarray:
     """Give how often each member is drawn: (DRAWS, n_members). Seeded, so that figures repeat."""
-    shares = np.full(n_members, 1 / n_members)
-    return np.random.default_rng(0).multinomial(n_members, shares, DRAWS).astype(float)
+    drawn = np.random.default_rng(0).integers(n_members, size=(DRAWS, n_members))
+    return np.array([np.bincount(row, minlength=n_members) for row in drawn], float)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import partial
+from functools import cached_property, partial
 from itertools import product
 from typing import Any
 
@@ -72,7 +72,7 @@ class Outcome:
     hidden: History
     prediction: Prediction  # for the hidden films
 
-    @property
+    @cached_property
     def likes(self) -> np.ndarray:
         return self.hidden.movie_indices[self.hidden.liked]
 
@@ -119,11 +119,9 @@ def evaluate_split(
     by_slice = _ask_every_model(model, held_out, movie_slices, portion(progress, 0.1, 0.7))
     outcomes = by_slice[Slice.EVERYONE]
     evaluator = Evaluator(model, novelty(raters, n_members))
-    chosen = _slices(held_out)
-    figures = map_in_forks(
-        lambda slice_: evaluator.slice_metrics(by_slice.get(slice_, outcomes), chosen[slice_]), list(chosen)
+    slices = evaluator.slice_metrics(
+        {slice_: _chosen(by_slice.get(slice_, outcomes), rows) for slice_, rows in _slices(held_out).items()}
     )
-    slices = dict(zip(map(str, chosen), figures, strict=True))
     metrics = held_out.totals | {
         "slices": slices,
         "member_ndcg": _ndcg(outcomes[Algorithm.BLEND][:SCORED_MEMBERS]),
@@ -170,18 +168,20 @@ class Evaluator:
     model: Model
     novelty: np.ndarray
 
-    def slice_metrics(self, outcomes: dict[Algorithm, list[Outcome]], chosen: np.ndarray) -> Metrics:
-        kept = {
-            algorithm: [given[row] for row in np.flatnonzero(chosen) if len(given[row].hidden)]
-            for algorithm, given in outcomes.items()
-        }
-        blend = kept[Algorithm.BLEND]
+    def slice_metrics(self, by_slice: dict[Slice, dict[Algorithm, list[Outcome]]]) -> Metrics:
+        def measure(algorithm: Algorithm) -> Metrics:
+            return {slice_: self.model_metrics(given[algorithm]) for slice_, given in by_slice.items()}
+
+        by_model = dict(zip(map(str, Algorithm), map_in_forks(measure, list(Algorithm)), strict=True))
         return {
-            "members": len(blend),
-            "members_with_likes": len(_with_likes(blend)),
-            "hidden_ratings": sum(len(outcome.hidden) for outcome in blend),
-            "lift": _lift(blend, kept[Algorithm.POPULAR]),
-            "models": {str(algorithm): self.model_metrics(given) for algorithm, given in kept.items()},
+            str(slice_): {
+                "members": len(blend := given[Algorithm.BLEND]),
+                "members_with_likes": len(_with_likes(blend)),
+                "hidden_ratings": sum(len(outcome.hidden) for outcome in blend),
+                "lift": _lift(blend, given[Algorithm.POPULAR]),
+                "models": {name: figures[slice_] for name, figures in by_model.items()},
+            }
+            for slice_, given in by_slice.items()
         }
 
     def model_metrics(self, outcomes: list[Outcome]) -> Metrics:
@@ -231,6 +231,13 @@ def _slices(held_out: HeldOut) -> dict[Slice, np.ndarray]:
         Slice.NEW: sampled & (known <= NEW_MEMBER_RATINGS),
         Slice.HEAVY: sampled & (known >= heavy) & (known > NEW_MEMBER_RATINGS),
         **dict.fromkeys((Slice.RARE, Slice.RECENT, Slice.UNRATED), sampled),
+    }
+
+
+def _chosen(outcomes: dict[Algorithm, list[Outcome]], members: np.ndarray) -> dict[Algorithm, list[Outcome]]:
+    return {
+        algorithm: [given[row] for row in np.flatnonzero(members) if len(given[row].hidden)]
+        for algorithm, given in outcomes.items()
     }
 
 
@@ -315,7 +322,7 @@ def _neighbour_metrics(
 
 
 def _with_likes(outcomes: list[Outcome]) -> list[Outcome]:
-    return [outcome for outcome in outcomes if outcome.hidden.liked.any()]
+    return [outcome for outcome in outcomes if len(outcome.likes)]
 
 
 def _metrics(outcomes: list[Outcome], k: int) -> ListMetrics:

@@ -5,7 +5,7 @@ Only the two penalties are searched, since their best values move with the size 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from recommender.engine.collaborative.item_weights import fit_item_weights
 from recommender.engine.collaborative.timeline import Timeline
 from recommender.engine.data import Progress, TrainingData, no_progress
 from recommender.engine.evaluation.list_metrics import list_metrics
+from recommender.engine.forks import map_in_forks
 from recommender.engine.ordering import canonical, fair_sample
 from recommender.engine.settings import Settings
 from recommender.engine.splits import latest_split
@@ -70,11 +71,11 @@ def run_trial(data: TrainingData, trial: Trial) -> list[float]:
     Higher is better. It depends on nothing but its arguments.
     """
     candidates = [Settings.from_dict(candidate) for candidate in trial["candidates"]]
-    ndcg = np.array(list(_member_ndcg(data, candidates)))
+    ndcg = np.array(_member_ndcg(data, candidates))
     return (ndcg.mean(axis=1) - _MARGIN * (ndcg - ndcg[0]).std(axis=1) / np.sqrt(ndcg.shape[1])).tolist()
 
 
-def _member_ndcg(data: TrainingData, candidates: list[Settings]) -> Iterator[np.ndarray]:
+def _member_ndcg(data: TrainingData, candidates: list[Settings]) -> list[np.ndarray]:
     """Give each member's nDCG on an inner split, when films are ranked by their item scores."""
     split = latest_split(fair_sample(data, MOST_RATINGS))
     members = np.unique(split.hidden.member_indices)[:_MOST_MEMBERS]
@@ -82,10 +83,13 @@ def _member_ndcg(data: TrainingData, candidates: list[Settings]) -> Iterator[np.
     likes = [hidden.movie_indices[hidden.liked] for hidden in split.hidden.histories(members)]
     ratings = canonical(split.train).ratings
     raters = np.bincount(ratings.movie_indices, minlength=len(data.movies))
-    for settings in candidates:
+
+    def score(settings: Settings) -> np.ndarray:
         item_weights, lists = fit_item_weights(ratings, raters, settings), []
         for history, timeline in histories:
             scores = ItemScores(item_weights, history, timeline).total(_ITEM_SCORES)
             best = item_weights.head[np.argsort(-scores)]
             lists.append(best[~np.isin(best, history.movie_indices, kind="table")][:_DEPTH])
-        yield list_metrics(lists, likes, _DEPTH).ndcg
+        return list_metrics(lists, likes, _DEPTH).ndcg
+
+    return map_in_forks(score, candidates)
