@@ -56,9 +56,7 @@ class Match:
     by_id: bool = False
     year_off: bool = False
     year_assumed: bool = False  # The row has no year, and this film is clearly the one meant.
-    namesakes: tuple[
-        int, ...
-    ] = ()  # Films of that title that were passed over, for a better one or for their id
+    namesakes: tuple[int, ...] = ()  # Films of that title, passed over for a better one or for their id
 
     @property
     def choices(self) -> tuple[int, ...]:

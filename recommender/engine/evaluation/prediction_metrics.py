@@ -1,4 +1,7 @@
-"""How well predicted stars and chances match the hidden ratings."""
+"""How well predicted stars and chances match the hidden ratings.
+
+These few lines spare the site installing scikit-learn, against which the tests check them.
+"""
 
 from __future__ import annotations
 
