@@ -30,6 +30,7 @@ _BY_TIME_SHARE = 0.33  # of the examples, at most
 _CUTS_IN_TIME = (0.45, 0.65, 0.82)  # as shares of all ratings. A large site has members enough for one.
 _UNDATED_SHARE, _BY_THE_DAY_SHARE, _STARLESS_SHARE = 0.05, 0.35, 0.04  # of the histories
 _NEWCOMER_RATINGS = 18  # Before this many, a member is scored on all that they will rate.
+_KEENNESS_POWER = 0.6  # A member's share of the moments grows as this power of the length of their history.
 _MOST_RATED_NEXT = 100  # films kept of those rated next, beyond any that are sampled anyway
 _ALWAYS_KEPT = 40  # best films by the retrieval score; the rest are sampled ever more thinly
 
@@ -81,7 +82,7 @@ def _folds_by_member(
     ratings: Ratings, wanted: int, rng: np.random.Generator
 ) -> Iterator[tuple[np.ndarray, list[Moment]]]:
     """Hide the later ratings of some members, and all the ratings of a few, as if they had just joined."""
-    bounds = member_bounds(ratings).tolist()
+    bounds, keenness = member_bounds(ratings).tolist(), _keenness(ratings)
     for fold in range(_FOLDS_OF_MEMBERS):
         hidden, moments = np.zeros(len(ratings), bool), list[Moment]()
         members_left = ratings.n_members * (1 - fold / _FOLDS_OF_MEMBERS)
@@ -93,7 +94,8 @@ def _folds_by_member(
             size, unseen = end - start, rng.random() < 0.25
             first = max(int(size * (0.3 if unseen else rng.uniform(0.45, 0.7))), 1)
             hidden[start if unseen else start + first : end] = True
-            cuts = np.unique(np.linspace(first, max(first, 0.88 * size), n_moments).astype(int))
+            count = max(round(n_moments * keenness[member]), 1)
+            cuts = np.unique(np.linspace(first, max(first, 0.88 * size), count).astype(int))
             moments += (_soon(start, start + cut, end) for cut in cuts.tolist() if cut < size)
             moments += (Moment(start, start + cut, end) for cut in (4, 10) if unseen and cut < size)
         wanted -= len(moments)
@@ -109,7 +111,7 @@ def _folds_by_time(
     for date in np.quantile(dated, shares) if len(dated) else ():
         hidden, moments = ratings.times > date, list[Moment]()
         n_known = np.bincount(ratings.member_indices[~hidden], minlength=ratings.n_members).tolist()
-        for start, end, known in zip(bounds, bounds[1:], n_known, strict=False):
+        for start, end, known, keenness in zip(bounds, bounds[1:], n_known, _keenness(ratings), strict=False):
             if len(moments) >= wanted / len(shares):
                 break
             if start + known == end:
@@ -117,10 +119,17 @@ def _folds_by_time(
             if not known:
                 cuts = start + rng.integers([1, 8], [8, _NEWCOMER_RATINGS])
                 moments += (Moment(start, cut, end) for cut in cuts.tolist() if cut < end)
-            first = start + max(known, _NEWCOMER_RATINGS)
-            cuts = np.unique(first + (end - first) * rng.uniform([0.1, 0.55], [0.55, 0.9]) // 1).astype(int)
+            first, count = start + max(known, _NEWCOMER_RATINGS), max(round(2 * keenness), 1)
+            spread = 0.1 + 0.8 * (np.arange(count) + rng.random(count)) / count
+            cuts = np.unique(first + (end - first) * spread // 1).astype(int)
             moments += (_soon(start, cut, end) for cut in cuts.tolist() if first <= cut < end)
         yield hidden, moments
+
+
+def _keenness(ratings: Ratings) -> list[float]:
+    """Give each member's share of the moments: 1 on average. Keen raters are few, but they come back."""
+    shares = np.diff(member_bounds(ratings)) ** _KEENNESS_POWER
+    return (shares / shares.mean()).tolist()
 
 
 def _soon(start: int, cut: int, end: int) -> Moment:

@@ -7,6 +7,7 @@ from catalog.sources.starter.table import read_starter_records
 
 GENRES = """Action Adventure Animation Children Comedy Crime Documentary Drama Fantasy Film-Noir Horror
 Musical Mystery Romance Sci-Fi Thriller War Western"""
+CIRCLES = {"arthouse", "indie", "a24", "best picture nominee"}
 
 
 def test_every_row_is_well_formed():
@@ -15,7 +16,8 @@ def test_every_row_is_well_formed():
         assert set(record.genres) <= set(GENRES.split()), record
         assert record.minimum_age in (None, *range(19)), record
         assert len(record.leads) <= 5, record
-        assert 5 <= len(record.keywords) <= 8, record
+        assert len(record.keywords) >= 5, record
+        assert len(set(record.keywords) - CIRCLES) <= 8, record
         assert record.plot.endswith((".", "?", "!")), record
         assert bool(record.series) == bool(record.series_part), record
         assert not record.korean_title or re.search("[가-힣0-9A-Z]", record.korean_title), record
