@@ -17,7 +17,7 @@ import scipy.sparse as sp
 
 from recommender.engine.model import Model
 
-FORMAT_VERSION = 8
+FORMAT_VERSION = 9
 MANIFEST = "manifest.json"
 _SPARSE_TYPES = (sp.csr_matrix, sp.csr_array, sp.csc_matrix, sp.csc_array)
 _SPARSE_PARTS = ("data", "indices", "indptr")

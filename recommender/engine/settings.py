@@ -113,7 +113,7 @@ class Settings:
         2, gettext_noop("Blend networks"), gettext_noop("Networks trained apart and averaged."), 1, 8
     )
     weight_decay: float = _number(
-        1.0,
+        0.6,
         gettext_noop("Weight decay"),
         gettext_noop("Higher values suit noisy ratings. Small sites get more."),
         0,

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from recommender.engine.content import taste_kernels as kernels
-from recommender.engine.content.features import DIRECTOR, GENRE, KINDS
+from recommender.engine.content.features import DIRECTOR, GENRE, KEYWORD, KINDS, LANGUAGE
 from recommender.engine.content.model import ContentModel
 from recommender.engine.content.naive_bayes import (
     Bernoulli,
@@ -38,6 +38,7 @@ _MODELS: tuple[type[DiscreteLikelihood], ...] = (
     *[Bernoulli] * 3,
     Multinomial,
 )
+_DEVOTED_KINDS = GENRE, LANGUAGE, DIRECTOR, KEYWORD
 
 
 @dataclass(frozen=True)
@@ -257,11 +258,9 @@ class Taste:
 
     @cached_property
     def devotion(self) -> float:
-        """How far the likes keep to one genre: its share of them, times the log of its lift."""
-        genres = self.spans[GENRE]
-        shares = self.counts[LIKE, genres] / (self.class_counts[LIKE] + 2)
-        lifts = _lift(self.counts[LIKE, genres], self._totals[LIKE, GENRE], self.rates[genres])
-        return float((shares * lifts).max(initial=0))
+        """How far the likes keep to one kind of film: its share of them, times the log of its lift."""
+        devotions = self.counts[LIKE] * self.lift(LIKE, self.rates) / (self.class_counts[LIKE] + 2)
+        return float(max(devotions[self.spans[kind]].max(initial=0) for kind in _DEVOTED_KINDS))
 
     def closeness(self, movie_indices: np.ndarray) -> np.ndarray:
         """Give the TF-IDF cosine of each of a few films to each rated film: (n, n_history)."""

@@ -113,7 +113,7 @@ class Signals:
         by_content, by_popularity = (
             empty + self._settled * (long - empty) for empty, long in (_CONTENT_WEIGHTS, _POPULARITY_WEIGHTS)
         )
-        # Few members keep to one genre, so the blend can hardly learn that those who do want more of it.
+        # Few members keep to one kind of film, so the blend can hardly learn that those who do want more.
         by_content += _DEVOTION_WEIGHT * max(self.taste.devotion - _USUAL_DEVOTION, 0)
         scores = (by_content + sources.lone_content_weights) * self.content_scores + sources.renown
         scores += stats.trust * (by_popularity + _LONE_AUDIENCE_WEIGHT) * sources.cold_start.unseen_audience

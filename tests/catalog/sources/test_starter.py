@@ -7,7 +7,7 @@ from catalog.sources.starter.table import read_starter_records
 
 GENRES = """Action Adventure Animation Children Comedy Crime Documentary Drama Fantasy Film-Noir Horror
 Musical Mystery Romance Sci-Fi Thriller War Western"""
-CIRCLES = {"arthouse", "indie", "a24", "best picture nominee"}
+CIRCLES = {"arthouse", "indie", "a24"}
 
 
 def test_every_row_is_well_formed():
