@@ -165,13 +165,12 @@ def fit(
     elif provisional:
         blend, weights = fit_blend([], settings, len(data.ratings)), USUAL_WEIGHTS
     else:
+        weights = fit_weights(data.ratings, content)  # First, as the examples take most of the memory.
         examples = make_examples(
             data, content, settings, lambda stage, share: progress(stage, 0.1 + 0.6 * share)
         )
         progress("Fitting the blend", 0.7)
-        with helper_thread() as helper:
-            calibrating = helper.submit(fit_weights, data.ratings, content)
-            blend, weights = fit_blend(examples, settings, len(data.ratings)), calibrating.result()
+        blend = fit_blend(examples, settings, len(data.ratings))
         del examples
     progress("Relating films", 0.9)
     return _assemble(data, content, settings, blend, weights, sizes)

@@ -7,6 +7,7 @@ holds each weight near its usual value, which is all that a small site has to go
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 from scipy.special import expit
@@ -14,6 +15,7 @@ from scipy.special import expit
 from recommender.engine.content.model import ContentModel
 from recommender.engine.content.taste import Taste
 from recommender.engine.data import LIKE_THRESHOLD, NEUTRAL_STARS, History, Ratings
+from recommender.engine.forks import map_in_forks
 from recommender.engine.ordering import first_members, member_bounds
 from recommender.engine.prediction.predictor import (
     COVARIATES,
@@ -33,12 +35,15 @@ _MOST_AHEAD = 150
 # Ratings imagined to bear out the usual weights. One member's ratings are far from independent.
 _PRIOR_RATINGS = 1500
 
+# The ratings that it hides, and moments as rows: start:cut are a history, and cut:end what was rated next.
+_Fold = tuple[np.ndarray, list[tuple[int, int, int]]]
+
 
 def fit_weights(ratings: Ratings, content: ContentModel) -> np.ndarray:
     """`ratings` are in canonical order."""
     if ratings.n_members < _FEWEST_MEMBERS:
         return USUAL_WEIGHTS
-    examples = list(_examples(first_members(ratings, MOST_RATINGS), content))
+    examples = _examples(first_members(ratings, MOST_RATINGS), content)
     if not examples:
         return USUAL_WEIGHTS
     covariates, stars = (np.concatenate(parts) for parts in zip(*examples, strict=True))
@@ -52,10 +57,23 @@ def fit_weights(ratings: Ratings, content: ContentModel) -> np.ndarray:
     return weights
 
 
-def _examples(ratings: Ratings, content: ContentModel) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _examples(ratings: Ratings, content: ContentModel) -> list[tuple[np.ndarray, np.ndarray]]:
     """Give the covariates and stars of what members rated after some moment, from a fit without them."""
-    rng, bounds = np.random.default_rng(0), member_bounds(ratings).tolist()
     everyone = History(ratings.movie_indices, ratings.stars, ratings.times)
+
+    def describe(fold: _Fold) -> list[tuple[np.ndarray, np.ndarray]]:
+        hidden, moments = fold
+        predictor, examples = fit_predictor(ratings.take(~hidden), content), []
+        for start, cut, end in moments:
+            member = MemberPredictor(predictor, Taste(content, everyone.take(slice(start, cut))))
+            examples.append((member.covariates(ratings.movie_indices[cut:end]), ratings.stars[cut:end]))
+        return examples
+
+    return list(chain.from_iterable(map_in_forks(describe, list(_folds(ratings)))))
+
+
+def _folds(ratings: Ratings) -> Iterator[_Fold]:
+    rng, bounds = np.random.default_rng(0), member_bounds(ratings).tolist()
     for fold in range(_FOLDS):
         hidden, moments = np.zeros(len(ratings), bool), []
         for member in range(fold, min(ratings.n_members, MOST_MEMBERS), _FOLDS):
@@ -67,13 +85,7 @@ def _examples(ratings: Ratings, content: ContentModel) -> Iterator[tuple[np.ndar
                 moments += [(start, early, min(end, early + _NEWCOMERS_AHEAD)) for early in cuts]
                 cut = start
             hidden[cut:end] = True
-        predictor = fit_predictor(ratings.take(~hidden), content)
-        for start, cut, end in moments:
-            if cut < end:
-                member_predictor = MemberPredictor(
-                    predictor, Taste(content, everyone.take(slice(start, cut)))
-                )
-                yield member_predictor.covariates(ratings.movie_indices[cut:end]), ratings.stars[cut:end]
+        yield hidden, [(start, cut, end) for start, cut, end in moments if cut < end]
 
 
 def _logistic(

@@ -67,10 +67,9 @@ class Monitor:
 
     def __init__(self, run: TrainingRun, watcher: Progress) -> None:
         self.run, self.watcher = run, watcher
-        self.stage, self.share, self.stopped = TrainingRun.Stage.READ, 0.0, False
+        self.stage, self.step, self.share, self.stopped = TrainingRun.Stage.READ, "", 0.0, False
 
     def begin(self, stage: TrainingRun.Stage) -> None:
-        return_freed_memory()
         self.stage, self.share = stage, 0.0
         self.beat()
         self.report(str(stage.label), 0)
@@ -78,7 +77,9 @@ class Monitor:
     def report(self, step: str, share: float) -> None:
         """Serve as the engine's progress callback."""
         self.raise_if_stopped()
-        self.share = max(self.share, share)
+        if step != self.step:
+            return_freed_memory()  # What the last step left in pieces would be of no use to this one.
+        self.step, self.share = step, max(self.share, share)
         label = str(self.stage.label)
         self.watcher(label if step == label else f"{label}: {step[:1].lower()}{step[1:]}", self.share)
 
