@@ -2,9 +2,9 @@
 
     python -m benchmarks.side_by_side OTHER_CHECKOUT [--tune] [--data OTHER_FOLDER OWN_FOLDER]
 
-Each checkout makes its own site with `demo`, from an empty folder and with no kernel compiled. Both run in
-this Python environment, which needs the libraries of both. Requests and refreshes take turns, so that a busy
-moment slows both sides, and figures are medians. Memory is read from /proc, so it needs Linux.
+Each checkout makes its own site with `demo`, from an empty folder and with no kernel compiled. Run `make
+install` in the other one first. Requests and refreshes take turns, so that a busy moment slows both sides,
+and figures are medians. Memory is read from /proc, so it needs Linux.
 """
 
 from __future__ import annotations

@@ -85,12 +85,14 @@ class Process(subprocess.Popen):
 class Site(ExitStack):
     """One installation with its own data folder and database. Leaving the block kills what it started.
 
-    It runs the code of `checkout`. Other keyword arguments are environment variables.
+    It runs the code of `checkout`, which needs a .venv unless it is this one. Other keyword arguments are
+    environment variables.
     """
 
     def __init__(self, folder, checkout=ROOT, **environment):
         super().__init__()
         self.folder, self.checkout = Path(folder), checkout
+        self.manage = [sys.executable if checkout == ROOT else checkout / ".venv/bin/python", "manage.py"]
         self.folder.mkdir(parents=True, exist_ok=True)
         self.data = self.folder / "data"
         if POSTGRES_URL and "DATABASE_URL" not in environment:
@@ -108,7 +110,7 @@ class Site(ExitStack):
     def run(self, *arguments, check=True, timeout=300, **options):
         """Run a management command to its end."""
         result = subprocess.run(
-            [sys.executable, "manage.py", *map(str, arguments)],
+            [*self.manage, *map(str, arguments)],
             cwd=self.checkout,
             env=self.environment,
             capture_output=True,
@@ -126,7 +128,7 @@ class Site(ExitStack):
     def start(self, *arguments):
         """Start a management command."""
         log = self.folder / f"{arguments[0]}-{uuid.uuid4().hex[:6]}.log"
-        command = [sys.executable, "manage.py", *arguments]
+        command = [*self.manage, *arguments]
         return self.enter_context(Process(command, log, cwd=self.checkout, env=self.environment))
 
     def serve(self, *arguments, command="serve"):
