@@ -50,9 +50,10 @@ class Member:
     @cached_property
     def taste(self) -> Taste:
         # Chances alone are not worth the reranker's signals, but once it has them its taste will do.
-        if "_reranker" in vars(self) and len(self.feedback) == len(self.history):
-            return self.ranking_taste
-        return Taste(self.model.content, self.history, self.muted)
+        wider = self.ranking_taste if "_reranker" in vars(self) else None
+        if wider and len(self.feedback) == len(self.history):
+            return wider
+        return Taste(self.model.content, self.history, self.muted, wider=wider)
 
     @cached_property
     def predictor(self) -> MemberPredictor:

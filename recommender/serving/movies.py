@@ -1,4 +1,4 @@
-"""The films at the engine's movie indices, read a whole page at a time."""
+"""The films at the engine's movie indices, and the names of its features, read a whole page at a time."""
 
 from __future__ import annotations
 
@@ -6,15 +6,19 @@ from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from django.utils.translation import get_language
 
 from catalog.models import Movie
 from catalog.search.browse import movies_in_order
+from recommender.engine.data import Feature
 from recommender.engine.model import Model
+from recommender.feature_names import NamedFeature, name_features
 from recsite.core.database.plain_reads import read_column
 
 MOST_REMEMBERED = 10_000  # Films, for one model
 # The live model is a new object once any film changes or is deleted.
 _remembered_movies: WeakKeyDictionary[Model, dict[int, Movie]] = WeakKeyDictionary()
+_remembered_names: WeakKeyDictionary[Model, dict[str, dict[Feature, NamedFeature]]] = WeakKeyDictionary()
 
 
 class MovieLookup:
@@ -56,4 +60,17 @@ def _recall_movies(model: Model, ids: set[int], current: set[int]) -> dict[int, 
             del found[pk]
     for movie in movies_in_order(ids - found.keys(), vetted=True):
         found[movie.pk] = remembered[movie.pk] = movie
+    return found
+
+
+def recall_names(model: Model, features: Iterable[Feature]) -> dict[Feature, NamedFeature]:
+    """A name too lasts as long as the model, since renaming a person changes their films."""
+    remembered = _remembered_names.setdefault(model, {}).setdefault(get_language(), {})
+    if len(remembered) > MOST_REMEMBERED:
+        remembered.clear()
+    wanted = set(features)
+    found = {feature: named for feature in wanted if (named := remembered.get(feature))}
+    if len(found) < len(wanted):
+        found |= name_features(wanted.difference(found))
+        remembered.update(found)
     return found

@@ -12,7 +12,7 @@ import numpy as np
 
 from catalog.models import Movie
 from recommender.engine.explain.reasons import Reason, ReasonKind, find_reasons
-from recommender.feature_names import NamedFeature, name_features
+from recommender.feature_names import NamedFeature
 from recommender.serving.movies import MovieLookup
 from recommender.serving.viewer import EVEN_PROBABILITY, MIDDLING_STARS, Viewer, known_indices
 from recommender.serving.wording import word_reason
@@ -84,7 +84,7 @@ def _name_reasons(viewer: Viewer, judged: dict[int, Movie]) -> dict[int, NamedRe
     reasons = viewer.recall_each("reason", list(judged), lambda new: find_reasons(viewer.member, new))
     cited = chain.from_iterable(reason.movie_indices + reason.disliked_movie_indices for reason in reasons)
     movies = MovieLookup(viewer.model, cited=cited)
-    names = name_features(feature for reason in reasons for feature in reason.features)
+    names = viewer.name_features(feature for reason in reasons for feature in reason.features)
     return {
         movie.pk: NamedReason(
             reason,

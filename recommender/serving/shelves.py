@@ -17,7 +17,7 @@ from recommender.engine.explain.people import MOST_CITED
 from recommender.engine.explain.shelves import Shelf, find_shelves, shelf_taste
 from recommender.engine.ranking.reranker import BATCH
 from recommender.engine.settings import Algorithm
-from recommender.feature_names import NamedFeature, name_features
+from recommender.feature_names import NamedFeature
 from recommender.serving.answers import digest
 from recommender.serving.movies import MovieLookup
 from recommender.serving.picks import Pick, picks_at
@@ -79,7 +79,7 @@ def _personal_shelves(
     likes = set(member.history.movie_indices[member.history.liked].tolist())
     cited = [[movie for movie in shelf.liked_movie_indices if movie in likes][:MOST_CITED] for shelf in found]
     liked = MovieLookup(viewer.model, cited=chain.from_iterable(cited))
-    names = name_features(chain.from_iterable(shelf.features for shelf in found))
+    names = viewer.name_features(chain.from_iterable(shelf.features for shelf in found))
     plans = []  # Each shelf while it is still empty, and the films that may go on it
     for shelf, movies in zip(found, cited, strict=True):
         features = [names[feature] for feature in shelf.features]

@@ -8,7 +8,7 @@ from catalog.models import Movie
 from catalog.search.filters import MovieFilter
 from recommender.engine.data import FeatureKind
 from recommender.engine.explain.similar import similar_movies
-from recommender.feature_names import NamedFeature, name_features
+from recommender.feature_names import NamedFeature
 from recommender.serving.viewer import Viewer, known_indices
 from recsite.core.languages.terms import local_term
 
@@ -24,7 +24,7 @@ def find_similar(viewer: Viewer, movie: Movie, *, limit: int) -> list[Similar]:
         return _of_the_same_genre(viewer, movie, limit)
     found = similar_movies(viewer.model, int(index[0]), viewer.permitted(), limit, viewer.muted)
     movies = viewer.movies_at(other.movie_index for other in found)
-    names = name_features(feature for other in found for feature in other.shared)
+    names = viewer.name_features(feature for other in found for feature in other.shared)
     return [
         Similar(movies[other.movie_index], [names[feature] for feature in other.shared], other.same_audience)
         for other in found

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -20,12 +20,13 @@ from recommender.engine.member import Member
 from recommender.engine.model import Model
 from recommender.engine.ranking.discovery import Showings
 from recommender.engine.settings import Algorithm
+from recommender.feature_names import NamedFeature
 from recommender.feedback.impressions import often_shown
 from recommender.models import TasteRule
 from recommender.serving.answers import answers_for, digest
 from recommender.serving.live import live_model
 from recommender.serving.masks import masks_of
-from recommender.serving.movies import MovieLookup
+from recommender.serving.movies import MovieLookup, recall_names
 from recommender.serving.private_movies import with_private_movies
 from recsite.accounts.models import User, age_limit
 from recsite.core.database.plain_reads import fetch_rows
@@ -206,6 +207,9 @@ class Viewer:
         if self.averages:
             return MovieLookup(self.model, shown=indices, known=known).at
         return MovieLookup(self.model, cited=indices, known=known).at
+
+    def name_features(self, features: Iterable[Feature]) -> Mapping[Feature, NamedFeature]:
+        return recall_names(self.model, features)
 
     def permitted(self, filters: MovieFilter | None = None) -> np.ndarray:
         """Mark the model's films that pass the filters and any age limit, and aren't banned or hidden."""

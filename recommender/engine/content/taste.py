@@ -81,6 +81,10 @@ class Inverted(NamedTuple):
 class Taste:
     """Tables with one value a slot (see `taste_kernels`). A muted feature has no slot."""
 
+    slots: np.ndarray
+    columns: np.ndarray
+    rates: np.ndarray
+
     def __init__(
         self,
         content: ContentModel,
@@ -88,14 +92,22 @@ class Taste:
         muted: frozenset[Feature] = frozenset(),
         recency: np.ndarray | None = None,
         settings: TasteSettings = DEFAULT_SETTINGS,
+        wider: Taste | None = None,
     ) -> None:
-        """`recency` weighs each rating, from 0 to 1, in the recent signals."""
+        """`recency` weighs each rating, from 0 to 1, in the recent signals.
+
+        A `wider` taste, of these films and others, lends its slots.
+        """
         self.content, self.history, self.muted, self.settings = content, history, muted, settings
         self.movie_indices = indices(history.movie_indices)
         self.liked = history.liked
         n_likes = np.count_nonzero(self.liked)
         self.class_counts = np.array([n_likes, len(history) - n_likes], np.float64)
-        self.slots, self.columns = self._assign_slots()
+        if wider:
+            self.slots, self.columns, self.rates = wider.slots, wider.columns, wider.rates
+        else:
+            self.slots, self.columns = self._assign_slots()
+            self.rates = self._of_slots(content.rates)  # Each slot's rate in the population
         self._edges = self.columns.searchsorted(np.array(content.kind_starts, np.int32))
         self.spans = list(starmap(slice, pairwise(self._edges.tolist())))
         self._edges[0] = 0  # Slot 0 goes with the first kind.
@@ -164,11 +176,6 @@ class Taste:
     def counted_evidence(self, slots: np.ndarray) -> np.ndarray:
         """Give some slots' log likelihood ratio by bare counts."""
         return np.log(self._compared[3][slots])
-
-    @cached_property
-    def rates(self) -> np.ndarray:
-        """Each slot's rate in the population."""
-        return self._of_slots(self.content.rates)
 
     def _of_slots(self, by_column: np.ndarray) -> np.ndarray:
         values = by_column.take(self.columns) if len(by_column) else np.ones(1, np.float32)

@@ -87,10 +87,13 @@ def _compare(tables: Tables, movie: int, other: int, shared: np.ndarray) -> floa
         described |= tables.kinds[tables.columns[entry]] == KEYWORD
         if tables.kinds[tables.columns[entry]] == GENRE:
             all_genres -= np.log(tables.catalogue_rates[tables.columns[entry]])
+    reached, last = tables.starts[other], tables.starts[other + 1]
     for entry in range(tables.starts[movie], tables.starts[movie + 1]):
         column = tables.columns[entry]
         kind, slot = tables.kinds[column], tables.slots[column]
-        theirs = find_entry(tables, other, column) if slot else -1
+        while reached < last and tables.columns[reached] < column:  # Both are in order of column.
+            reached += 1
+        theirs = reached if slot and reached < last and tables.columns[reached] == column else -1
         differ |= described and kind == KEYWORD and theirs < 0
         if theirs < 0 and kind != GENRE:
             continue

@@ -124,9 +124,9 @@ class MemberPredictor:
 
     def __init__(self, predictor: Predictor, taste: Taste) -> None:
         self.predictor, self.taste = predictor, taste
-        # A page's chances and reasons ask about the same films, so each film's covariates are kept.
+        # A page's chances and reasons ask about the same films, so each film's figures are kept.
         self._rows: dict[int, int] = {}
-        self._known = np.zeros((0, len(COVARIATES)))
+        self._known = np.zeros((0, len(COVARIATES) + len(Votes._fields)))
         self.process = GaussianProcess(taste, predictor.reception, predictor.audiences, predictor.verdicts)
 
     def predict(self, movie_indices: np.ndarray) -> Prediction:
@@ -156,40 +156,44 @@ class MemberPredictor:
         )
 
     def votes(self, movie_indices: np.ndarray) -> Votes:
-        # The member may be among the stored ones, and would be their own neighbour for a film they rated.
-        is_new = self.taste.positions[movie_indices] < 0
-        return Votes(
-            *(is_new * part for part in self.predictor.user_knn.votes(self._nearness, movie_indices))
-        )
+        return Votes(*self._figures(movie_indices)[:, len(COVARIATES) :].T)
 
     def covariates(self, movie_indices: np.ndarray) -> np.ndarray:
         """Give (n, len(COVARIATES)) values."""
+        return self._figures(movie_indices)[:, : len(COVARIATES)]
+
+    def _figures(self, movie_indices: np.ndarray) -> np.ndarray:
+        """Give each film's covariates and then its votes."""
         rows, movies = self._rows, np.asarray(movie_indices).tolist()
         if new := [movie for movie in dict.fromkeys(movies) if movie not in rows]:
-            self._known = np.concatenate([self._known, self._covariates(np.array(new, np.int32))])
+            self._known = np.concatenate([self._known, self._work_out(np.array(new, np.int32))])
             rows.update(zip(new, count(len(rows))))
         return self._known.take([rows[movie] for movie in movies], axis=0)
 
-    def _covariates(self, movies: np.ndarray) -> np.ndarray:
+    def _work_out(self, movies: np.ndarray) -> np.ndarray:
         reception = self.predictor.reception
         own_stars, own_likes = self.process.lifts(movies).T
         rows, _, is_narrow, evidence = self._features(movies)
         broad, narrow = np.bincount(2 * rows + is_narrow, evidence, 2 * len(movies)).reshape(-1, 2).T
+        # The member may be among the stored ones, and would be their own neighbour for a film they rated.
+        is_new = self.taste.positions.take(movies) < 0
+        votes = np.array(self.predictor.user_knn.votes(self._nearness, movies), np.float64) * is_new
         columns = self._habits | {
             "usual_stars": reception.usual_stars - NEUTRAL_STARS,
             "bias": reception.biases[movies],
             "like_bias": reception.like_biases[movies],
             "obscurity": 1 / (1 + reception.raters[movies]),
-            "neighbours": self.votes(movies).lifts,
+            "neighbours": votes[0],
             "own_stars": own_stars,
             "own_likes": own_likes,
             "broad_features": broad,
             "narrow_features": narrow,
         }
-        values = np.empty((len(movies), len(COVARIATES)))
+        values = np.empty((self._known.shape[1], len(movies)))
         for place, name in enumerate(COVARIATES):
-            values[:, place] = columns[name]
-        return values
+            values[place] = columns[name]
+        values[len(COVARIATES) :] = votes
+        return values.T
 
     def _features(self, movie_indices: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """Only what could be shown as a step counts. Bit parts and plots still make films alike."""

@@ -9,7 +9,7 @@ from django.utils.translation import gettext, gettext_lazy, ngettext
 
 from catalog.models import MIN_RATERS, Movie
 from recommender.engine.explain.explanation import Counted, StepKind, Tally, Update, explain
-from recommender.feature_names import NamedFeature, name_features
+from recommender.feature_names import NamedFeature
 from recommender.serving.evidence import NamedEvidence, name_evidence
 from recommender.serving.picks import Pick, picks_at, unjudged_pick
 from recommender.serving.viewer import EVEN_PROBABILITY, Viewer, known_indices
@@ -120,7 +120,7 @@ def explain_movie(viewer: Viewer, movie: Movie) -> Explanation:
     [pick] = picks_at(viewer, index, known=[movie])
     steps = explain(viewer.member, int(index[0]), pick.reason.found)
     evidence = name_evidence(viewer.model, [step.evidence for step in steps], MOST_EXAMPLES)
-    names = name_features(step.feature for step in steps if step.feature)
+    names = viewer.name_features(step.feature for step in steps if step.feature)
     named = []
     for step, behind in zip(steps, evidence, strict=True):
         fields = vars(step).copy()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from recommender.engine.explain.learned import learned_taste
-from recommender.feature_names import NamedFeature, name_features
+from recommender.feature_names import NamedFeature
 from recommender.serving.evidence import NamedEvidence, name_evidence
 from recommender.serving.viewer import Viewer
 
@@ -31,7 +31,7 @@ def member_taste(viewer: Viewer, *, count: int = 12) -> MemberTaste:
     learned = viewer.recall(("taste", count), lambda: learned_taste(viewer.member.taste, count))
     both = learned.favoured + learned.disfavoured
     evidence = name_evidence(viewer.model, [one.evidence for one in both], MOST_EXAMPLES)
-    names = name_features(one.feature for one in both)
+    names = viewer.name_features(one.feature for one in both)
     leanings = [
         NamedLeaning(names[one.feature], one.strength, behind)
         for one, behind in zip(both, evidence, strict=True)
