@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -18,7 +18,7 @@ from recsite.core.database.plain_reads import read_column
 MOST_REMEMBERED = 10_000  # Films, for one model
 # The live model is a new object once any film changes or is deleted.
 _remembered_movies: WeakKeyDictionary[Model, dict[int, Movie]] = WeakKeyDictionary()
-_remembered_names: WeakKeyDictionary[Model, dict[str, dict[Feature, NamedFeature]]] = WeakKeyDictionary()
+_remembered_names: WeakKeyDictionary[Model, dict[Hashable, dict[Feature, NamedFeature]]] = WeakKeyDictionary()
 
 
 class MovieLookup:
