@@ -39,7 +39,7 @@ def create_tables() -> None:
             if model._meta.can_migrate(connection):
                 editor.create_model(model)
         for migration, _ in executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            executor.record_migration(migration)
+            executor.record_migration(migration)  # type: ignore[call-arg, arg-type]
 
 
 def applied_migrations() -> list[tuple[str, str]]:

@@ -86,7 +86,7 @@ def fetch_rows(sql: str, values: Sequence[Any] | None = None) -> list[tuple[Any,
 
 def one_of(ids: Iterable[int]) -> tuple[str, str]:
     """Give SQL to follow a column, and its one value. The SQL never varies, so SQLite compiles it once."""
-    numbers = ",".join(map(str, map(int, ids)))
+    numbers = ",".join([str(pk) for pk in map(int, ids) if abs(pk) < 2**63])  # No row has a larger id.
     if connection.vendor == "sqlite":
         return "IN (SELECT value FROM json_each(%s))", f"[{numbers}]"
     return "= ANY(CAST(%s AS bigint[]))", f"{{{numbers}}}"
