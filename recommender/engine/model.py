@@ -154,7 +154,8 @@ def fit(
     What each signal is worth changes slowly, and takes most of the time to learn. So the blend of an
     `earlier` model is kept if its settings are these, and the site has since only grown a little. If it was
     fitted on the `same_movies`, with no edit since, their features are not worked out again. A `provisional`
-    model learns none of that: it ranks by the retrieval rule, and predicts with the usual weights.
+    model learns none of that: it ranks by the retrieval rule, and predicts with the usual weights. It has no
+    neighbours either, whose search takes seconds to compile.
     """
     progress("Reading film features", 0)
     data = canonical(shareable(data))
@@ -173,7 +174,7 @@ def fit(
         blend = fit_blend(examples, settings, len(data.ratings))
         del examples
     progress("Relating films", 0.9)
-    return _assemble(data, content, settings, blend, weights, sizes)
+    return _assemble(data, content, settings, blend, weights, sizes, has_neighbours=not provisional)
 
 
 def refit(model: Model, data: TrainingData, progress: Progress = no_progress) -> Model:
@@ -191,13 +192,15 @@ def _assemble(
     blend: Blend,
     weights: np.ndarray,
     basis: np.ndarray,
+    has_neighbours: bool = True,
 ) -> Model:
     """Fit every part that is drawn straight from the ratings."""
     ratings = data.ratings
     with helper_thread() as helper:
         sources = helper.submit(fit_sources, data, content, settings)
         predictor, onboarding = fit_predictor(ratings, content, weights), choose_onboarding(content, ratings)
-        neighbours = fit_neighbours(ratings, len(data.movies), settings)
+        compared = ratings if has_neighbours else ratings.take(np.arange(0))
+        neighbours = fit_neighbours(compared, len(data.movies), settings)
         return Model(settings, sources.result(), blend, basis, predictor, neighbours, onboarding)
 
 
