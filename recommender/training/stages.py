@@ -54,9 +54,7 @@ class Training:
         is_outdated = self.live is not None and self.live.removals < self.plan.removals
         self.is_refit = is_outdated and bool(self.plan.rolled_back_at) and self.run.kind == Kind.REFRESH
         self.removals = self.plan.removals
-        self.earlier = (
-            storage.open_version(self.live) if self.live and self.run.kind == Kind.REFRESH else None
-        )
+        self.earlier = storage.open_version(self.live) if self.live and self.run.kind != Kind.TRIAL else None
         self.snapshot = read_snapshot(self._known_movies())
         self.training_data, self.data = self.snapshot.training_data, data_fingerprint(self.snapshot)
         ratings = self.training_data.ratings
@@ -67,7 +65,9 @@ class Training:
         self.executor = self.make_executor(Inputs(self.training_data), self.monitor)
 
     def _known_movies(self) -> KnownMovies | None:
-        """New settings are evaluated on models that start from the films' own features, so those are read."""
+        """Settings are evaluated on models that start from the films' own features, so those are read."""
+        if self.run.kind != Kind.REFRESH:
+            return None
         if self.live and self.earlier and self._current_settings() == Settings.from_dict(self.live.settings):
             return KnownMovies(self.earlier.movie_ids, self.live.catalogue_changed_at)
         return None

@@ -40,7 +40,7 @@ def test_the_first_run_tunes_and_evaluates_and_later_ones_only_refresh(site):
     assert Evaluation.objects.count() == 1
 
 
-def test_a_refresh_keeps_the_blend_and_a_tuning_learns_it_again(site, monkeypatch):
+def test_the_blend_is_kept_until_the_site_has_outgrown_it(site, monkeypatch):
     monkeypatch.setattr(examples, "_LEAST_RATINGS", 0)
     train_now(kind="refresh")
 
@@ -49,6 +49,8 @@ def test_a_refresh_keeps_the_blend_and_a_tuning_learns_it_again(site, monkeypatc
 
     before = basis()
     assert (retrain_on_more().status, basis()) == ("live", before)
+    Rating.objects.filter(pk=Rating.objects.first().pk).update(stars=3)
+    assert (train_now(kind="tune").status, basis()) == ("live", before)
 
     add_a_rater()
     assert (train_now(kind="tune").status, basis()) == ("live", before + 6)
