@@ -26,7 +26,7 @@ from recommender.engine.member import Member
 from recommender.engine.model import Model, fit
 from recommender.engine.ordering import canonical
 from recommender.engine.ranking.blend import fit_blend
-from recommender.engine.ranking.examples import make_examples
+from recommender.engine.ranking.examples import PackedSignals, make_examples
 from recommender.engine.ranking.variety import diversity
 from recommender.engine.settings import Algorithm
 from recommender.engine.splits import Split, latest_split, time_split, without
@@ -158,7 +158,7 @@ def ablations(train: TrainingData, model: Model) -> Iterable[tuple[str, Model]]:
     examples = make_examples(canonical(train), model.content, model.settings, no_progress)
     for group, prefixes in SIGNAL_GROUPS.items():
         kept = np.array([not name.startswith(prefixes) for name in examples[0].names])
-        blinded = [example._replace(signals=example.signals * kept) for example in examples]
+        blinded = [example._replace(packed=PackedSignals.of(example.signals * kept)) for example in examples]
         yield f"without {group}", replace(model, blend=fit_blend(blinded, model.settings, len(train.ratings)))
     yield "fixed rule alone", replace(model, blend=fit_blend([], model.settings, 0))
 

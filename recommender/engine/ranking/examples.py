@@ -43,16 +43,34 @@ class Moment(NamedTuple):
     end: int
 
 
+class PackedSignals(NamedTuple):
+    """Signals as bytes, each over its own range. Examples take most of the memory of training."""
+
+    levels: np.ndarray  # (n_movies, n_signals)
+    lows: np.ndarray
+    steps: np.ndarray
+
+    @classmethod
+    def of(cls, signals: np.ndarray) -> PackedSignals:
+        lows = signals.min(axis=0)
+        steps = (signals.max(axis=0) - lows) / 255 + np.float32(1e-12)
+        return cls(np.rint((signals - lows) / steps).astype(np.uint8, order="C"), lows, steps)
+
+
 class Example(NamedTuple):
     """A sample of the films that a member had not rated. Each array has one entry a film."""
 
     names: tuple[str, ...]  # of the signals
-    signals: np.ndarray  # float16
+    packed: PackedSignals
     retrieval_scores: np.ndarray
     retrieval_ranks: np.ndarray
     sampling_rates: np.ndarray  # of having been sampled
     stars: np.ndarray  # given next, or 0
     n_likes: int  # among all the films rated next
+
+    @property
+    def signals(self) -> np.ndarray:
+        return self.packed.levels * self.packed.steps + self.packed.lows
 
 
 def make_examples(
@@ -162,7 +180,7 @@ def _example(sources: Sources, ratings: Ratings, moment: Moment, rng: np.random.
     columns = signals.columns(movies[places])
     return Example(
         tuple(columns),
-        stack(columns, tuple(columns)).astype(np.float16, order="C"),
+        PackedSignals.of(stack(columns, tuple(columns))),
         signals.retrieval_scores[movies[places]],
         places,
         sampling_rates[places],
