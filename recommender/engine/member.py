@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +14,7 @@ from recommender.engine.model import Model
 from recommender.engine.prediction.predictor import MemberPredictor
 from recommender.engine.ranking import discovery
 from recommender.engine.ranking.discovery import NO_SHOWINGS, Showings
-from recommender.engine.ranking.reranker import BATCH, Reranker, largest
+from recommender.engine.ranking.reranker import Reranker, largest
 from recommender.engine.ranking.signals import Signals
 from recommender.engine.ranking.variety import vary
 from recommender.engine.settings import Algorithm
@@ -21,6 +22,7 @@ from recommender.engine.settings import Algorithm
 # By FeedbackKind: the stars that stand in for a mark, and how much of a rating it is worth.
 STARS_OF_FEEDBACK = np.array([np.nan, 3.5, 3.5, 1.0], np.float32)
 WORTH_OF_FEEDBACK = np.array([1, 0.6, 0.5, 0.5])
+BATCH, SHELF_BATCH = 250, 60  # films that the network reorders at a time, for a whole list and for a shelf
 _BULK = 5  # More marks than this in one second come from an import, whose time says nothing of the films.
 
 
@@ -76,24 +78,45 @@ class Member:
         A shorter list is a prefix of a longer one, and variety rules can put a lower score above a higher.
         `obscurity` runs from -1, for familiar films, to 1, for hidden gems.
         """
+        return self.rank_each([allowed], count, algorithm, obscurity, showings, BATCH)[0]
+
+    def rank_each(
+        self,
+        masks: Sequence[np.ndarray | None],
+        count: int,
+        algorithm: Algorithm,
+        obscurity: float,
+        showings: Showings,
+        batch: int,
+    ) -> list[np.ndarray]:
+        """Make several lists at once, which costs little more than one."""
+        offers = [self._offered(allowed, obscurity) for allowed in masks]
+        bonus = discovery.dial_bonus(self.model.familiarity, obscurity)
+        if self._is_blend(algorithm) and offers:
+            n_seen = int(np.count_nonzero(self.feedback_kinds <= FeedbackKind.SEEN))
+            bonus += discovery.canon_bonus(self.model.sources.cold_start, n_seen)
+            discovery.sink_ignored(bonus, showings)
+            orders = self._reranker.orders(offers, bonus, count, batch)
+        else:
+            orders = [self._simple_order(offered, bonus, count, algorithm) for offered in offers]
+        return [vary(self.model.content, *pair, count) for pair in zip(orders, offers, strict=True)]
+
+    def _offered(self, allowed: np.ndarray | None, obscurity: float) -> np.ndarray:
         offered = self._unrated.copy() if allowed is None else self._unrated & allowed
         if obscurity > 0:
             places, previous_parts = self.model.renown_places, self.model.content.previous_parts
             offered &= ~discovery.too_well_known(places, previous_parts, offered, obscurity)
-        bonus = discovery.dial_bonus(self.model.familiarity, obscurity)
-        if self._is_blend(algorithm):
-            n_seen = int(np.count_nonzero(self.feedback_kinds <= FeedbackKind.SEEN))
-            bonus += discovery.canon_bonus(self.model.sources.cold_start, n_seen)
-            discovery.sink_ignored(bonus, showings)
-            order = self._reranker.order(offered, bonus, count)
-        else:
-            movies = self.model.by_popularity[offered[self.model.by_popularity]]
-            keys = self.score(movies, algorithm)
-            if obscurity:  # Each simple model has a scale of its own, so the dial moves places instead.
-                keys = bonus[movies] - np.log(10 + np.searchsorted(np.sort(-keys), -keys))
-            best = largest(keys, count + BATCH)
-            order = movies[best[np.lexsort((best, -keys[best]))]]
-        return vary(self.model.content, order, offered, count)
+        return offered
+
+    def _simple_order(
+        self, offered: np.ndarray, bonus: np.ndarray, count: int, algorithm: Algorithm
+    ) -> np.ndarray:
+        movies = self.model.by_popularity[offered[self.model.by_popularity]]
+        keys = self.score(movies, algorithm)
+        if bonus.any():  # Each simple model has a scale of its own, so the dial moves places instead.
+            keys = bonus[movies] - np.log(10 + np.searchsorted(np.sort(-keys), -keys))
+        best = largest(keys, count + BATCH)
+        return movies[best[np.lexsort((best, -keys[best]))]]
 
     def score(self, movie_indices: np.ndarray, algorithm: Algorithm = Algorithm.BLEND) -> np.ndarray:
         """Give what the ranking sorts by, before the discovery and variety rules."""

@@ -15,7 +15,7 @@ from catalog.search.browse import movies_in_order
 from recommender.engine.data import FeatureKind, FeedbackKind
 from recommender.engine.explain.people import MOST_CITED
 from recommender.engine.explain.shelves import Shelf, find_shelves, shelf_taste
-from recommender.engine.ranking.reranker import BATCH
+from recommender.engine.member import SHELF_BATCH
 from recommender.engine.settings import Algorithm
 from recommender.feature_names import NamedFeature
 from recommender.serving.answers import digest
@@ -69,11 +69,7 @@ def _personal_shelves(
 
     def find() -> tuple[FeedbackKind, list[Shelf]]:
         basis, taste = shelf_taste(member)
-        found = find_shelves(taste, count, offered)
-        # Every film of a small shelf will be scored, and one call for them all costs less than one a shelf.
-        if small := [shelf.movie_indices for shelf in found if len(shelf.movie_indices) <= BATCH]:
-            member.score(np.concatenate(small), options.algorithm)
-        return basis, found
+        return basis, find_shelves(taste, count, offered)
 
     basis, found = viewer.recall(("shelves", count, digest(np.packbits(offered))), find)
     likes = set(member.history.movie_indices[member.history.liked].tolist())
@@ -87,12 +83,12 @@ def _personal_shelves(
         plans.append((NamedShelf(title, features, liked(movies), []), shelf.movie_indices))
     if len(new):
         plans.insert(1, (NamedShelf(gettext("New for you"), [], [], []), new))
-    rows = []
+    masks = []
     for _, movie_indices in plans[:count]:
-        allowed = np.zeros_like(offered)
+        masks.append(allowed := np.zeros_like(offered))
         allowed[movie_indices] = offered[movie_indices]
-        best = viewer.rank(allowed, 2 * length, options.algorithm, options.obscurity)
-        rows.append(_stock(viewer.model.movie_ids[best], length, shown).tolist())
+    orders = viewer.rank_each(masks, 2 * length, options.algorithm, options.obscurity, SHELF_BATCH)
+    rows = [_stock(viewer.model.movie_ids[best], length, shown).tolist() for best in orders]
     viewer.expect(shown)  # The page's top picks are among them.
     indices = known_indices(viewer.model, dict.fromkeys(chain.from_iterable(rows)))
     picks = {pick.movie.pk: pick for pick in picks_at(viewer, indices)}

@@ -16,7 +16,7 @@ from catalog.search.descriptions import LikeProbabilities
 from catalog.search.filters import MovieFilter
 from recommender.arrays import StoredRatings, read_member_ratings
 from recommender.engine.data import Feature, FeatureKind, FeedbackKind, History, Marks
-from recommender.engine.member import Member
+from recommender.engine.member import BATCH, Member
 from recommender.engine.model import Model
 from recommender.engine.ranking.discovery import Showings
 from recommender.engine.settings import Algorithm
@@ -131,11 +131,17 @@ class Viewer:
 
     def rank(self, allowed: np.ndarray, count: int, algorithm: Algorithm, obscurity: float) -> np.ndarray:
         """Give the movie indices of the viewer's best picks among those allowed."""
+        return self.rank_each([allowed], count, algorithm, obscurity, BATCH)[0]
+
+    def rank_each(
+        self, masks: list[np.ndarray], count: int, algorithm: Algorithm, obscurity: float, batch: int
+    ) -> list[np.ndarray]:
         asked = count, self.algorithm(algorithm), obscurity
-        return self.recall(
-            ("rank", digest(np.packbits(allowed), *self._showings), *asked),
-            lambda: self.member.rank(allowed, *asked, self._showings),
-        ).copy()
+        orders = self.recall(
+            ("rank", digest(*map(np.packbits, masks), *self._showings), *asked, batch),
+            lambda: self.member.rank_each(masks, *asked, self._showings, batch),
+        )
+        return [order.copy() for order in orders]
 
     def recall(self, question: Hashable, work_out: Callable[[], T]) -> T:
         """Give what the engine answered before, if the model and the member's marks are still the same."""

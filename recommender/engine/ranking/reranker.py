@@ -8,7 +8,6 @@ from recommender.engine.ranking.blend import Blend
 from recommender.engine.ranking.proportion import in_proportion
 from recommender.engine.ranking.signals import Signals
 
-BATCH = 250  # The network reorders the films by retrieval score in batches of this many.
 _LANDMARKS = 48  # films of the head, evenly spaced from the most rated to the least
 
 
@@ -20,32 +19,44 @@ class Reranker:
         self._inputs = np.zeros((0, len(blend.names)), np.float32)
         self._rows = np.full(len(self._scores), -1, np.int32)
 
-    def order(self, offered: np.ndarray, bonus: np.ndarray, count: int) -> np.ndarray:
-        """Give at least `count` of the marked films, if there are as many, best first by score plus bonus."""
+    def orders(self, offers: list[np.ndarray], bonus: np.ndarray, count: int, batch: int) -> list[np.ndarray]:
+        """Give at least `count` of each mask's films, if it has as many, best first by score plus bonus.
+
+        The network reorders the films by retrieval score in batches.
+        """
         retrieval = self.signals.retrieval_scores + bonus
-        # Half a batch to spare, for the films that variety rules hold back.
-        n_batches = (count + BATCH // 2) // BATCH + 1
         is_new, share = self.signals.sources.strata.is_new, self.signals.appetite.new_share
-        kinds = np.flatnonzero(offered & is_new), np.flatnonzero(offered & ~is_new)
-        best = np.concatenate([kind[largest(retrieval[kind], n_batches * BATCH)] for kind in kinds])
-        movies = best[np.lexsort((best, -retrieval[best]))]
-        movies = in_proportion(movies, is_new, share)[: n_batches * BATCH]
-        movies = movies[np.lexsort((-(self.scores(movies) + bonus[movies]), np.arange(len(movies)) // BATCH))]
-        return in_proportion(movies, is_new, share)
+        # Half a batch to spare, for the films that variety rules hold back.
+        depth = ((count + batch // 2) // batch + 1) * batch
+
+        def retrieve(offered: np.ndarray) -> np.ndarray:
+            kinds = (offered & is_new).nonzero()[0], (offered & ~is_new).nonzero()[0]
+            best = np.concatenate([kind[largest(retrieval[kind], depth)] for kind in kinds])
+            return in_proportion(best[np.lexsort((best, -retrieval[best]))], is_new, share)[:depth]
+
+        def rerank(movies: np.ndarray) -> np.ndarray:
+            keys = -(self._scores[movies] + bonus[movies]), np.arange(len(movies)) // batch
+            return in_proportion(movies[np.lexsort(keys)], is_new, share)
+
+        candidates = list(map(retrieve, offers))
+        self._work_out(np.concatenate(candidates))
+        return list(map(rerank, candidates))
 
     def scores(self, movie_indices: np.ndarray) -> np.ndarray:
         """Training fixes only the differences between one member's scores. Measuring them from the same
         landmark films for everyone makes a score comparable before and after a change of ratings."""
         head = self.signals.sources.item_weights.head
         landmarks = head[:: len(head) // _LANDMARKS + 1]
-        wanted = np.concatenate([movie_indices, landmarks])
-        if len(missing := wanted[np.isnan(self._scores[wanted])]):
+        self._work_out(np.concatenate([movie_indices, landmarks]))
+        return self._scores[movie_indices] - self._scores[landmarks].sum() / max(len(landmarks), 1)
+
+    def _work_out(self, movie_indices: np.ndarray) -> None:
+        if len(missing := movie_indices[np.isnan(self._scores[movie_indices])]):
             inputs = self.blend.inputs(columns := self.signals.columns(missing))
             self._rows[missing] = len(self._inputs) + np.arange(len(missing))
             self._inputs = np.concatenate([self._inputs, inputs]) if len(self._inputs) else inputs
             learned = self.blend.scores(columns, inputs)
             self._scores[missing] = self.signals.retrieval_scores[missing] + learned
-        return self._scores[movie_indices] - self._scores[landmarks].sum() / max(len(landmarks), 1)
 
     def influence(self, movie_indices: np.ndarray) -> np.ndarray:
         """Estimate how far each film's score would fall without each rating."""

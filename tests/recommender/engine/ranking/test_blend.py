@@ -11,7 +11,6 @@ from recommender.engine.data import DAY, History, Ratings
 from recommender.engine.evaluation.list_metrics import list_metrics
 from recommender.engine.member import Member
 from recommender.engine.model import fit
-from recommender.engine.ranking import reranker
 from recommender.engine.ranking.blend import fit_blend
 from recommender.engine.ranking.signals import Signals
 from recommender.engine.settings import Algorithm, Settings
@@ -145,7 +144,7 @@ def test_the_dial_runs_from_familiar_to_obscure(model, algorithm):
 
 
 def test_a_list_longer_than_a_batch_starts_with_the_shorter_one(model, monkeypatch):
-    monkeypatch.setattr(reranker, "BATCH", 20)
+    monkeypatch.setattr("recommender.engine.member.BATCH", 20)
 
     lists = [list(Member(model, in_order(range(5))).rank(None, count)) for count in (9, 25, 170)]
 
