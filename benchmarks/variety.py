@@ -9,6 +9,7 @@ import numpy as np
 
 from benchmarks.support.installation import read_installation
 from recommender.engine.evaluation.list_metrics import list_metrics
+from recommender.engine.member import Member
 from recommender.engine.model import fit
 from recommender.engine.settings import Settings
 from recommender.engine.splits import latest_split
@@ -23,7 +24,7 @@ def main() -> None:
     members = np.unique(split.hidden.member_indices)
     likes = [history.movie_indices[history.liked] for history in split.hidden.histories(members)]
     orders: dict[str, list[np.ndarray]] = {"By score alone": [], "With the rules": []}
-    for member in map(model.member, split.known.histories(members)):
+    for member in (Member(model, history) for history in split.known.histories(members)):
         movies = member.rank(None, DEPTH)
         orders["By score alone"].append(movies[np.argsort(-member.score(movies))[:TOP]])
         orders["With the rules"].append(movies[:TOP])
