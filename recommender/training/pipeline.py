@@ -25,6 +25,7 @@ from recommender.training.runs.queue import (
     requeue_run,
     start_new_run,
     start_queued_run,
+    wake_workers,
 )
 from recommender.training.stages import Training
 
@@ -68,9 +69,11 @@ def retrain_after_update(show: Callable[[str], None]) -> None:
 
 
 def train_queued() -> None:
-    """Work through the queue. If another process has the lease, the schedule calls again when it is free."""
-    while run := start_queued_run():
+    """Do one queued run, and leave the next to a task of its own, and so to a process with fresh memory."""
+    if run := start_queued_run():
         _carry_out(run, no_progress, DistributedExecutor)
+        if TrainingRun.objects.queued().exists():
+            wake_workers()
 
 
 def _carry_out(

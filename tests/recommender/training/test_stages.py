@@ -68,6 +68,7 @@ def test_a_run_that_loses_the_database_is_tried_again(site, monkeypatch):
     queue.request_run(kind="refresh")
 
     train_queued()
+    train_queued()
 
     assert list(TrainingRun.objects.values_list("attempt", "status")) == [(2, "live"), (1, "failed")]
 
