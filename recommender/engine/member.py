@@ -22,7 +22,7 @@ from recommender.engine.settings import Algorithm
 # By FeedbackKind: the stars that stand in for a mark, and how much of a rating it is worth.
 STARS_OF_FEEDBACK = np.array([np.nan, 3.5, 3.5, 1.0], np.float32)
 WORTH_OF_FEEDBACK = np.array([1, 0.6, 0.5, 0.5])
-BATCH, SHELF_BATCH = 250, 60  # films that the network reorders at a time, for a whole list and for a shelf
+BATCH, SHELF_BATCH = 250, 75  # films that the network reorders at a time, for a whole list and for a shelf
 _BULK = 5  # More marks than this in one second come from an import, whose time says nothing of the films.
 
 

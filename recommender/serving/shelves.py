@@ -87,7 +87,7 @@ def _personal_shelves(
     for _, movie_indices in plans[:count]:
         masks.append(allowed := np.zeros_like(offered))
         allowed[movie_indices] = offered[movie_indices]
-    orders = viewer.rank_each(masks, 2 * length, options.algorithm, options.obscurity, SHELF_BATCH)
+    orders = viewer.rank_each(masks, 3 * length, options.algorithm, options.obscurity, SHELF_BATCH)
     rows = [_stock(viewer.model.movie_ids[best], length, shown).tolist() for best in orders]
     viewer.expect(shown)  # The page's top picks are among them.
     indices = known_indices(viewer.model, dict.fromkeys(chain.from_iterable(rows)))
