@@ -1,5 +1,6 @@
 """Doing once what is slow only the first time, so that no member waits for it."""
 
+import gc
 import logging
 import time
 
@@ -16,6 +17,7 @@ from recommender.serving.shelves import member_shelves
 from recommender.serving.similar import find_similar
 from recommender.serving.viewer import Viewer
 from recsite.core.database.locks import PREPARING
+from recsite.core.memory import return_freed_memory
 
 logger = logging.getLogger(__name__)
 
@@ -53,15 +55,18 @@ class Keeper:
         self.resting_until = 0.0
 
     def look(self) -> None:
-        if (start := time.monotonic()) < self.resting_until:
-            return
         try:
             close_old_connections()
-            if (state := what_is_live()) != self.state:
-                if self.state:
-                    warm_up()
-                self.state = state
+            state = what_is_live()
         except Error:
-            pass  # Requests report an outage.
-        finally:
+            return  # Requests report an outage.
+        self.state = self.state or state
+        if state == self.state:
+            return
+        if (start := time.monotonic()) >= self.resting_until:
+            warm_up()
+            self.state = state
             self.resting_until = time.monotonic() + min(REST * (time.monotonic() - start), LONGEST_REST)
+        # Each change leaves a model behind, and a run of them would otherwise pile up.
+        gc.collect()
+        return_freed_memory()
