@@ -17,7 +17,7 @@ def main() -> None:
     os.environ.update(ONE_THREAD)
     os.register_at_fork(before=return_freed_memory)
     stop_with_supervisor()
-    gc.set_threshold(10_000)  # At the usual 700, much of a start or an import goes in looking for garbage.
+    gc.set_threshold(10_000)  # At the usual 700, starts, imports and pages keep looking for garbage.
     atexit.register(gc.freeze)  # Or Python would spend a fifth of a second looking for garbage as it exits.
 
     from django.core.exceptions import ImproperlyConfigured

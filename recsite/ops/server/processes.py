@@ -28,7 +28,6 @@ BACKLOG = 2048
 OPEN_FILES = 10_240  # Each connection is one. The usual limit is 1,024, and 256 on macOS.
 # A light request needs the GIL again after each query, and waits this long for a heavy one to let it go.
 SWITCH_SECONDS = 0.001
-YOUNG_OBJECTS = 10_000  # More than a page has at once, so that collecting cycles is rare.
 
 
 class WebServer(BaseApplication):
@@ -68,7 +67,6 @@ class WebProcess(Worker):
         warm_up()
         start_page.finish()
         sys.setswitchinterval(SWITCH_SECONDS)
-        gc.set_threshold(YOUNG_OBJECTS)
         self.gateway, self.keeper = Gateway(self.wsgi), Keeper()
         config = uvicorn.Config(
             self.gateway,
